@@ -1,0 +1,49 @@
+import type { Pass } from './pass.ts';
+import type { State } from './state.ts';
+import { MINUTE, utcText } from './time.ts';
+
+const GAP = 20 * MINUTE;
+
+/** Keeps every saved deadline as far off as it was when the clock is set back. */
+export function followClockSetBack({ state, now, events }: Pass): void {
+  const shift = now - (state.watchedAt ?? now);
+  if (shift > -MINUTE) return;
+  events.push({ event: 'clock-set-back', minutes: Math.round(-shift / MINUTE) });
+  shiftTimes(state, shift);
+}
+
+/** After a gap in watching, as after sleep, the sessions too need a moment to wake up. */
+export function noteGap(pass: Pass): void {
+  const { state, facts, mission, policy, now } = pass;
+  if (!facts.runner.mayPage) return;
+  const { watchedAt } = state;
+  state.watchedAt = mission ? now : null;
+  // A forgetful run would see the same gap every time, and never page.
+  if (watchedAt === null || !mission || facts.runner.forgetful) return;
+
+  const from = Math.max(watchedAt, mission.armedAt);
+  if (now - from <= GAP) return;
+  pass.events.push({ event: 'gap', fromUtc: utcText(from) });
+  state.gapGraceUntil = now + policy.graceMinutes * MINUTE;
+}
+
+function shiftTimes(state: State, shift: number): void {
+  const move = <Key extends string>(owner: Record<Key, number | null>, ...keys: Key[]): void => {
+    for (const key of keys) {
+      const time = owner[key];
+      if (time !== null) owner[key] = time + shift;
+    }
+  };
+  move(state, 'watchedAt', 'gapGraceUntil', 'snoozedUntil');
+  move(state.heartbeat, 'nextAt', 'busyUntil');
+  state.shocks = state.shocks.map((time) => time + shift);
+  if (state.mission) move(state.mission, 'armedAt');
+  for (const member of Object.values(state.mission?.members ?? {})) move(member, 'waitedAt', 'finishedAt', 'leftOutAt');
+  for (const fault of state.faults)
+    move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'acknowledgedAt', 'endedAt');
+  for (const errand of state.errands) move(errand, 'dueAt');
+  for (const page of state.pages) {
+    move(page, 'at', 'countedAt');
+    for (const delivery of Object.values(page.deliveries)) move(delivery, 'dueAt', 'notBefore', 'bookedAt');
+  }
+}

@@ -1,0 +1,109 @@
+import { compose, notice, tellPagers } from './messages.ts';
+import { type Concern, type Mission, type Pass, watchedSessions } from './pass.ts';
+import { findSilence, missionProgress, SILENCE } from './silence.ts';
+import type { Fault, State } from './state.ts';
+import { isAfter, latest, MINUTE } from './time.ts';
+
+export function openFaults(state: State): Fault[] {
+  return state.faults.filter(({ endedAt }) => endedAt === null);
+}
+
+/** The faults among `keys` that nobody has answered. */
+export function ringingFaults(state: State, keys: string[]): Fault[] {
+  return openFaults(state).filter((fault) => keys.includes(fault.key) && fault.acknowledgedAt === null);
+}
+
+/** When its grace is over. The window, snoozes and re-page times come on top. */
+export function dueTime(fault: Fault): number {
+  return Math.max(fault.dueAt, fault.notBefore ?? 0);
+}
+
+/** Opens, updates and ends faults to match what the sessions show. `previousPassAt` dates an end that we did not see. */
+export function trackFaults(pass: Pass, previousPassAt: number | null): void {
+  const { state, mission, policy, now } = pass;
+  const concerns = mission ? gatherConcerns(pass, mission) : new Map<string, Concern>();
+
+  for (const fault of openFaults(state)) {
+    const concern = concerns.get(fault.key);
+    const hasProgressed = isAfter(concern ? concern.progressAt : progressFor(pass, fault), fault.progressAt);
+    if (hasProgressed || !concern) endFault(pass, fault, hasProgressed, concern ? (previousPassAt ?? now) : now);
+  }
+  // An ended fault is remembered for as long as a new one would be its relapse.
+  state.faults = state.faults.filter(
+    ({ endedAt }) => endedAt === null || now - endedAt < policy.repageMinutes * MINUTE,
+  );
+  if (!mission) return;
+
+  for (const [key, concern] of concerns) {
+    const fault = state.faults.find((known) => known.key === key) ?? beginFault(pass, key, concern, previousPassAt);
+    if (fault.endedAt !== null) {
+      pass.events.push({ event: 'fault', id: concern.sessionId, reason: concern.reason });
+      Object.assign(fault, { endedAt: null, since: concern.since, hadGapGrace: false });
+    }
+    const { sessionId, kind, reason, progressAt } = concern;
+    // Whoever has just armed is awake: they get the notice, and time to act on it.
+    const dueAt = Math.max(concern.dueAt, mission.armedAt + (kind === SILENCE ? 0 : policy.graceMinutes * MINUTE));
+    Object.assign(fault, { sessionId, kind, reason, progressAt, dueAt });
+
+    if (!fault.hadGapGrace && isAfter(state.gapGraceUntil, now)) {
+      fault.hadGapGrace = true;
+      fault.notBefore = latest(fault.notBefore, state.gapGraceUntil);
+    }
+  }
+}
+
+function gatherConcerns(pass: Pass, mission: Mission): Map<string, Concern> {
+  const concerns = new Map<string, Concern>();
+  for (const { key, concern } of watchedSessions(pass)) {
+    if (concern) concerns.set(key, concern);
+  }
+  const silence = findSilence(pass, mission);
+  if (silence) concerns.set(silence.key, silence.concern);
+  return concerns;
+}
+
+function progressFor(pass: Pass, fault: Fault): number | null {
+  if (!pass.mission) return null;
+  if (fault.kind === SILENCE) return missionProgress(pass);
+  return latest(...pass.sessions.filter(({ key }) => key === fault.key).map(({ progressAt }) => progressAt));
+}
+
+function beginFault(pass: Pass, key: string, concern: Concern, previousPassAt: number | null): Fault {
+  const grace = pass.policy.graceMinutes * MINUTE;
+  const fault: Fault = {
+    ...concern,
+    key,
+    // A crash leaves no time of its own, but the process was still there at the last look.
+    notBefore: concern.kind === 'crashed' && previousPassAt !== null ? previousPassAt + grace : null,
+    hadGapGrace: false,
+    pagesSent: 0,
+    nextPageAt: null,
+    owedPage: false,
+    acknowledgedAt: null,
+    endedAt: null,
+  };
+  pass.state.faults.push(fault);
+  pass.events.push({ event: 'fault', id: concern.sessionId, reason: concern.reason });
+
+  const isPastGrace = dueTime(fault) <= pass.now && !isAfter(pass.state.gapGraceUntil, pass.now);
+  const isJustArmed = pass.now - (pass.mission?.armedAt ?? 0) < grace;
+  const pagesAtOnce = isPastGrace && !isJustArmed && pass.inWindow && pass.state.snoozedUntil === null;
+  if (!pagesAtOnce) notice(pass, concern.reason, concern.sessionId);
+  return fault;
+}
+
+function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: number): void {
+  fault.endedAt = endedAt;
+  fault.owedPage = false;
+  // An editor that saves the marker by replacing it must not undo an acknowledgement.
+  if (pass.mission) fault.acknowledgedAt = null;
+
+  const kind = hasProgressed ? 'recovered' : 'unresolved';
+  pass.events.push({ event: kind, id: fault.sessionId, reason: fault.reason });
+  const page = pass.state.pages.findLast(({ faultKeys }) => faultKeys.includes(fault.key));
+  if (!page || page.at < fault.since) return;
+
+  const reason = hasProgressed ? `Working again. It was: ${fault.reason}` : `No longer paging for: ${fault.reason}`;
+  if (hasProgressed) pass.effects.push({ type: 'notify', text: reason });
+  tellPagers(pass, { ...compose(pass, kind, reason, [fault.sessionId]), incidentId: page.alarmId });
+}

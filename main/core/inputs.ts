@@ -1,0 +1,40 @@
+import * as z from 'zod';
+
+export const MAX_SNOOZE_MINUTES = 12 * 60;
+
+/** What a person or an agent asks of the engine. It travels through the inbox when another process holds the lock. */
+export const orderSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ack'), by: z.string().max(80) }),
+  z.object({ type: z.literal('snooze'), minutes: z.number().positive().max(MAX_SNOOZE_MINUTES) }),
+  z.object({ type: z.literal('disarm') }),
+  /** Without a session, it finishes the whole mission. */
+  z.object({ type: z.literal('done'), sessionId: z.string().nullable() }),
+  /** Asks for a shock outside any incident. It is granted if `at` turns up among the state's shocks. */
+  z.object({ type: z.literal('book-shock') }),
+  z.object({ type: z.literal('refund-shock'), bookedAt: z.number() }),
+  z.object({ type: z.literal('leave-out'), sessionId: z.string(), leftOut: z.boolean() }),
+]);
+
+export type Order = z.infer<typeof orderSchema>;
+
+/** A pager tries once and says how it went. The rules decide about another try. */
+export type SendResult =
+  | { status: 'delivered'; receipt?: string; withoutShock?: true }
+  /** It may have arrived, as when a request times out. */
+  | { status: 'unknown'; detail: string }
+  /** It surely did not arrive, and another try could help. */
+  | { status: 'retry'; detail: string; retryAfterMs?: number }
+  /** It surely did not arrive, and another try would not help. */
+  | { status: 'failed'; detail: string }
+  /** The pager's own budget is spent. That is no error. */
+  | { status: 'declined'; detail: string };
+
+/** How an effect went. */
+export type Result =
+  | { type: 'sent'; pageId: string; pager: string; result: SendResult }
+  | { type: 'receipt'; pageId: string; pager: string; receipt: string }
+  | { type: 'errand-run'; errandId: string; result: SendResult }
+  | { type: 'heartbeat-sent'; stopped: boolean; result: SendResult }
+  | { type: 'phone-ack'; alarmId: string; pager: string };
+
+export type Input = (Order | Result) & { at: number };

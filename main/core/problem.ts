@@ -1,0 +1,6 @@
+/** Something wrong with the watchdog or its set-up, rather than with a session. */
+export interface Problem {
+  text: string;
+  /** It cannot watch, or cannot page. */
+  disabling?: boolean;
+}

@@ -1,0 +1,77 @@
+import { type Concern, type Mission, type Pass, type Watched, watchedSessions } from './pass.ts';
+import { describeStatus } from './reasons.ts';
+import { isInScope } from './roster.ts';
+import { isGone, sessionName } from './session.ts';
+import { hasEndedCleanly } from './status.ts';
+import { countText } from './text.ts';
+import { clockText, isAfter, latest, MINUTE } from './time.ts';
+
+export const MISSION_KEY = 'mission';
+export const SILENCE = 'silence';
+
+/** The last progress that counts for the mission, or in any session when nothing is armed. */
+export function missionProgress({ mission, sessions }: Pick<Pass, 'mission' | 'sessions'>): number | null {
+  if (!mission) return latest(...sessions.map(({ progressAt }) => progressAt));
+  const members = sessions.filter(({ role }) => role !== 'outside');
+  // An older client has no registry, so one that was quiet at arming may well be alive.
+  const counted =
+    members.length > 0
+      ? members.filter(({ role }) => role !== 'left-out')
+      : sessions.filter(({ facts }) => isInScope(facts, mission) && !isGone(facts));
+  return latest(...counted.map(({ progressAt }) => progressAt));
+}
+
+/**
+ * The floor under every other rule. The silence is laid at the door of the session that worked last, so that an
+ * outage which is also that session's fault stays one fault, with one count and one acknowledgement.
+ */
+export function findSilence(pass: Pass, mission: Mission): { key: string; concern: Concern } | null {
+  const { policy, now } = pass;
+  const watched = watchedSessions(pass);
+  const progressAt = missionProgress(pass);
+  const dueAt = silenceDueAt(pass, mission, progressAt);
+  if (now < dueAt) return null;
+
+  const last = watched.reduce<Watched | undefined>((best, next) => (outranks(next, best) ? next : best), undefined);
+  if (last?.concern && last.concern.dueAt <= now) return null;
+  pass.silenceHold = holdOn(pass, mission, watched, last);
+  if (pass.silenceHold) return null;
+
+  const what =
+    progressAt === null
+      ? `no session activity since arming at ${clockText(mission.armedAt, now, policy.timeZone)}`
+      : `no progress since ${clockText(progressAt, now, policy.timeZone)}`;
+  const processes = countText(pass.facts.liveProcesses, 'live Claude process', 'live Claude processes');
+  const reason = `${watched.length === 1 && last ? sessionName(last.facts) : 'Claude'}: ${what} (${processes})`;
+  const sessionId = last?.facts.id ?? null;
+  return {
+    key: last?.key ?? MISSION_KEY,
+    concern: { since: dueAt, dueAt, progressAt, sessionId, kind: SILENCE, reason },
+  };
+}
+
+function silenceDueAt({ sessions, policy }: Pass, mission: Mission, progressAt: number | null): number {
+  // Arming, leaving a session out and the very first prompt each show that someone is there.
+  const attendedAt = latest(
+    ...sessions.map(({ member }) => member?.leftOutAt),
+    ...sessions.map(({ role, facts }) =>
+      progressAt === null && role === 'watched' && !isGone(facts) ? facts.activity.firstPromptSinceProgress?.at : null,
+    ),
+  );
+  const earliest = Math.max(mission.armedAt, attendedAt ?? 0) + policy.stallMinutes * MINUTE;
+  return Math.max(earliest, progressAt === null ? 0 : progressAt + policy.inactivityThresholdMinutes * MINUTE);
+}
+
+function outranks(session: Watched, other: Watched | undefined): boolean {
+  if (!other || isAfter(session.progressAt, other.progressAt)) return true;
+  return session.progressAt === other.progressAt && session.concern !== null && other.concern === null;
+}
+
+function holdOn({ policy, now }: Pass, mission: Mission, watched: Watched[], last: Watched | undefined): string | null {
+  const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
+  if (expected) return `${sessionName(expected.facts)}: ${describeStatus(expected.status, policy.timeZone, now)}`;
+
+  const mayRest = (mission.whenIdle ?? policy.whenIdle) === 'notify' && last !== undefined && last.progressAt !== null;
+  const allEnded = watched.every(({ status, concern }) => hasEndedCleanly(status) || concern !== null);
+  return mayRest && allEnded ? 'the sessions ended cleanly, and whenIdle is "notify"' : null;
+}

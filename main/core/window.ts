@@ -1,0 +1,33 @@
+import type { Policy } from './policy.ts';
+import { localTime } from './time.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export type WindowPolicy = Pick<Policy, 'windowStartHour' | 'windowEndHour' | 'timeZone'>;
+
+/** The watch window that holds `now`, or else the next one. Null when the window is all day. */
+export function comingWindow(policy: WindowPolicy, now: number): Span | null {
+  const startHour = policy.windowStartHour % 24;
+  const endHour = policy.windowEndHour % 24;
+  if (startHour === endHour) return null;
+
+  // Calendar arithmetic, so that a night with a clock change is an hour shorter or longer.
+  const today = localTime(now, policy.timeZone).startOf('day');
+  const at = (days: number, hour: number): number => today.plus({ days }).set({ hour }).toMillis();
+  const crossesMidnight = endHour < startHour;
+  for (let endDay = 0; ; endDay++) {
+    const end = at(endDay, endHour);
+    if (end <= now) continue;
+    const start = at(crossesMidnight ? endDay - 1 : endDay, startHour);
+    if (start < end) return { start, end };
+  }
+}
+
+/** The first time after `now` that the local clock shows this hour and minute. */
+export function nextTimeOfDay(hour: number, minute: number, zone: string | undefined, now: number): number {
+  const today = localTime(now, zone).set({ hour, minute, second: 0, millisecond: 0 });
+  return (today.toMillis() > now ? today : today.plus({ days: 1 }).set({ hour, minute })).toMillis();
+}
