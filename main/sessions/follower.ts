@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import { MINUTE } from '../core/time.ts';
+import { causeOf, errorCode, signatureOf } from '../system/files.ts';
+import { type Dating, type Digest, digestLine, emptyDigest, isSettled } from './digest.ts';
+import { type Cursor, readLines, readText } from './json-lines.ts';
+import type { AgentReader } from './reader.ts';
+
+/** A transcript is first read from this far before its end, and further back only if that settles nothing. */
+const TAIL = 2 * 1024 * 1024;
+/** Enough of the bytes before the cursor to notice that the file was rewritten in place. */
+const SEAM = 256;
+/** How far another machine's clock may run ahead of ours and still be believed. */
+const CLOCK_SKEW = 15 * MINUTE;
+
+interface Position extends Cursor {
+  inode: number;
+  seam: string;
+  ceiling: number;
+  /** Of the whole lines before the cursor. */
+  digest: Digest;
+}
+
+/** Follows one transcript file, at a cost that does not depend on its size. */
+export class Follower {
+  /** Kept when the file is deleted or emptied: the session may well be alive. */
+  digest: Digest = emptyDigest();
+  modifiedAt = 0;
+  exists = false;
+  /** When the transcript began, if that can be known. */
+  startedAt: number | null = null;
+  problem: string | null = null;
+  private signature = '';
+  private position: Position | null = null;
+
+  constructor(
+    readonly path: string,
+    private readonly reader: AgentReader,
+    private readonly isSubagent: boolean,
+  ) {}
+
+  /** Reads what is new. Yields between chunks, and never throws. */
+  *catchUp(now: number): Generator<void> {
+    let file: number | undefined;
+    try {
+      const found = fs.statSync(this.path, { throwIfNoEntry: false });
+      this.exists = found?.isFile() ?? false;
+      if (!found || !this.exists) return;
+      const wasClockSetBack = (this.position?.ceiling ?? 0) > now + MINUTE;
+      if (signatureOf(found) === this.signature && !wasClockSetBack) return;
+
+      file = fs.openSync(this.path, 'r');
+      const stats = fs.fstatSync(file);
+      yield* this.read(file, stats, now);
+      this.signature = signatureOf(stats);
+    } catch (error) {
+      this.position = null;
+      if (errorCode(error) !== 'ENOENT') this.problem = `cannot be read: ${causeOf(error)}`;
+    } finally {
+      if (file !== undefined) fs.closeSync(file);
+    }
+  }
+
+  private *read(file: number, stats: fs.Stats, now: number): Generator<void> {
+    // `now` was taken a moment before the file was looked at, so a record may fairly be a little later.
+    const ceiling = Math.round(Math.min(stats.mtimeMs, now + MINUTE));
+    this.modifiedAt = ceiling;
+    if (stats.size === 0) {
+      this.position = null;
+      return;
+    }
+
+    if (this.position && continues(this.position, file, stats, ceiling)) {
+      yield* this.advance(this.position, file, stats.size, { ceiling, incredible: Infinity });
+    } else {
+      yield* this.readTail(file, stats, {
+        ceiling,
+        incredible: stats.mtimeMs > now + CLOCK_SKEW ? now + CLOCK_SKEW : Infinity,
+      });
+    }
+    const isForeign = this.digest.knownRecords === 0 && (this.position?.digest.lines ?? 0) > 0;
+    this.problem = isForeign ? describeForeign(file) : null;
+  }
+
+  private *readTail(file: number, stats: fs.Stats, dating: Dating): Generator<void> {
+    for (let length = TAIL; ; length *= 4) {
+      const start = Math.max(0, stats.size - length);
+      const position = {
+        offset: start,
+        skipping: start > 0,
+        inode: stats.ino,
+        seam: '',
+        ceiling: 0,
+        digest: emptyDigest(),
+      };
+      yield* this.advance(position, file, stats.size, dating);
+      if (start > 0 && !isSettled(this.digest, this.isSubagent)) continue;
+      this.startedAt = start === 0 ? this.digest.firstAt : null;
+      return;
+    }
+  }
+
+  private *advance(position: Position, file: number, size: number, dating: Dating): Generator<void> {
+    const unfinished = yield* readLines(file, position, size, (line) =>
+      digestLine(position.digest, line, this.reader, dating),
+    );
+    position.seam = seamAt(file, position.offset);
+    position.ceiling = dating.ceiling;
+    this.position = position;
+
+    // A last line without its newline counts if it is whole, and is read again once the newline comes.
+    const digest = { ...position.digest };
+    digestLine(digest, unfinished, this.reader, dating);
+    this.digest = digest;
+    if (this.startedAt === null && size < TAIL) this.startedAt = digest.firstAt;
+  }
+}
+
+function continues(position: Position, file: number, stats: fs.Stats, ceiling: number): boolean {
+  const isSameFile = position.inode === stats.ino && position.offset <= stats.size;
+  return isSameFile && position.ceiling <= ceiling + 1000 && position.seam === seamAt(file, position.offset);
+}
+
+/** The first bytes too, as records tend to end alike. */
+function seamAt(file: number, offset: number): string {
+  const head = readText(file, 0, Math.min(offset, SEAM), 'latin1');
+  return head + readText(file, Math.max(0, offset - SEAM), offset, 'latin1');
+}
+
+function describeForeign(file: number): string {
+  const isUtf16 = ['fffe', 'feff'].includes(readText(file, 0, 2, 'hex'));
+  const cause = isUtf16 ? 'is saved as UTF-16, not UTF-8' : 'holds no record of a known type';
+  return `${cause}, so only its modification time is watched`;
+}

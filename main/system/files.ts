@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import { errorText } from '../core/text.ts';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the disk is read-only',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'part of its path is not a folder',
+  EEXIST: 'a file is in the way',
+};
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | null)?.code;
+}
+
+/** A file error's cause, in plain words. */
+export function causeOf(error: unknown): string {
+  return CAUSES[errorCode(error) ?? ''] ?? errorText(error);
+}
+
+export function statOrNull(file: string): fs.Stats | null {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false }) ?? null;
+  } catch {
+    return null;
+  }
+}
+
+export function listOrEmpty(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Changes whenever the file does. */
+export function signatureOf(stats: fs.Stats | null): string {
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
+}
+
+export function removeQuietly(file: string): void {
+  try {
+    fs.rmSync(file, { force: true });
+  } catch {
+    // Whatever is left behind is tried again, or ignored, by the next reader.
+  }
+}
+
+/** Null for a file that is missing, unreadable, too large or not JSON. For our own small files. */
+export function readJsonOrNull(file: string, limit = 1024 * 1024): unknown {
+  try {
+    const stats = fs.statSync(file);
+    return stats.isFile() && stats.size <= limit ? JSON.parse(fs.readFileSync(file, 'utf8')) : null;
+  } catch {
+    return null;
+  }
+}
