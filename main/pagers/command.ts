@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { MINUTE } from '../core/time.ts';
+import { commandLine } from '../storage/fields.ts';
+import { resolveCommand } from '../storage/programs.ts';
+import { describeFailure, run, succeeded } from '../system/run.ts';
+import { DELIVERED, ladder, pagerKind } from './pager.ts';
+
+const settings = z.object({
+  type: z.literal('command'),
+  command: commandLine,
+  shocks: z.boolean().default(false).meta({ title: 'It shocks, so count it against the shock budget' }),
+  ...ladder,
+});
+
+export const command = pagerKind(settings, (pager, { places }) => ({
+  shocks: pager.shocks,
+  hears: pager.shocks ? null : ['recovered', 'verdict'],
+  verify: () => void resolveCommand(pager.command, places),
+
+  async send(message, { signal }) {
+    const argv = [...resolveCommand(pager.command, places), JSON.stringify(message)];
+    const result = await run(argv, { timeoutMs: MINUTE, env: { WATCHDOG_REASON: message.reason }, signal });
+    if (succeeded(result)) return DELIVERED;
+    const mayHaveArrived = result.ended === 'timeout' || result.ended === 'stopped';
+    return { status: mayHaveArrived ? 'unknown' : 'retry', detail: describeFailure(result) };
+  },
+}));

@@ -1,0 +1,143 @@
+import * as z from 'zod';
+import { plainLine } from '../core/text.ts';
+
+type Schema = z.core.$ZodType;
+type Plain = Record<string, unknown>;
+export type Path = (string | number)[];
+
+export interface Complaint {
+  path: Path;
+  text: string;
+}
+
+export function pathText(path: Path): string {
+  return plainLine(
+    path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join(''),
+    80,
+  );
+}
+
+/**
+ * Brings a hand-written value into the form that `schema` wants: keys and choices in any case, "120" for 120, one item
+ * for a list. A part that is still wrong is reported and falls back alone, to its part of `lastGood` or to nothing.
+ */
+export function tidy(
+  schema: Schema,
+  value: unknown,
+  lastGood: unknown,
+  complaints: Complaint[],
+  path: Path = [],
+): unknown {
+  if (value === null || value === undefined) return undefined;
+  const earlier = complaints.length;
+  const tidied = reshape(unwrap(schema), value, lastGood, complaints, path);
+  const [issue] = z.safeParse(schema, tidied, { error: explain }).error?.issues ?? [];
+  if (!issue) return tidied;
+
+  const at = [...path, ...(issue.path as Path)];
+  const isReported = complaints.slice(earlier).some((complaint) => pathText(complaint.path) === pathText(at));
+  if (!isReported) complaints.push({ path: at, text: issue.message });
+  return z.safeParse(schema, lastGood).success ? lastGood : undefined;
+}
+
+/** The key of `owner` that is `name` in any letter case. */
+export function keyLike(owner: object, name: string): string | undefined {
+  const folded = name.trim().toLowerCase();
+  return Object.keys(owner).findLast((key) => key.trim().toLowerCase() === folded);
+}
+
+function unwrap(schema: Schema): Schema {
+  const isWrapper =
+    schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault || schema instanceof z.ZodOptional;
+  return isWrapper ? unwrap(schema.def.innerType) : schema;
+}
+
+function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
+  if (schema instanceof z.ZodDiscriminatedUnion && isPlain(value)) {
+    const type = String(value[keyLike(value, 'type') ?? ''])
+      .trim()
+      .toLowerCase();
+    const option = schema.options.find((option) => (option as z.ZodObject).shape.type.safeParse(type).success);
+    const sameKind = isPlain(lastGood) && lastGood.type === type ? lastGood : undefined;
+    return option ? reshape(option, value, sameKind, complaints, path) : value;
+  }
+  if (schema instanceof z.ZodObject && isPlain(value)) {
+    return reshapeObject(schema, value, isPlain(lastGood) ? lastGood : {}, complaints, path);
+  }
+  if (schema instanceof z.ZodArray) {
+    // PowerShell writes a list of one as the item alone.
+    const items = Array.isArray(value) ? value : [value];
+    const element = unwrap(schema.element);
+    if (element instanceof z.ZodString) return items.map((item) => reshapeScalar(element, item));
+    const before = Array.isArray(lastGood) ? lastGood : [];
+    const tidied = items.map((item, index) => tidy(element, item, before[index], complaints, [...path, index]));
+    return tidied.filter((item) => item !== undefined);
+  }
+  if (schema instanceof z.ZodUnion && Array.isArray(value)) {
+    return value.map((item) => (typeof item === 'number' ? String(item) : item));
+  }
+  return reshapeScalar(schema, value);
+}
+
+function reshapeObject(schema: z.ZodObject, value: Plain, lastGood: Plain, complaints: Complaint[], path: Path): Plain {
+  const result: Plain = {};
+  for (const [written, item] of Object.entries(value)) {
+    const key = keyLike(schema.shape, written);
+    if (key === undefined) {
+      // "$schema", "_comment" and "//" are how people annotate JSON.
+      const isIgnorable = /^[$_/#]/.test(written) || schema.def.catchall !== undefined;
+      if (!isIgnorable) complaints.push({ path: [...path, written], text: 'is not a known setting' });
+      continue;
+    }
+    const tidied = tidy(schema.shape[key], item, lastGood[key], complaints, [...path, key]);
+    if (tidied !== undefined) result[key] = tidied;
+  }
+  return result;
+}
+
+function reshapeScalar(schema: Schema, value: unknown): unknown {
+  if (schema instanceof z.ZodString) return typeof value === 'number' ? String(value) : value;
+  if (schema instanceof z.ZodBoolean && (value === 0 || value === 1)) return value === 1;
+  if (typeof value !== 'string') return value;
+  const text = value.trim().toLowerCase();
+  if (schema instanceof z.ZodNumber) return /^[+-]?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
+  if (schema instanceof z.ZodBoolean)
+    return /^(true|yes|on|1)$/.test(text) || (/^(false|no|off|0)$/.test(text) ? false : value);
+  return schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral ? text : value;
+}
+
+/** Never repeats the value, which may be a secret. */
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  const oneOf = (values: readonly unknown[]): string => `must be one of ${values.join(', ')}`;
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is missing' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'too_small':
+      return issue.origin === 'number'
+        ? `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`
+        : 'must not be empty';
+    case 'too_big':
+      return issue.origin === 'number' ? `must be at most ${issue.maximum}` : 'is too long';
+    case 'invalid_value':
+      return oneOf(issue.values);
+    case 'invalid_union':
+      return issue.inst instanceof z.ZodDiscriminatedUnion
+        ? oneOf(issue.inst.options.map((option) => (option as z.ZodObject).shape.type.value))
+        : 'must be a text or a list of texts';
+    default:
+      return undefined;
+  }
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  number: 'a number',
+  int: 'a whole number',
+  string: 'a text',
+  boolean: 'true or false',
+  object: 'an object, in { }',
+  array: 'a list, in [ ]',
+};
+
+function isPlain(value: unknown): value is Plain {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,125 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DateTime } from 'luxon';
+import * as z from 'zod';
+import type { Marker, MissionPlan } from '../core/marker.ts';
+import type { Problem } from '../core/problem.ts';
+import { errorText } from '../core/text.ts';
+import { utcText } from '../core/time.ts';
+import { causeOf, errorCode, removeQuietly, signatureOf, statOrNull } from '../system/files.ts';
+import { text } from './fields.ts';
+import { type Complaint, keyLike, pathText, tidy } from './lenient.ts';
+import { expandPath, type Places } from './places.ts';
+import { jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
+
+const MARKER_LIMIT = 64 * 1024;
+
+const time = z
+  .unknown()
+  .refine((value) => parseTime(value) !== undefined, 'must be a time such as 2026-12-25T08:00:00Z')
+  .transform(parseTime);
+
+/** Anyone may write a marker, so keys of their own are welcome. */
+const markerSchema = z.looseObject({
+  mission: z.string().optional(),
+  startedUtc: time.optional(),
+  expiresUtc: time.optional(),
+  watchNow: z.boolean().optional(),
+  projects: z.array(text).optional(),
+  sessions: z.array(text).optional(),
+  spec: text.optional(),
+  nudge: z.boolean().optional(),
+  whenIdle: z.enum(['page', 'notify']).optional(),
+});
+
+export interface MarkerReading {
+  marker: Marker | null;
+  problems: Problem[];
+}
+
+export class MarkerFile {
+  private cached: (MarkerReading & { signature: string }) | null = null;
+
+  constructor(private readonly places: Places) {}
+
+  /** A marker that is there but cannot be read counts as armed. */
+  read(file: string): MarkerReading {
+    let stats: fs.Stats | undefined;
+    try {
+      stats = fs.statSync(file, { throwIfNoEntry: false });
+    } catch (error) {
+      if (errorCode(error) !== 'ENOTDIR') {
+        const problem = { text: `${file} cannot be looked at: ${causeOf(error)}`, disabling: true };
+        return { marker: this.cached?.marker ?? null, problems: [problem] };
+      }
+    }
+    const signature = `${file} ${signatureOf(stats ?? null)}`;
+    if (this.cached?.signature !== signature) {
+      this.cached = {
+        signature,
+        ...(stats ? this.load(file, Math.round(stats.mtimeMs)) : { marker: null, problems: [] }),
+      };
+    }
+    return this.cached;
+  }
+
+  write(file: string, { name, startedAt, expiresAt, ...options }: MissionPlan): void {
+    const content = { mission: name, startedUtc: utcText(startedAt), expiresUtc: utcText(expiresAt), ...options };
+    try {
+      replaceFile(file, jsonText(content));
+    } catch (error) {
+      throw new Error(`Not armed: ${file} cannot be written: ${causeOf(error)}`);
+    }
+  }
+
+  /** Leaves a marker that has been written anew since. */
+  remove(file: string, modifiedAt: number): void {
+    if (Math.round(statOrNull(file)?.mtimeMs ?? 0) === modifiedAt) removeQuietly(file);
+  }
+
+  private load(file: string, modifiedAt: number): MarkerReading {
+    const name = path.basename(file);
+    try {
+      const complaints: Complaint[] = [];
+      const written = tidy(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {}, complaints);
+      const { mission, startedUtc, expiresUtc, projects, spec, watchNow, sessions, nudge, whenIdle } =
+        markerSchema.parse(written);
+      const marker: Marker = {
+        modifiedAt,
+        name: mission?.trim() || undefined,
+        startedAt: startedUtc,
+        expiresAt: expiresUtc,
+        projects: projects?.map((folder) => expandPath(folder, this.places)),
+        spec: spec && path.resolve(path.dirname(file), expandPath(spec, this.places)),
+        watchNow,
+        sessions,
+        nudge,
+        whenIdle,
+      };
+      return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
+    } catch (error) {
+      return { marker: { modifiedAt }, problems: [{ text: `${name} ${errorText(error)}. It counts as armed.` }] };
+    }
+  }
+}
+
+/** ISO 8601 (UTC unless it says otherwise), seconds or milliseconds since 1970, and what PowerShell makes of a date. */
+function parseTime(value: unknown): number | undefined {
+  if (typeof value === 'object' && value !== null) {
+    const inner = (value as Record<string, unknown>)[keyLike(value, 'value') ?? ''];
+    return typeof inner === 'string' ? parseTime(inner) : undefined;
+  }
+  const written = String(value).trim();
+  const digits = /^\/Date\((\d{12,13})([+-]\d{4})?\)\/$/i.exec(written)?.[1] ?? /^(\d{10}|\d{13})$/.exec(written)?.[1];
+  if (digits) return Number(digits) * (digits.length === 10 ? 1000 : 1);
+  // luxon would take a bare time for today's, and a bare number for a year.
+  if (!/^\d{4}[-/]?\d\d[-/]?\d\d/.test(written)) return undefined;
+  const iso = written
+    .toUpperCase()
+    .replaceAll('/', '-')
+    .replace(/\s*(UTC|GMT)$/, 'Z')
+    .replace(' ', 'T')
+    .replace(' ', '');
+  const parsed = DateTime.fromISO(iso, { zone: 'utc', locale: 'en-US' });
+  return parsed.isValid ? parsed.toMillis() : undefined;
+}

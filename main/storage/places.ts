@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Where everything is kept. docs/files.md describes each file. */
+export interface Places {
+  userHome: string;
+  env: Environment;
+  /** Claude Code's folder. */
+  claude: string;
+  /** Our own folder. */
+  home: string;
+  /** Takes the state, lock and inbox while `home` cannot be written. */
+  spare: string;
+  config: string;
+}
+
+export function findPlaces(env: Environment = process.env, userHome = os.homedir(), temporary = os.tmpdir()): Places {
+  const moved = (name: string, usual: string): string =>
+    env[name] ? path.resolve(expandPath(env[name], { userHome, env })) : path.join(userHome, usual);
+  const home = moved('SESSION_WATCHDOG_HOME', '.claude-watchdog');
+  const fingerprint = createHash('sha256').update(home).digest('hex').slice(0, 16);
+  return {
+    userHome,
+    env,
+    claude: moved('CLAUDE_CONFIG_DIR', '.claude'),
+    home,
+    spare: path.join(temporary, `session-watchdog-${fingerprint}`),
+    config: path.join(home, 'config.json'),
+  };
+}
+
+const VARIABLE = /%(\w+)%|\$env:(\w+)|\$\{(\w+)\}|^\$(\w+)/gi;
+
+/** Expands `~`, `%NAME%`, `$env:NAME` and `${NAME}`. A path written on Windows from its home works elsewhere too. */
+export function expandPath(
+  text: string,
+  { userHome, env }: Pick<Places, 'userHome' | 'env'>,
+  paths: path.PlatformPath = path,
+): string {
+  const written = text.trim();
+  const native = /^[~%$]/.test(written) ? written.replace(/[\\/]/g, paths.sep) : written;
+  return native
+    .replace(VARIABLE, (whole, ...names: (string | undefined)[]) => {
+      const name = names.find(Boolean) ?? '';
+      return /^(USERPROFILE|HOME)$/i.test(name) ? userHome : (env[name] ?? env[name.toUpperCase()] ?? whole);
+    })
+    .replace(/^~(?=$|[\\/])/, () => userHome);
+}
+
+/** A path from the config. A relative one starts at the config's folder, since a scheduler's folder is anywhere. */
+export function settingPath(text: string, places: Places): string {
+  return path.resolve(places.home, expandPath(text, places));
+}
+
+/** Our folder, and the spare one if it exists and is ours: anybody can make a folder in the temporary one. */
+export function readableFolders({ home, spare }: Places): string[] {
+  return isOurs(spare) ? [home, spare] : [home];
+}
+
+/** Writes in our folder or, failing that, in the spare. Returns the first error, and the folder that took the write. */
+export function writeSomewhere(
+  places: Places,
+  write: (folder: string) => void,
+): { folder: string | null; error: unknown } {
+  let error: unknown = null;
+  for (const folder of [places.home, places.spare]) {
+    try {
+      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      if (folder === places.spare && !isOurs(folder)) continue;
+      write(folder);
+      return { folder, error };
+    } catch (caught) {
+      error ??= caught;
+    }
+  }
+  return { folder: null, error };
+}
+
+function isOurs(folder: string): boolean {
+  try {
+    const stats = fs.lstatSync(folder, { throwIfNoEntry: false });
+    return stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import { writeFileSync } from 'atomically';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { causeOf } from '../system/files.ts';
+
+/** Its message says what is wrong with the file, and reads well after the file's name. */
+export class FileFault extends Error {}
+
+/** Reads text however it was saved: UTF-8 or UTF-16, with or without a BOM, or a Windows code page. */
+export function readTextFile(file: string, limit: number): string {
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile()) throw new FileFault('is not a file');
+    if (stats.size > limit) throw new FileFault(`is larger than the limit of ${limit / 1024} KB`);
+    return decode(fs.readFileSync(file));
+  } catch (error) {
+    throw error instanceof FileFault ? error : new FileFault(`cannot be read: ${causeOf(error)}`);
+  }
+}
+
+export function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  if (isBigEndian || (first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
+    const even = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
+    return (isBigEndian ? even.swap16() : even).toString('utf16le').replace(/^\uFEFF+/, '');
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/^\uFEFF+/, '');
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
+/** Parses a JSON object as people write it, with comments and trailing commas. */
+export function parseObject(text: string): Record<string, unknown> {
+  if (text.trim() === '') throw new FileFault('is empty');
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new FileFault('is nested too deeply');
+  }
+  const [error] = errors;
+  if (error)
+    throw new FileFault(`line ${text.slice(0, error.offset).split(/\r\n?|\n/).length}: ${explain(error, text)}`);
+  if (value === undefined) return {};
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new FileFault('must hold one JSON object, in { }');
+  }
+  return value as Record<string, unknown>;
+}
+
+function explain({ error, offset }: ParseError, text: string): string {
+  const code = printParseErrorCode(error);
+  if (code === 'InvalidEscapeCharacter' || code === 'InvalidUnicode')
+    return 'a backslash must be doubled, as in "C:\\\\Users"';
+  if (/['“”‘’]/.test(text.charAt(offset))) return 'text must stand in straight double quotes';
+  if (text.charAt(offset) === '\u00a0') return 'a non-breaking space stands where a plain one belongs';
+  return code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+}
+
+/** Replaces a file in one step, so that a crash leaves the old or the new. A symlink stays one. */
+export function replaceFile(file: string, text: string, mode?: number): void {
+  writeFileSync(file, text, { timeout: 250, ...(mode === undefined ? {} : { mode }) });
+}
+
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
