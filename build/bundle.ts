@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type BuildOptions, build } from 'esbuild';
+
+const root = path.resolve(import.meta.dirname, '..');
+const common = { absWorkingDir: root, bundle: true, logLevel: 'warning', minify: true } satisfies BuildOptions;
+
+/** CommonJS, since a sandboxed preload can be nothing else, and the packaged app runs the command line from its archive. */
+const forNode = {
+  ...common,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node18',
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  external: ['electron'],
+  mainFields: ['module', 'main'],
+  define: { 'import.meta.url': '__bundleUrl' },
+} satisfies BuildOptions;
+
+const bundleUrl = 'const __bundleUrl = require("node:url").pathToFileURL(__filename).href;';
+
+fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+await Promise.all([
+  build({ ...forNode, entryPoints: { cli: 'main/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${bundleUrl}` } }),
+]);

@@ -1,0 +1,95 @@
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { description, version } from '../../package.json';
+import { MAX_SNOOZE_MINUTES } from '../core/inputs.ts';
+import type { Places } from '../storage/places.ts';
+import { warn } from './output.ts';
+
+// Commands are loaded on demand, so that `check` pays for nothing that it does not use.
+const mission = () => import('./mission.ts');
+const status = () => import('./status.ts');
+const readiness = () => import('./readiness.ts');
+const watch = () => import('./watch.ts');
+
+const JSON_FLAG = ['--json', 'print JSON'] as const;
+
+export function createProgram(places: Places): Command {
+  const program = new Command('session-watchdog').description(description).version(version).exitOverride();
+  program.showHelpAfterError('Run "session-watchdog --help" for the commands.');
+  const command = (usage: string, summary: string): Command => program.command(usage).description(summary);
+  const switchAction = (): Argument => new Argument('<action>').choices(['install', 'uninstall', 'status']);
+
+  command('tray', 'run the tray app (the default)').action(() => inTray([], async () => (await watch()).watch(places)));
+  command('watch', 'run the same watch in this terminal').action(async () => (await watch()).watch(places));
+
+  command('arm [name]', 'start or extend a mission')
+    .addOption(new Option('--hours <n>', 'how long it lasts').argParser(numberUpTo(30 * 24)).conflicts('until'))
+    .option('--until <HH:MM>', 'when it ends', timeOfDay)
+    .option('--now', 'page from now on, whatever the window')
+    .option('--project <dir>', 'watch only sessions in this folder (repeatable)', (dir, all: string[] = []) => [
+      ...all,
+      dir,
+    ])
+    .option('--spec <file>', 'check the work against this spec')
+    .option('--nudge', 'try to revive a stopped session before paging')
+    .option('--no-nudge', 'do not, whatever the config says')
+    .addOption(new Option('--when-idle <what>', 'when every session ends cleanly').choices(['page', 'notify']))
+    .action(async (name, options) => (await mission()).arm(places, name, options));
+  command('disarm', 'end the mission').action(async () => (await mission()).disarm(places));
+  command('done', 'finish the session that this is run from; from a plain shell, the mission').action(async () =>
+    (await mission()).done(places),
+  );
+  command('ack', 'acknowledge the faults so far').action(async () => (await mission()).acknowledge(places));
+  command('snooze', 'silence pages for a while')
+    .argument('<minutes>', 'how long', numberUpTo(MAX_SNOOZE_MINUTES))
+    .action(async (minutes) => (await mission()).snooze(places, minutes));
+
+  command('status', 'show the mission, the faults and each session')
+    .option(...JSON_FLAG)
+    .action(async (options) => (await status()).status(places, options));
+  command('check', 'take one look and send what is due, for schedulers')
+    .option('--force', 'page outside the window too')
+    .option(...JSON_FLAG)
+    .action(async (options) => (await status()).checkOnce(places, options));
+
+  command('doctor', 'check that tonight can be slept on')
+    .option(...JSON_FLAG)
+    .action(async (options) => (await readiness()).doctor(places, options));
+  command('drill', 'send a test page to every pager')
+    .option('--shock', 'include real shocks')
+    .option('--wait <seconds>', 'how long to wait for an acknowledgement', numberUpTo(3600), 60)
+    .option(...JSON_FLAG)
+    .action(async (options) => (await readiness()).drill(places, options));
+  command('schedule', 'have the system run "check" every 5 minutes')
+    .addArgument(switchAction())
+    .option(...JSON_FLAG)
+    .action(async (action, options) => (await readiness()).schedule(places, action, options));
+
+  command('demo', 'play a short night in a scratch folder, with no real pager')
+    .option('--terminal', 'in this terminal, even if there is a tray')
+    .action(async ({ terminal }) => {
+      const inTerminal = async (): Promise<void> => (await watch()).demoInTerminal();
+      await (terminal ? inTerminal() : inTray(['--demo'], inTerminal));
+    });
+  return program;
+}
+
+async function inTray(args: string[], otherwise: () => Promise<void>): Promise<void> {
+  const why = await (await import('./tray.ts')).runTray(args);
+  if (why === null) return;
+  warn(`${why}, so this terminal is used instead of the tray.`);
+  await otherwise();
+}
+
+function numberUpTo(most: number): (text: string) => number {
+  return (text) => {
+    const number = Number(text);
+    if (number > 0 && number <= most) return number;
+    throw new InvalidArgumentError(`It must be a number above 0, and at most ${most}.`);
+  };
+}
+
+function timeOfDay(text: string): { hour: number; minute: number } {
+  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text) ?? [];
+  if (hour === undefined) throw new InvalidArgumentError('It must be a time on the 24-hour clock, such as 07:30.');
+  return { hour: Number(hour), minute: Number(minute) };
+}

@@ -1,0 +1,72 @@
+import type { DrillReport } from '../contract.ts';
+import { SECOND } from '../core/time.ts';
+import { command, look } from '../engine/once.ts';
+import { runDrill } from '../setup/drill.ts';
+import { refreshLaunchers } from '../setup/installation.ts';
+import { thisMachine } from '../setup/machine.ts';
+import { checkReadiness } from '../setup/readiness.ts';
+import { installSchedule, scheduleStatus, uninstallSchedule } from '../setup/schedule.ts';
+import type { Places } from '../storage/places.ts';
+import { StateStore } from '../storage/state-store.ts';
+import { printJson, readinessLines, say } from './output.ts';
+import { stopSignal } from './signals.ts';
+
+export type Switch = 'install' | 'uninstall' | 'status';
+
+export async function doctor(places: Places, { json }: { json?: boolean }): Promise<void> {
+  const checks = await checkReadiness(await look(places), thisMachine(places));
+  const ready = checks.every(({ status }) => status !== 'fail');
+  if (json) printJson({ ready, checks });
+  else say(...readinessLines(checks), '', ready ? 'Ready for the night.' : 'Not ready: mend what is marked FAIL.');
+}
+
+export async function schedule(places: Places, action: Switch, { json }: { json?: boolean }): Promise<void> {
+  const machine = thisMachine(places);
+  if (action === 'install') refreshLaunchers(places);
+  if (action === 'uninstall') await uninstallSchedule(machine);
+  const status = await (action === 'install' ? installSchedule(machine) : scheduleStatus(machine));
+  if (json) return printJson(status);
+  say(status.installed ? `The check runs every 5 minutes, from ${status.scheduler}.` : 'No check is scheduled.');
+  if (status.installed && status.scheduler === 'systemd' && !status.runsLoggedOut) {
+    say('To keep it running after you log out, run: loginctl enable-linger');
+  }
+}
+
+export interface DrillOptions {
+  shock?: boolean;
+  wait: number;
+  json?: boolean;
+}
+
+export async function drill(places: Places, { shock = false, wait, json }: DrillOptions): Promise<void> {
+  const { pagers } = (await look(places)).surroundings;
+  if (pagers.length === 0) throw new Error('There is no pager to test. Add one with: session-watchdog setup');
+
+  const shown = new Set<string>();
+  function show({ results, running }: DrillReport): void {
+    for (const { pager, status, detail } of results) {
+      const line = `  ${pager}: ${status === 'retry' ? 'failed' : status}${detail && ` (${detail})`}`;
+      if (status === 'sending' || shown.has(line)) continue;
+      shown.add(line);
+      say(line);
+      const canAnswer = running && status === 'delivered' && pagers.some(({ name, poll }) => name === pager && poll);
+      if (canAnswer) say(`    Press Acknowledge on it within ${wait} s.`);
+    }
+  }
+
+  if (!json) say(`Sending a test page${shock ? ', with shocks' : ''}.`);
+  const report = await runDrill({
+    pagers,
+    mayShock: shock,
+    waitMs: wait * SECOND,
+    signal: stopSignal(),
+    order: (order) => command(places, order),
+    savedState: () => new StateStore(places).load({ repair: false }).state,
+    onReport: json ? () => {} : show,
+  });
+  if (json) printJson({ results: report.results, acknowledgedBy: report.acknowledgedBy });
+  else say(report.acknowledgedBy ? `Acknowledged from ${report.acknowledgedBy}.` : 'Not acknowledged.');
+  const hasFailed = ({ status }: DrillReport['results'][number]): boolean =>
+    status === 'retry' || status === 'failed' || (status === 'unknown' && !report.acknowledgedBy);
+  if (report.results.some(hasFailed)) process.exitCode = 1;
+}

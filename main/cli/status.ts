@@ -1,0 +1,38 @@
+import type { Outcome } from '../core/outcome.ts';
+import { countText } from '../core/text.ts';
+import { check, look } from '../engine/once.ts';
+import { tryRefreshLaunchers } from '../setup/installation.ts';
+import type { Places } from '../storage/places.ts';
+import { clockIn, missionLines, printJson, say, sessionLines, warn } from './output.ts';
+import { stopSignal } from './signals.ts';
+
+export async function status(places: Places, { json }: { json?: boolean }): Promise<void> {
+  const { snapshot } = await look(places);
+  if (json) return printJson(snapshot);
+
+  const clock = clockIn(snapshot);
+  say(...missionLines(snapshot));
+  if (snapshot.armed && !snapshot.watcher) say('No engine is running. Only a scheduled check can page.');
+  if (snapshot.snoozedUntilUtc) say(`Snoozed until ${clock(snapshot.snoozedUntilUtc)}.`);
+  for (const { reason, pagesSent, acknowledged, nextPageUtc } of snapshot.faults) {
+    const next = acknowledged ? 'acknowledged' : nextPageUtc ? `next at ${clock(nextPageUtc)}` : 'no more to come';
+    say(`Fault: ${reason} (${countText(pagesSent, 'page')} sent, ${next})`);
+  }
+  say(
+    snapshot.sessions.length > 0 ? 'Sessions:' : 'No session in the last 24 hours.',
+    ...sessionLines(snapshot.sessions),
+  );
+  say(...snapshot.problems.map((problem) => `Problem: ${problem}`));
+}
+
+export async function checkOnce(
+  places: Places,
+  { force = false, json }: { force?: boolean; json?: boolean },
+): Promise<void> {
+  tryRefreshLaunchers(places);
+  const { problems, ...outcome } = await check(places, force, stopSignal());
+  if (json) printJson(outcome satisfies Outcome);
+  else say(`${outcome.outcome}: ${outcome.reason}`);
+  warn(...problems.map((problem) => `Problem: ${problem}`));
+  if (outcome.outcome === 'pavlok-error' || outcome.outcome === 'page-failed') process.exitCode = 1;
+}

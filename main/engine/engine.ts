@@ -1,0 +1,219 @@
+import type { Snapshot } from '../contract.ts';
+import { type Decision, decide } from '../core/decide.ts';
+import type { Input, Order } from '../core/inputs.ts';
+import type { Effect, Facts, Runner } from '../core/pass.ts';
+import type { Problem } from '../core/problem.ts';
+import { errorText } from '../core/text.ts';
+import type { DatedOrder } from '../storage/inbox.ts';
+import type { Role } from '../storage/lock.ts';
+import type { LogLine } from '../storage/log.ts';
+import { Courier } from './courier.ts';
+import { Jobs } from './jobs.ts';
+import { Journal } from './journal.ts';
+import { Memory } from './memory.ts';
+import { snapshotOf } from './snapshot.ts';
+import type { Surroundings, World } from './world.ts';
+
+/** What the tray or the terminal adds to an engine. */
+export interface Host {
+  role: Role;
+  hasPopup?: boolean;
+  forced?: boolean;
+  atKeyboard?(): boolean;
+  notify?(text: string): void;
+  onLogLine?(line: LogLine): void;
+  /** There is something new to decide on. */
+  wake?(): void;
+}
+
+export interface Look {
+  decision: Decision;
+  snapshot: Snapshot;
+  surroundings: Surroundings;
+  /** False when another engine holds the lock, and this one only looked. */
+  acted: boolean;
+}
+
+/** The one loop behind the tray, `watch`, `check` and the commands: gather facts, decide, save, act. */
+export class Engine {
+  readonly jobs: Jobs;
+  readonly journal: Journal;
+  private readonly courier: Courier;
+  private readonly memory: Memory;
+  private readonly runner: Runner;
+  private orders: DatedOrder[] = [];
+  private results: Input[] = [];
+  private crash: Problem | null = null;
+
+  constructor(
+    private readonly world: World,
+    private readonly host: Host,
+  ) {
+    const { role, hasPopup = false, forced = false } = host;
+    this.runner = {
+      id: '',
+      mayPage: role !== 'command',
+      hasPopup,
+      forced,
+      scheduled: role === 'check',
+      forgetful: false,
+    };
+    this.memory = new Memory(world.store);
+    this.journal = new Journal(world.log, role, (line) => host.onLogLine?.(line));
+    this.jobs = new Jobs(
+      (result) => {
+        this.results.push({ ...result, at: world.now() });
+        host.wake?.();
+      },
+      (error) => this.noteCrash(error),
+    );
+    this.courier = new Courier(this.jobs, () => world.now());
+  }
+
+  get hasNews(): boolean {
+    return this.orders.length > 0 || this.results.length > 0;
+  }
+
+  submit(order: Order): number {
+    const at = this.world.now();
+    this.orders.push({ ...order, at });
+    this.host.wake?.();
+    return at;
+  }
+
+  /** Passes must not overlap. */
+  async pass(): Promise<Look> {
+    let surroundings = await this.world.gather();
+    const claim = this.world.lock.claim();
+    if (claim === 'elsewhere') return this.standBy(surroundings);
+    if (claim === 'taken') {
+      this.dropPlans();
+      this.memory.reload({ repair: true });
+      // An acknowledgement given while nobody was listening must be heard before the next page.
+      if (this.runner.mayPage && this.memory.state.alarm) {
+        await this.courier.poll(this.memory.state.alarm, surroundings.pagers);
+        surroundings = await this.world.gather();
+      }
+    }
+    return this.act(surroundings);
+  }
+
+  /** Changes and sends nothing. */
+  async look(): Promise<Look> {
+    return this.observe(await this.world.gather());
+  }
+
+  /** Ends what is running, and lets another engine take over at once. */
+  stop(): void {
+    this.jobs.abandon();
+    this.world.lock.release();
+  }
+
+  noteCrash(error: unknown): void {
+    this.crash = { text: `The watchdog hit an error of its own: ${errorText(error)}` };
+  }
+
+  private act(surroundings: Surroundings): Look {
+    const { world, memory, runner } = this;
+    const mail = world.inbox.collect();
+    const inputs = [...this.results, ...mail.orders, ...this.orders];
+    const before = memory.state;
+    let decision = this.decideOn(surroundings, runner, inputs);
+    if (!world.lock.isHeld()) return this.standBy(surroundings);
+
+    const savedIn = memory.commit(decision.state, decision.now);
+    if (savedIn === 'nowhere' && runner.scheduled) {
+      runner.forgetful = true;
+      memory.state = before;
+      decision = this.decideOn(surroundings, runner, inputs);
+      memory.state = decision.state;
+    }
+    runner.scheduled = false;
+    this.results = [];
+    this.orders = [];
+    mail.discard();
+    world.keepConfig(surroundings.config);
+
+    for (const effect of decision.effects) {
+      if (!world.lock.isHeld()) return this.standBy(surroundings);
+      this.carryOut(effect, surroundings, savedIn === 'home');
+    }
+    // A check listens only while it has other work, or it would never end.
+    const listens = runner.mayPage && (this.host.role !== 'check' || this.jobs.isBusy);
+    if (listens) void this.courier.poll(decision.state.alarm, surroundings.pagers);
+    const snapshot = snapshotOf(decision, this.problems(surroundings), this.host.role);
+    this.journal.note(decision, snapshot.problems);
+    return { decision, snapshot, surroundings, acted: true };
+  }
+
+  private carryOut(effect: Effect, { pagers, heartbeat, config }: Surroundings, isSaved: boolean): void {
+    try {
+      switch (effect.type) {
+        case 'send':
+          this.courier.send(effect, pagers, isSaved);
+          break;
+        case 'abort':
+          this.courier.abort(effect.pageId);
+          break;
+        case 'errand':
+          this.courier.runErrand(effect.errand, pagers);
+          break;
+        case 'heartbeat':
+          this.courier.beat(effect.deadlineInMs, heartbeat);
+          break;
+        case 'notify':
+          this.host.notify?.(effect.text);
+          break;
+        case 'remove-marker':
+          this.world.removeMarker(config, effect.modifiedAt);
+          break;
+        default:
+          effect satisfies never;
+      }
+    } catch (error) {
+      // A notification that fails must not take the page after it down too.
+      this.noteCrash(error);
+    }
+  }
+
+  /** Another engine is in charge: it gets our orders, and we show what it has saved. */
+  private standBy(surroundings: Surroundings): Look {
+    this.dropPlans();
+    try {
+      for (const order of [...this.orders]) {
+        this.world.inbox.post(order);
+        this.orders.shift();
+      }
+    } catch (error) {
+      this.noteCrash(error);
+    }
+    return this.observe(surroundings);
+  }
+
+  private observe(surroundings: Surroundings): Look {
+    this.memory.reload({ repair: false });
+    const decision = this.decideOn(surroundings, { ...this.runner, mayPage: false }, []);
+    const snapshot = snapshotOf(decision, this.problems(surroundings), this.world.lock.holder()?.role ?? null);
+    return { decision, snapshot, surroundings, acted: false };
+  }
+
+  /** Under a new name, sends that we began earlier count as cut short, like any other engine's. */
+  private dropPlans(): void {
+    this.jobs.abandon();
+    this.courier.forgetPolls();
+    this.results = [];
+    this.runner.id = this.world.newId();
+  }
+
+  private decideOn(surroundings: Surroundings, runner: Runner, inputs: Input[]): Decision {
+    const { marker, sessions, liveProcesses, pagers, heartbeat, config } = surroundings;
+    const atKeyboard = this.host.atKeyboard?.() ?? false;
+    const facts: Facts = { runner, marker, sessions, liveProcesses, pagers, heartbeat, atKeyboard, inputs };
+    return decide(this.memory.state, facts, config.settings, this.world.now());
+  }
+
+  private problems({ problems }: Surroundings): Problem[] {
+    const own = [this.crash, this.journal.problem].filter((problem) => problem !== null);
+    return [...problems, ...this.memory.problems, ...this.courier.problems(), ...own];
+  }
+}

@@ -1,0 +1,51 @@
+import type { Decision } from '../core/decide.ts';
+import type { Outcome } from '../core/outcome.ts';
+import type { LogEvent } from '../core/pass.ts';
+import type { Problem } from '../core/problem.ts';
+import { MINUTE, utcText } from '../core/time.ts';
+import type { Role } from '../storage/lock.ts';
+import type { LogLine } from '../storage/log.ts';
+import type { World } from './world.ts';
+
+const PULSE = 15 * MINUTE;
+
+/** Decides when a log line is owed: for each change and every quarter of an hour, or once for a whole `check`. */
+export class Journal {
+  problem: Problem | null = null;
+  /** Those that no line has carried yet. */
+  events: LogEvent[] = [];
+  private last = { at: 0, summary: '' };
+
+  constructor(
+    private readonly log: World['log'],
+    private readonly role: Role,
+    private readonly onLine: (line: LogLine) => void,
+  ) {}
+
+  note(decision: Decision, problems: string[]): void {
+    this.events.push(...decision.events);
+    if (this.role === 'check') return;
+    const summary = JSON.stringify([decision.outcome, decision.silenceHold !== null, problems]);
+    const isOwed =
+      this.role !== 'command' && (summary !== this.last.summary || Math.abs(decision.now - this.last.at) >= PULSE);
+    if (this.events.length === 0 && !isOwed) return;
+    this.last = { at: decision.now, summary };
+    this.write(decision, decision, problems);
+  }
+
+  write({ outcome, reason }: Outcome, view: Pick<Decision, 'now' | 'mission' | 'inWindow'>, problems: string[]): void {
+    const line: LogLine = {
+      timeUtc: utcText(view.now),
+      outcome,
+      reason,
+      by: this.role,
+      mission: view.mission ? utcText(view.mission.startedAt) : undefined,
+      inWindow: view.inWindow,
+      events: this.events.length > 0 ? this.events : undefined,
+      problems: problems.length > 0 ? problems : undefined,
+    };
+    this.events = [];
+    this.problem = this.log.append(line);
+    this.onLine(line);
+  }
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Order } from '../core/inputs.ts';
+import type { Outcome } from '../core/outcome.ts';
+import type { LogEvent } from '../core/pass.ts';
+import { SECOND } from '../core/time.ts';
+import type { Places } from '../storage/places.ts';
+import { Engine, type Look } from './engine.ts';
+import { RealWorld, type World } from './world.ts';
+
+const GLANCE = 50;
+const PASS_EVERY = SECOND;
+/** A command holds the lock for a moment, or for one slow request. */
+const WAIT_FOR_COMMAND = 20 * SECOND;
+const WAIT_FOR_ENGINE = 5 * SECOND;
+
+/** One pass for a scheduler. It waits for what it sends, and meanwhile still heeds `ack`. */
+export async function check(
+  places: Places,
+  forced: boolean,
+  stop: AbortSignal,
+): Promise<Outcome & { problems: string[] }> {
+  const world = new RealWorld(places, { role: 'check', hasPopup: false });
+  const engine = new Engine(world, { role: 'check', forced });
+  try {
+    const giveUpAt = world.now() + WAIT_FOR_COMMAND;
+    while (world.lock.holder()?.role === 'command' && world.now() < giveUpAt) await sleep(GLANCE);
+
+    const { decision, snapshot, acted } = await finishWork(engine, world, await engine.pass(), stop);
+    const outcome: Outcome = acted
+      ? outcomeOfRun(decision, engine.journal.events)
+      : {
+          outcome: 'engine-running',
+          reason: `a running ${snapshot.watcher ?? 'engine'} is watching; ${decision.reason}`,
+        };
+    engine.journal.write(outcome, decision, snapshot.problems);
+    return { ...outcome, problems: snapshot.problems };
+  } finally {
+    engine.stop();
+  }
+}
+
+/** A page that this run delivered is its outcome, though the last pass was already waiting for the next. */
+function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome {
+  const hasDelivered = events.some((event) => event.event === 'delivery' && event.status === 'delivered');
+  const isWaiting = outcome === 'awaiting-repage' || outcome === 'page-cap-reached';
+  return { outcome: hasDelivered && isWaiting ? 'paged' : outcome, reason };
+}
+
+async function finishWork(engine: Engine, world: World, first: Look, stop?: AbortSignal): Promise<Look> {
+  let look = first;
+  while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop?.aborted) {
+    const isDue = engine.hasNews || world.inbox.hasMail() || Math.abs(world.now() - look.decision.now) >= PASS_EVERY;
+    if (isDue) look = await engine.pass();
+    else await sleep(GLANCE);
+  }
+  return look;
+}
+
+/** How things stand. Changes and sends nothing. */
+export function look(places: Places): Promise<Look> {
+  const world = commandWorld(places);
+  return new Engine(world, { role: 'command' }).look();
+}
+
+export interface Obeyed extends Look {
+  /** When the order was given. */
+  at: number;
+  /** A running engine has not picked the order up yet. It stays in the inbox for whichever engine acts next. */
+  isPending: boolean;
+}
+
+/** Gives an order to the engine that holds the lock or, when there is none, takes the lock and carries it out. */
+export async function command(places: Places, order: Order | null): Promise<Obeyed> {
+  const world = commandWorld(places);
+  const engine = new Engine(world, { role: 'command' });
+  const at = world.now();
+  const letter = order && world.inbox.post({ ...order, at });
+  const isPending = (): boolean => letter !== null && existsSync(letter);
+  try {
+    do {
+      const passed = world.lock.holder() ? null : await finishWork(engine, world, await engine.pass());
+      if (passed?.acted) return { ...passed, snapshot: { ...passed.snapshot, watcher: null }, at, isPending: false };
+      await sleep(GLANCE);
+    } while (isPending() && world.now() - at < WAIT_FOR_ENGINE);
+    return { ...(await engine.look()), at, isPending: isPending() };
+  } finally {
+    engine.stop();
+  }
+}
+
+/** A command reports on the engine that is running, and the tray's has a popup. */
+function commandWorld(places: Places): RealWorld {
+  return new RealWorld(places, { role: 'command', hasPopup: true });
+}

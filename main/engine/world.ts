@@ -1,0 +1,155 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import type { Marker } from '../core/marker.ts';
+import type { Problem } from '../core/problem.ts';
+import { errorText } from '../core/text.ts';
+import { DAY, SECOND } from '../core/time.ts';
+import { createChain, type Pager } from '../pagers/chain.ts';
+import { createHeartbeat, type Heartbeat } from '../pagers/heartbeat.ts';
+import { claudeReader } from '../sessions/claude/reader.ts';
+import { SessionTracker, type Sighting } from '../sessions/tracker.ts';
+import { type Config, ConfigFile } from '../storage/config.ts';
+import { Inbox } from '../storage/inbox.ts';
+import { Lock, type Role } from '../storage/lock.ts';
+import { Log } from '../storage/log.ts';
+import { MarkerFile } from '../storage/marker.ts';
+import type { Places } from '../storage/places.ts';
+import { StateStore } from '../storage/state-store.ts';
+
+const CHAIN_LIFE = 30 * SECOND;
+
+/** Everything outside the engine's own state, as of one moment. */
+export interface Surroundings extends Sighting {
+  config: Config;
+  marker: Marker | null;
+  pagers: Pager[];
+  heartbeat: Heartbeat | null;
+}
+
+/** The engine's only door to the clock, the disk and the network. The simulation puts its own behind it. */
+export interface World {
+  now(): number;
+  newId(): string;
+  gather(): Promise<Surroundings>;
+  lock: Pick<Lock, 'claim' | 'isHeld' | 'release' | 'holder'>;
+  store: Pick<StateStore, 'load' | 'save'>;
+  inbox: Pick<Inbox, 'post' | 'collect' | 'hasMail'>;
+  log: Pick<Log, 'append'>;
+  keepConfig(config: Config): void;
+  removeMarker(config: Config, modifiedAt: number): void;
+}
+
+export interface WorldOptions {
+  role: Role;
+  hasPopup: boolean;
+  /** Given, sessions are followed live. */
+  onChange?: () => void;
+  /** Replaces the configured pagers, for the demo. */
+  pagers?: Pager[];
+}
+
+export class RealWorld implements World {
+  readonly lock: Lock;
+  readonly store: StateStore;
+  readonly inbox: Inbox;
+  readonly log: Log;
+  readonly config: ConfigFile;
+  readonly markers: MarkerFile;
+  private readonly tracker: SessionTracker;
+  private sighting: Sighting = { sessions: [], liveProcesses: 0, problems: [] };
+  private chain: (Pick<Surroundings, 'config' | 'pagers' | 'heartbeat' | 'problems'> & { at: number }) | null = null;
+
+  constructor(
+    readonly places: Places,
+    private readonly options: WorldOptions,
+  ) {
+    this.lock = new Lock(places, options.role);
+    this.store = new StateStore(places);
+    this.inbox = new Inbox(places);
+    this.log = new Log(places.home);
+    this.config = new ConfigFile(places);
+    this.markers = new MarkerFile(places);
+    this.tracker = new SessionTracker(claudeReader, options.onChange);
+  }
+
+  now(): number {
+    return Date.now();
+  }
+
+  newId(): string {
+    return randomBytes(9).toString('hex');
+  }
+
+  async gather(): Promise<Surroundings> {
+    const sighting = await this.lookAtSessions();
+    // Read after the slow part, so that a marker deleted meanwhile does not page.
+    const config = this.config.read();
+    const { marker, problems } = this.markers.read(config.markerPath);
+    const chain = this.chainFor(config);
+    const all = [...config.problems, ...problems, ...sighting.problems, ...chain.problems];
+    return { ...sighting, config, marker, pagers: chain.pagers, heartbeat: chain.heartbeat, problems: all };
+  }
+
+  keepConfig(config: Config): void {
+    this.config.keepAsLastGood(config);
+  }
+
+  removeMarker({ markerPath }: Config, modifiedAt: number): void {
+    this.markers.remove(markerPath, modifiedAt);
+  }
+
+  close(): void {
+    this.tracker.close();
+  }
+
+  private async lookAtSessions(): Promise<Sighting> {
+    const now = this.now();
+    const { roots, markerPath } = this.config.read();
+    const { marker } = this.markers.read(markerPath);
+    const isLive = marker !== null && (marker.expiresAt ?? Infinity) > now;
+    const missionStart = isLive ? (marker.startedAt ?? marker.modifiedAt) : now;
+    const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
+    try {
+      const ignoredFolder = judgeFolder(this.places);
+      this.sighting = await this.tracker.look({ roots, horizon, ignoredFolder, countsProcesses: isLive }, now);
+      return this.sighting;
+    } catch (error) {
+      // What was last seen ages into silence, which pages.
+      return {
+        ...this.sighting,
+        problems: [{ text: `Sessions cannot be read: ${errorText(error)}`, disabling: true }],
+      };
+    }
+  }
+
+  /** Pagers remember things, so they are kept for as long as their settings and their number stay the same. */
+  private chainFor(config: Config): NonNullable<RealWorld['chain']> {
+    const at = this.now();
+    const known = this.chain?.config === config ? this.chain : null;
+    if (known && Math.abs(at - known.at) < CHAIN_LIFE) return known;
+
+    const { settings } = config;
+    const fresh = this.options.pagers ?? createChain(settings, this.places, this.options.hasPopup);
+    const pagers = known?.pagers.length === fresh.length ? known.pagers : fresh;
+    const heartbeat =
+      known?.heartbeat ?? (settings.heartbeat ? createHeartbeat(settings.heartbeat, this.places) : null);
+    this.chain = { at, config, pagers, heartbeat, problems: defectsOf(pagers, config) };
+    return this.chain;
+  }
+}
+
+export function judgeFolder({ home }: Places): string {
+  return path.join(home, 'judge');
+}
+
+function defectsOf(pagers: Pager[], { settings }: Config): Problem[] {
+  const defects = pagers.flatMap((pager) => {
+    const defect = pager.defect();
+    return defect ? [`${pager.name} cannot page: ${defect}`] : [];
+  });
+  const isUnconfigured = settings.pagers.length === 0 && !settings.pavlokExe;
+  if (isUnconfigured && defects.length > 0) {
+    return [{ text: 'Nothing can page from here: no pager is set up, and pavlok was not found', disabling: true }];
+  }
+  return defects.map((text) => ({ text, disabling: defects.length === pagers.length }));
+}

@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DrillReport } from '../contract.ts';
+import type { Order, SendResult } from '../core/inputs.ts';
+import type { Message, State } from '../core/state.ts';
+import { SECOND, utcText } from '../core/time.ts';
+import { POLL_EVERY } from '../engine/courier.ts';
+import type { Pager } from '../pagers/chain.ts';
+
+const GLANCE = SECOND / 4;
+
+export interface DrillPlan {
+  pagers: Pager[];
+  mayShock: boolean;
+  waitMs: number;
+  /** Ends it early. Its reason, if a text, says who acknowledged. */
+  signal: AbortSignal;
+  /** Keeps waiting even when no phone can answer, because a popup can. */
+  hasPopup?: boolean;
+  /** Hands an order to the engine, and says when it was given. */
+  order(order: Order): Promise<{ at: number }>;
+  savedState(): State | null;
+  onReport(report: DrillReport): void;
+}
+
+/** Sends a marked test page to every pager at once, waits for an acknowledgement, and takes the page back. */
+export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
+  const startedAt = Date.now();
+  const alarmId = `drill-${randomBytes(9).toString('hex')}`;
+  const reason = 'This is a test of Session Watchdog. Nothing is wrong. Press Acknowledge.';
+  const message: Message = {
+    kind: 'drill',
+    reason,
+    mission: '',
+    timeUtc: utcText(startedAt),
+    incidentId: alarmId,
+    sessions: [],
+  };
+  const over = new AbortController();
+  const report: DrillReport = { running: true, acknowledgedBy: null, results: [] };
+  const publish = (): void => plan.onReport(structuredClone(report));
+  const acknowledge = (by: string): void => {
+    if (!over.signal.aborted) report.acknowledgedBy = by;
+    over.abort();
+  };
+
+  async function drillOne(pager: Pager): Promise<void> {
+    const row: DrillReport['results'][number] = { pager: pager.name, status: 'sending', detail: '' };
+    report.results.push(row);
+    const result = await send(plan, pager, message, over.signal);
+    Object.assign(row, { status: result.status, detail: 'detail' in result ? result.detail : '' });
+    if (result.status === 'delivered' && result.withoutShock) row.detail = 'without a shock';
+    publish();
+    if (result.status !== 'delivered' && result.status !== 'unknown') return;
+
+    const ringing = { alarmId, receipts: result.status === 'delivered' && result.receipt ? [result.receipt] : [] };
+    while (pager.poll && !over.signal.aborted) {
+      const answer = await pager.poll(ringing);
+      if (answer === true) acknowledge(pager.name);
+      else if (answer !== false) row.detail = `its acknowledgement cannot be read: ${answer.detail}`;
+      await pause(POLL_EVERY, over.signal);
+    }
+    if (!pager.canStandDown) return;
+    await pause(plan.waitMs, over.signal);
+    await pager.standDown(ringing);
+  }
+
+  const all = Promise.all(plan.pagers.map(drillOne));
+  publish();
+  const isSending = (): boolean => report.results.some(({ status }) => status === 'sending');
+  const mayBeAnswered = (): boolean =>
+    plan.hasPopup === true ||
+    plan.pagers.some(
+      ({ poll, canStandDown, shocks }, index) =>
+        (poll || (canStandDown && !shocks)) && report.results[index]?.status === 'delivered',
+    );
+  while (!over.signal.aborted && (isSending() || (mayBeAnswered() && Date.now() - startedAt < plan.waitMs))) {
+    if (plan.signal.aborted && typeof plan.signal.reason !== 'string') break;
+    if (plan.signal.aborted) acknowledge(plan.signal.reason);
+    else if ((plan.savedState()?.answeredAt ?? 0) >= startedAt) acknowledge('this computer');
+    await pause(GLANCE, over.signal);
+  }
+  over.abort();
+  await all;
+  report.running = false;
+  publish();
+  return report;
+}
+
+async function send(plan: DrillPlan, pager: Pager, message: Message, signal: AbortSignal): Promise<SendResult> {
+  const deliver = (mayShock: boolean): Promise<SendResult> => pager.send(message, { signal, mayShock, note: () => {} });
+  if (!pager.shocks) return deliver(false);
+  if (!plan.mayShock)
+    return pager.hasGentleSteps ? deliver(false) : { status: 'declined', detail: 'skipped, because it shocks' };
+
+  const { at: bookedAt } = await plan.order({ type: 'book-shock' });
+  if (!plan.savedState()?.shocks.includes(bookedAt)) {
+    return { status: 'declined', detail: 'no shock could be booked: the budget is spent, or cannot be saved' };
+  }
+  const result = await deliver(true);
+  const mayHaveShocked = result.status === 'unknown' || (result.status === 'delivered' && !result.withoutShock);
+  if (!mayHaveShocked) await plan.order({ type: 'refund-shock', bookedAt });
+  return result;
+}
+
+function pause(duration: number, signal: AbortSignal): Promise<void> {
+  return sleep(duration, undefined, { signal }).catch(() => {});
+}
