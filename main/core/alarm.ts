@@ -34,7 +34,7 @@ export function silenceAlarm(pass: Pass): void {
   // A command such as `arm` cannot know that the page was forced outside the window.
   const isOpen = pass.mission && (pass.inWindow || !facts.runner.mayPage) && !isSnoozed(pass);
   // An alarm in a state file that can no longer be written would be sent again by every run.
-  const isStale = facts.runner.forgetful && facts.runner.scheduled;
+  const isStale = facts.runner.forgetful && facts.runner.checkPhase === 'first';
   if (isOpen && !isStale && ringingFaults(state, alarm.faultKeys).length > 0) return;
 
   state.alarm = null;
@@ -51,9 +51,11 @@ export function silenceAlarm(pass: Pass): void {
 export function raiseAlarm(pass: Pass): void {
   const { state, facts, policy, now } = pass;
   if (!facts.runner.mayPage || !pass.mission || !pass.inWindow) return;
-  if (facts.runner.forgetful && facts.runner.scheduled) countPagesByAge(pass);
+  if (facts.runner.forgetful && facts.runner.checkPhase === 'first') countPagesByAge(pass);
 
-  const due = openFaults(state).filter(
+  const mayRepage = facts.runner.checkPhase !== 'finishing';
+  const candidates = openFaults(state).filter(({ nextPageAt }) => mayRepage || nextPageAt === null);
+  const due = candidates.filter(
     (fault) => fault.acknowledgedAt === null && hasPagesLeft(fault, pass) && nextPageTime(fault, pass) <= now,
   );
   if (due.length === 0) return;

@@ -96,7 +96,7 @@ function isReady({ state, facts, now }: Pass, pager: PagerTraits, delivery: Deli
   if (isAfter(delivery.notBefore, now)) return false;
   if (state.pages.some(({ deliveries }) => deliveries[pager.name]?.status === 'sending')) return false;
   // For a scheduled check, the schedule is the back-off.
-  return delivery.dueAt <= now || (delivery.status === 'retry' && facts.runner.scheduled);
+  return delivery.dueAt <= now || (delivery.status === 'retry' && facts.runner.checkPhase === 'first');
 }
 
 /** Whether a shock may go now. If so, it is booked. */

@@ -25,8 +25,8 @@ export interface Runner {
   hasPopup: boolean;
   /** `check --force`: the window does not apply. */
   forced: boolean;
-  /** The first pass of a scheduled `check`. */
-  scheduled: boolean;
+  /** For a `check`: whether this is its first pass, or it is only seeing through what it began. */
+  checkPhase: 'first' | 'finishing' | null;
   /** Nothing can be saved, and the process will not live to count in memory. */
   forgetful: boolean;
 }

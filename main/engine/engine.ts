@@ -55,7 +55,7 @@ export class Engine {
       mayPage: role !== 'command',
       hasPopup,
       forced,
-      scheduled: role === 'check',
+      checkPhase: role === 'check' ? 'first' : null,
       forgetful: false,
     };
     this.memory = new Memory(world.store);
@@ -122,13 +122,13 @@ export class Engine {
     if (!world.lock.isHeld()) return this.standBy(surroundings);
 
     const savedIn = memory.commit(decision.state, decision.now);
-    if (savedIn === 'nowhere' && runner.scheduled) {
+    if (savedIn === 'nowhere' && runner.checkPhase === 'first') {
       runner.forgetful = true;
       memory.state = before;
       decision = this.decideOn(surroundings, runner, inputs);
       memory.state = decision.state;
     }
-    runner.scheduled = false;
+    runner.checkPhase &&= 'finishing';
     this.results = [];
     this.orders = [];
     mail.discard();

@@ -1,0 +1,204 @@
+import { describe, expect, it } from 'vitest';
+import { MINUTE } from '../../main/core/time.ts';
+import { at } from '../support/night.ts';
+import * as record from '../support/records.ts';
+import { armedNight, resume, stop, work } from '../support/timeline.ts';
+
+const T = at('01:50');
+const failing = (time) => record.step(time, './migrate.sh', `refused after ${time % 977}.5s`, { isError: true });
+const waitingFor = (cause) => ({ status: 'waiting', waitingFor: cause });
+
+describe('from 01:50', () => {
+  it.each([
+    [
+      'an overloaded API',
+      [record.apiError(T)],
+      { status: 'idle' },
+      'failed/overloaded',
+      '01:55',
+      'API overloaded since 01:50',
+    ],
+    [
+      'a permission prompt',
+      [record.call(T, 'a')],
+      waitingFor('permission'),
+      'waiting/permission',
+      '01:55',
+      'waiting for permission to run Bash',
+    ],
+    [
+      'a question',
+      [record.call(T, 'a', {}, 'AskUserQuestion')],
+      {},
+      'waiting/question',
+      '01:55',
+      'waiting for your answer to a question',
+    ],
+    [
+      'a plan',
+      [record.call(T, 'a', {}, 'ExitPlanMode')],
+      waitingFor('permission'),
+      'waiting/plan',
+      '01:55',
+      'waiting for you to approve a plan',
+    ],
+    ['a dialog', record.finish(T), waitingFor('dialog'), 'waiting/dialog', '01:55', 'waiting at a dialog'],
+    [
+      'a killed client',
+      [record.call(T, 'a')],
+      { liveness: 'dead' },
+      'crashed',
+      '01:55',
+      'Claude died mid-turn after 01:50',
+    ],
+    ['a hung API', [record.attempt(T)], {}, 'stalled/api', '02:10', 'no answer from the API since 01:50'],
+    ['a hung tool', [record.call(T, 'a')], {}, 'stalled/tool', '02:10', 'Bash stuck since 01:50'],
+    [
+      'a tool with a long timeout',
+      [record.call(T, 'a', { command: 'make', timeout: 60 * MINUTE })],
+      {},
+      'stalled/tool',
+      '02:50',
+      'Bash stuck since 01:50',
+    ],
+    ['nothing at all', [], {}, 'stalled/unknown', '02:10', 'stalled mid-turn since 01:50'],
+    [
+      'a limit with no reset',
+      [record.apiError(T, "You've hit your monthly spend limit.", { error: 'rate_limit' })],
+      { status: 'idle' },
+      'limited',
+      '01:55',
+      'usage limit reached at 01:50, reset time unknown',
+    ],
+    [
+      'a limit that lasts past the night',
+      [record.usageLimit(T, at('11:00'))],
+      { status: 'idle' },
+      'limited',
+      '01:55',
+      'usage limit until 11:00',
+    ],
+    [
+      'a limit whose reset brings nothing',
+      [record.usageLimit(T, at('05:20'))],
+      { status: 'idle' },
+      'limited',
+      '05:25',
+      'not resumed after the 05:20 limit reset',
+    ],
+  ])('%s pages on time, while another session works on', async (_, records, client, state, pageAt, reason) => {
+    const night = await work(armedNight({}, ['shop', 'blog']), '01:50', ['shop', 'blog']);
+    night.write('shop', records).client('shop', client);
+    await night.until(at(pageAt) + MINUTE, { each: (now) => night.write('blog', record.step(now)) });
+    expect([night.stateOf('shop'), night.pages()]).toEqual([state, [pageAt]]);
+    expect(night.sent[0].reason).toBe(`shop: ${reason}`);
+  });
+});
+
+describe('nothing pages for', () => {
+  it('a pause of 7 minutes in mid-turn', async () => {
+    const night = await (await work(armedNight(), '01:50')).until('01:57');
+    expect((await work(night, '03:00')).sent).toEqual([]);
+  });
+
+  it('retry 2 of 10, then a reply', async () => {
+    const night = await work(armedNight(), '01:50');
+    await night.write('shop', record.retry(T, 1), record.retry(T, 2)).until('01:52');
+    expect(night.stateOf('shop')).toBe('retrying');
+    expect((await work(night, '03:00')).sent).toEqual([]);
+  });
+
+  it('error wording that is only quoted', async () => {
+    const night = await work(armedNight(), '01:50');
+    const quoted = "API Error: 529. You've hit your limit · resets 3am";
+    await night.write('shop', record.step(T, 'cat log', quoted), record.reply(T, quoted)).until('02:05');
+    expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+  });
+
+  it('a turn that has ended while a subagent works', async () => {
+    const night = await work(armedNight(), '01:50');
+    night.write('shop', record.finish(T));
+    await night.until('05:00', { each: (now) => night.write('shop', record.bySubagent(record.step(now))) });
+    expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+  });
+
+  it('a tool whose output grows', async () => {
+    const night = await work(armedNight(), '01:50');
+    await night
+      .write('shop', record.call(T, 'a'))
+      .until('03:00', { each: (now) => (night.session('shop').outputAt = now) });
+    expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+  });
+
+  it('a limit that resets tonight, after which work goes on', async () => {
+    const night = await work(armedNight(), '01:50');
+    await stop(night, 'shop', record.usageLimit(T, at('05:00'))).until('05:01');
+    expect((await work(resume(night), '06:00')).sent).toEqual([]);
+    expect(night.notices[0]).toBe('01:50 shop: usage limit until 05:00');
+  });
+
+  it('Escape before any reply, and a new prompt an hour later', async () => {
+    const night = await work(armedNight(), '01:00');
+    await stop(night, 'shop', record.finish(night.now), record.prompt(night.now)).until('02:00');
+    expect(night.stateOf('shop')).toBe('idle');
+    await night.write('shop', record.prompt(night.now)).client('shop', { status: 'busy' }).until('02:10');
+    expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+  });
+
+  it('a call that was approved after half an hour, and has just begun', async () => {
+    const night = await work(armedNight(), '23:25');
+    await night.write('shop', record.call(night.now, 'a')).client('shop', waitingFor('permission')).until('23:58');
+    await night.client('shop', { status: 'busy' }).until('00:10');
+    expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+  });
+});
+
+describe('a page is not put off by', () => {
+  it('a loop that prompts again after each error', async () => {
+    const night = await work(armedNight(), '01:50');
+    const again = (now) =>
+      night.write('shop', record.apiError(now), record.prompt(now, 'continue')).client('shop', { status: 'busy' });
+    again(T);
+    expect((await night.until('02:00', { each: again })).pages()).toEqual(['01:55']);
+  });
+
+  it('prompts that get no reply', async () => {
+    const night = await work(armedNight(), '01:50');
+    await night.until('02:15', {
+      step: MINUTE,
+      each: (now) => night.write('shop', record.prompt(now), record.attempt(now)),
+    });
+    expect(night.pages()).toEqual(['02:11']);
+  });
+
+  it('the same call failing the same way', async () => {
+    const night = await work(armedNight(), '01:49');
+    await night.until('02:15', {
+      step: MINUTE,
+      each: (now) => night.write('shop', record.reply(now, 'Again.'), failing(now)),
+    });
+    expect([night.stateOf('shop'), night.pages()]).toEqual(['looping', ['02:10']]);
+    expect(night.snapshot.lastProgressUtc).toBe('2026-06-11T01:50:00.000Z');
+  });
+});
+
+it('a test that keeps failing between edits is no loop', async () => {
+  const night = await work(armedNight(), '01:49');
+  await night.until('03:00', { step: MINUTE, each: (now) => night.write('shop', record.step(now), failing(now)) });
+  expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
+});
+
+it.each([
+  ['page', '05:00', ['01:55']],
+  ['notify', '11:00', []],
+  ['notify', '04:20', ['04:25']],
+])('whenLimited %s, with a reset at %s', async (whenLimited, resetAt, pages) => {
+  const night = await work(armedNight({ whenLimited, maxPagesPerIncident: 1 }), '01:50');
+  expect((await stop(night, 'shop', record.usageLimit(T, at(resetAt))).until('08:00')).pages()).toEqual(pages);
+});
+
+it('a crash in a long call still gets its grace', async () => {
+  const night = await work(armedNight(), '01:50');
+  await night.write('shop', record.call(T, 'a')).until('02:00');
+  expect((await night.client('shop', { liveness: 'dead' }).until('02:10')).pages()).toEqual(['02:05']);
+});

@@ -1,0 +1,204 @@
+import { stateSchema } from '../../main/core/state.ts';
+import { HOUR, localTime, MINUTE, SECOND } from '../../main/core/time.ts';
+import { Engine } from '../../main/engine/engine.ts';
+import { claudeReader } from '../../main/sessions/claude/reader.ts';
+import { digestLine, emptyDigest } from '../../main/sessions/digest.ts';
+import { settingsSchema } from '../../main/storage/settings.ts';
+
+const EVENING = Date.UTC(2026, 5, 10, 22);
+const UNBOUNDED = { ceiling: Infinity, incredible: Infinity };
+
+/** "23:30" or "01:50" in the night that tests take place in, in UTC. */
+export function at(time) {
+  const [hour, minute, second = 0] = time.split(':').map(Number);
+  return EVENING + ((hour + (hour < 20 ? 24 : 0) - 22) * HOUR + minute * MINUTE + second * SECOND);
+}
+
+export const clock = (time) => localTime(time, 'utc').toFormat('HH:mm');
+
+/** The real engine and record reader, on a clock, a disk and pagers that exist only in memory. */
+export class Night {
+  sessions = new Map();
+  marker = null;
+  pagers = [];
+  heartbeat = null;
+  /** Every call to a pager: `{ at, pager, kind, reason, result }`. */
+  sent = [];
+  notices = [];
+  log = [];
+  disk = { state: null, isFull: false };
+  atKeyboard = false;
+  timers = [];
+  ids = 0;
+
+  constructor(settings = {}, { start = EVENING, role = 'tray' } = {}) {
+    this.now = start;
+    this.role = role;
+    this.config = { settings: settingsSchema.parse({ timeZone: 'UTC', ...settings }) };
+    this.restart();
+  }
+
+  arm(fields = {}) {
+    this.marker = {
+      name: 'Test night',
+      modifiedAt: this.now,
+      startedAt: this.now,
+      expiresAt: this.now + 12 * HOUR,
+      ...fields,
+    };
+    return this;
+  }
+
+  /** `answer` says how a send goes; its result may have `afterMs`. */
+  addPager(name, traits = {}, answer = () => ({ status: 'delivered' })) {
+    const pager = { name, afterMinutes: 0, shocks: false, hears: [], canStandDown: false, poll: null, ...traits };
+    pager.send = (message, { signal }) => {
+      const entry = { at: this.now, pager: name, ...message, result: answer(message), endedAt: this.now };
+      this.sent.push(entry);
+      if (!entry.result.afterMs) return Promise.resolve(entry.result);
+      entry.endedAt = null;
+      return new Promise((resolve) => {
+        const end = (result) => {
+          entry.endedAt ??= this.now;
+          resolve(result);
+        };
+        this.timers.push({ at: this.now + entry.result.afterMs, fire: () => end(entry.result) });
+        signal.addEventListener('abort', () => end({ status: 'unknown', detail: 'stopped' }));
+      });
+    };
+    pager.standDown = async ({ receipts }) => {
+      this.sent.push({ at: this.now, pager: name, kind: 'stand-down', receipts });
+      return { status: 'delivered' };
+    };
+    this.pagers.push(pager);
+    return this;
+  }
+
+  session(id, cwd = `/work/${id}`) {
+    if (!this.sessions.has(id)) {
+      this.sessions.set(id, { id, cwd, digest: emptyDigest(), client: null, startedAt: this.now, outputAt: null });
+    }
+    return this.sessions.get(id);
+  }
+
+  write(id, ...records) {
+    for (const record of records.flat())
+      digestLine(this.session(id).digest, JSON.stringify(record), claudeReader, UNBOUNDED);
+    return this;
+  }
+
+  /** Sets what the registry says of a session. */
+  client(id, fields) {
+    const session = this.session(id);
+    const fresh = {
+      pid: 100 + this.sessions.size,
+      liveness: 'alive',
+      startedAt: this.now,
+      status: 'idle',
+      waitingFor: null,
+    };
+    const statusAt = fields.status || !session.client ? this.now : session.client.statusAt;
+    session.client = { ...fresh, ...session.client, statusAt, ...fields };
+    return this;
+  }
+
+  /** A new process, which knows only what is on the disk. */
+  restart() {
+    let claims = 0;
+    const world = {
+      now: () => this.now,
+      newId: () => `run${++this.ids}`,
+      gather: async () => this.surroundings(),
+      lock: {
+        claim: () => (claims++ === 0 ? 'taken' : 'held'),
+        isHeld: () => this.isCurrent(world),
+        release() {},
+        holder: () => null,
+      },
+      store: {
+        load: () => ({ state: this.disk.state && stateSchema.parse(JSON.parse(this.disk.state)), problems: [] }),
+        save: (state) => {
+          if (this.disk.isFull) return { where: 'nowhere', problem: { text: 'the disk is full' } };
+          this.disk.state = JSON.stringify(state);
+          this.afterSave?.();
+          return { where: 'home', problem: null };
+        },
+      },
+      inbox: { post() {}, hasMail: () => false, collect: () => ({ orders: [], discard() {} }) },
+      log: { append: (line) => void this.log.push(line) || null },
+      keepConfig() {},
+      removeMarker: () => (this.marker = null),
+      foreman: this.foreman,
+    };
+    const host = { role: this.role, hasPopup: this.role === 'tray', atKeyboard: () => this.atKeyboard };
+    this.world = world;
+    this.engine = new Engine(world, { ...host, notify: (text) => this.notices.push(`${clock(this.now)} ${text}`) });
+    return this;
+  }
+
+  /** A process that has been killed does nothing more. */
+  isCurrent(world) {
+    return this.world === world;
+  }
+
+  surroundings() {
+    const sessions = [...this.sessions.values()].map(({ digest, ...session }) => ({
+      ...session,
+      title: null,
+      activity: digest.own,
+      subagents: digest.subagent.lastEventAt ? [{ id: 'helper', activity: digest.subagent }] : [],
+    }));
+    const liveProcesses = sessions.filter(({ client }) => client?.liveness === 'alive').length;
+    const { config, marker, pagers, heartbeat } = this;
+    return { config, marker, pagers, heartbeat, sessions, liveProcesses, problems: [] };
+  }
+
+  /** Passes until nothing more happens at this instant. */
+  async pass() {
+    const due = this.timers.filter((timer) => timer.at <= this.now);
+    this.timers = this.timers.filter((timer) => timer.at > this.now);
+    for (const timer of due) timer.fire();
+    do {
+      if (this.engine.jobs.isBusy) await new Promise((resolve) => setImmediate(resolve));
+      this.look = await this.engine.pass();
+      if (this.engine.jobs.isBusy) await new Promise((resolve) => setImmediate(resolve));
+    } while (this.engine.hasNews);
+    return this;
+  }
+
+  /** Lets time go by, with a pass every `step`. `each` runs before every pass. */
+  async until(time, { step = 30 * SECOND, each } = {}) {
+    const end = typeof time === 'string' ? at(time) : time;
+    await this.pass();
+    while (this.now < end) {
+      this.now = Math.min(this.now + step, end);
+      each?.(this.now);
+      if (this.role === 'check') this.restart();
+      await this.pass();
+    }
+    return this;
+  }
+
+  order(order) {
+    this.engine.submit(order);
+    return this.pass();
+  }
+
+  acknowledge() {
+    return this.order({ type: 'ack', by: 'test' });
+  }
+
+  /** When a pager was asked to page. */
+  pages(pager = this.pagers[0].name) {
+    return this.sent.filter((entry) => entry.pager === pager && entry.kind === 'page').map((entry) => clock(entry.at));
+  }
+
+  get snapshot() {
+    return this.look.snapshot;
+  }
+
+  stateOf(id) {
+    const { state, cause } = this.snapshot.sessions.find((session) => session.id === id);
+    return cause ? `${state}/${cause}` : state;
+  }
+}
