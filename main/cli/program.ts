@@ -18,7 +18,9 @@ export function createProgram(places: Places): Command {
   const command = (usage: string, summary: string): Command => program.command(usage).description(summary);
   const switchAction = (): Argument => new Argument('<action>').choices(['install', 'uninstall', 'status']);
 
-  command('tray', 'run the tray app (the default)').action(() => inTray([], async () => (await watch()).watch(places)));
+  command('tray', 'run the tray app (the default)')
+    .option('--hidden', 'without opening the window')
+    .action(({ hidden }) => inTray(hidden ? ['--hidden'] : [], async () => (await watch()).watch(places)));
   command('watch', 'run the same watch in this terminal').action(async () => (await watch()).watch(places));
 
   command('arm [name]', 'start or extend a mission')
@@ -51,6 +53,13 @@ export function createProgram(places: Places): Command {
     .option(...JSON_FLAG)
     .action(async (options) => (await status()).checkOnce(places, options));
 
+  command('report', "tell last night's story")
+    .option(...JSON_FLAG)
+    .action(async (options) => (await import('./report.ts')).report(places, options));
+
+  command('setup', 'set up a phone, start at login and the outside check').action(async () =>
+    (await import('./setup.ts')).setup(places),
+  );
   command('doctor', 'check that tonight can be slept on')
     .option(...JSON_FLAG)
     .action(async (options) => (await readiness()).doctor(places, options));

@@ -1,9 +1,9 @@
+import { onStopSignal } from '../system/signals.ts';
+
 /** Fires on Ctrl-C or a polite kill, so that a command can end what it started. A second signal ends it outright. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () => (stop.signal.aborted ? process.exit(1) : stop.abort()));
-  }
+  onStopSignal(() => (stop.signal.aborted ? process.exit(1) : stop.abort()));
   return stop.signal;
 }
 

@@ -1,5 +1,5 @@
 import { isSnoozed } from './answers.ts';
-import { cancelDeliveries, countPage, isSending } from './deliveries.ts';
+import { cancelDeliveries, countPage, faultsOfPage, isSending } from './deliveries.ts';
 import { addErrand } from './errands.ts';
 import { dueTime, openFaults, ringingFaults } from './faults.ts';
 import { reasonOf } from './messages.ts';
@@ -61,8 +61,7 @@ export function raiseAlarm(pass: Pass): void {
   if (due.length === 0) return;
 
   const page = currentPage(state);
-  const isFresh =
-    page && now - page.at < policy.graceMinutes * MINUTE && ringingFaults(state, page.faultKeys).length > 0;
+  const isFresh = page && now - page.at < policy.graceMinutes * MINUTE && faultsOfPage(state, page).length > 0;
   if (page && isFresh && due.every(({ key }) => !page.faultKeys.includes(key))) {
     addFaults(pass, page, due);
     if (page.countedAt !== null) countPage(pass, page, due);
@@ -77,7 +76,16 @@ function startPage(pass: Pass, faults: Fault[], previous: Page | undefined): voi
   const id = `${facts.runner.id}-${++state.serial}`;
   state.alarm ??= { id, faultKeys: [], receipts: {} };
   const number = Math.max(...faults.map(({ pagesSent }) => pagesSent)) + 1;
-  const page: Page = { id, alarmId: state.alarm.id, at: now, number, faultKeys: [], countedAt: null, deliveries: {} };
+  const page: Page = {
+    id,
+    alarmId: state.alarm.id,
+    at: now,
+    number,
+    faultKeys: [],
+    carriedKeys: [],
+    countedAt: null,
+    deliveries: {},
+  };
 
   for (const [pager, delivery] of Object.entries(previous?.deliveries ?? {})) {
     if (delivery.status !== 'waiting' && delivery.status !== 'retry') continue;
@@ -85,6 +93,16 @@ function startPage(pass: Pass, faults: Fault[], previous: Page | undefined): voi
     page.deliveries[pager] = { ...delivery, dueAt: delivery.status === 'waiting' ? delivery.dueAt : now };
     delivery.status = 'cancelled';
   }
+  const isCarried = Object.keys(page.deliveries).length > 0;
+  const carried = previous && isCarried ? faultsOfPage(state, previous).filter((fault) => !faults.includes(fault)) : [];
+  page.carriedKeys = carried.map(({ key }) => key);
+  // Nobody has been told of those yet, so this page is theirs too.
+  if (previous?.countedAt === null)
+    addFaults(
+      pass,
+      page,
+      carried.filter((fault) => hasPagesLeft(fault, pass)),
+    );
   state.pages = [...state.pages, page].slice(-PAGES_KEPT);
   addFaults(pass, page, faults);
   pass.events.push({ event: 'page', number, reason: reasonOf(faults) });

@@ -35,7 +35,10 @@ function snooze(pass: Pass, until: number): void {
   if (!pass.mission || until <= pass.now) return;
   pass.state.snoozedUntil = until;
   pass.events.push({ event: 'snoozed', untilUtc: utcText(until) });
-  for (const fault of openFaults(pass.state)) fault.acknowledgedAt = null;
+  // With nothing left to silence, a snooze can only mean "remind me".
+  const faults = openFaults(pass.state);
+  if (faults.some(({ acknowledgedAt }) => acknowledgedAt === null)) return;
+  for (const fault of faults) fault.acknowledgedAt = null;
 }
 
 function endSnooze({ state, now }: Pass): void {

@@ -34,13 +34,14 @@ function shiftTimes(state: State, shift: number): void {
       if (time !== null) owner[key] = time + shift;
     }
   };
-  move(state, 'watchedAt', 'gapGraceUntil', 'snoozedUntil');
+  move(state, 'watchedAt', 'gapGraceUntil', 'expectingAt', 'snoozedUntil');
   move(state.heartbeat, 'nextAt', 'busyUntil');
   state.shocks = state.shocks.map((time) => time + shift);
   if (state.mission) move(state.mission, 'armedAt');
-  for (const member of Object.values(state.mission?.members ?? {})) move(member, 'waitedAt', 'finishedAt', 'leftOutAt');
+  for (const member of Object.values(state.mission?.members ?? {}))
+    move(member, 'aliveAt', 'waitedAt', 'finishedAt', 'leftOutAt');
   for (const fault of state.faults)
-    move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'acknowledgedAt', 'endedAt');
+    move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'acknowledgedAt', 'relapsesUntil', 'endedAt');
   for (const errand of state.errands) move(errand, 'dueAt');
   for (const page of state.pages) {
     move(page, 'at', 'countedAt');

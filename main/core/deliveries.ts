@@ -1,18 +1,24 @@
 import { addErrand } from './errands.ts';
-import { ringingFaults } from './faults.ts';
+import { dueTime, ringingFaults } from './faults.ts';
 import type { SendResult } from './inputs.ts';
 import { compose, reasonOf } from './messages.ts';
 import { inputsOf, type PagerTraits, type Pass } from './pass.ts';
 import { bookShock, refundShock, SHOCK_PERIOD, SHOCKS_ALLOWED } from './shock-budget.ts';
-import type { Delivery, Fault, Page } from './state.ts';
+import type { Delivery, Fault, Page, State } from './state.ts';
 import { backoff, durationText, isAfter, MINUTE } from './time.ts';
 
 /** Someone at the keyboard gets this long to answer the popup before a shock. */
 const KEYBOARD_WAIT = MINUTE;
+/** Each try of unknown outcome may have rung, so a page gets only so many. */
+const MOST_DOUBTS = 3;
 const RECEIPTS_KEPT = 8;
 
 export function isSending(page: Page): boolean {
   return Object.values(page.deliveries).some(({ status }) => status === 'sending');
+}
+
+export function faultsOfPage(state: State, { faultKeys, carriedKeys }: Page): Fault[] {
+  return ringingFaults(state, [...faultKeys, ...carriedKeys]);
 }
 
 /** Takes in how each send went. */
@@ -42,11 +48,14 @@ export function recordDeliveries(pass: Pass): void {
 export function dispatch(pass: Pass, page: Page): void {
   const { state, facts, now } = pass;
   if (!facts.runner.mayPage) return;
-  const faults = ringingFaults(state, page.faultKeys);
+  const faults = faultsOfPage(state, page);
   if (faults.length === 0) {
     cancelDeliveries(pass, page);
     return;
   }
+
+  // The grace after sleep holds back a rung of the ladder too.
+  if (faults.every((fault) => dueTime(fault) > now)) return;
 
   for (const pager of facts.pagers) {
     const delivery = page.deliveries[pager.name] ?? newDelivery(pass, page, pager);
@@ -87,7 +96,15 @@ export function countPage({ now }: Pass, page: Page, faults: Fault[]): void {
 function newDelivery({ facts }: Pass, page: Page, pager: PagerTraits): Delivery {
   // A forgetful run cannot leave a rung of the ladder to the next one.
   const dueAt = page.at + (facts.runner.forgetful ? 0 : pager.afterMinutes * MINUTE);
-  const blank = { notBefore: null, attempts: 0, detail: '', sender: null, bookedAt: null, waitedForKeyboard: false };
+  const blank = {
+    notBefore: null,
+    attempts: 0,
+    doubts: 0,
+    detail: '',
+    sender: null,
+    bookedAt: null,
+    waitedForKeyboard: false,
+  };
   return { ...blank, status: 'waiting', dueAt };
 }
 
@@ -118,7 +135,8 @@ function settle(pass: Pass, page: Page, pager: string, result: SendResult): void
   if (!delivery) return;
   const isShock = delivery.bookedAt !== null;
   // A second message does no harm, so it is tried again. A second shock does, so the first is taken to have landed.
-  delivery.status = result.status === 'unknown' && !isShock ? 'retry' : result.status;
+  delivery.status = result.status;
+  if (result.status === 'unknown' && !isShock) delivery.status = ++delivery.doubts < MOST_DOUBTS ? 'retry' : 'failed';
   delivery.detail = result.status === 'delivered' ? '' : result.detail;
   delivery.sender = null;
   pass.events.push({ event: 'delivery', pager, status: result.status, detail: delivery.detail });

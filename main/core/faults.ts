@@ -28,18 +28,15 @@ export function trackFaults(pass: Pass, previousPassAt: number | null): void {
     const hasProgressed = isAfter(concern ? concern.progressAt : progressFor(pass, fault), fault.progressAt);
     if (hasProgressed || !concern) endFault(pass, fault, hasProgressed, concern ? (previousPassAt ?? now) : now);
   }
-  // An ended fault is remembered for as long as a new one would be its relapse.
-  state.faults = state.faults.filter(
-    ({ endedAt }) => endedAt === null || now - endedAt < policy.repageMinutes * MINUTE,
-  );
+  state.faults = state.faults.filter(({ endedAt, relapsesUntil }) => endedAt === null || isAfter(relapsesUntil, now));
   if (!mission) return;
 
   for (const [key, concern] of concerns) {
-    const fault = state.faults.find((known) => known.key === key) ?? beginFault(pass, key, concern, previousPassAt);
-    if (fault.endedAt !== null) {
-      pass.events.push({ event: 'fault', id: concern.sessionId, reason: concern.reason });
-      Object.assign(fault, { endedAt: null, since: concern.since, hadGapGrace: false });
-    }
+    const known = state.faults.find((fault) => fault.key === key);
+    const fault =
+      known?.endedAt === null
+        ? known
+        : beginFault(pass, known ?? newFault(pass, key, concern), concern, previousPassAt);
     const { sessionId, kind, reason, progressAt } = concern;
     // Whoever has just armed is awake: they get the notice, and time to act on it.
     const dueAt = Math.max(concern.dueAt, mission.armedAt + (kind === SILENCE ? 0 : policy.graceMinutes * MINUTE));
@@ -68,33 +65,37 @@ function progressFor(pass: Pass, fault: Fault): number | null {
   return latest(...pass.sessions.filter(({ key }) => key === fault.key).map(({ progressAt }) => progressAt));
 }
 
-function beginFault(pass: Pass, key: string, concern: Concern, previousPassAt: number | null): Fault {
+function newFault({ state }: Pass, key: string, concern: Concern): Fault {
+  const unset = { notBefore: null, nextPageAt: null, acknowledgedAt: null, relapsesUntil: null, endedAt: null };
+  const fault: Fault = { ...concern, ...unset, key, hadGapGrace: false, pagesSent: 0, owedPage: false };
+  state.faults.push(fault);
+  return fault;
+}
+
+/** Opens a new fault, or an ended one again with its count and its next page time. */
+function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: number | null): Fault {
   const grace = pass.policy.graceMinutes * MINUTE;
-  const fault: Fault = {
-    ...concern,
-    key,
-    // A crash leaves no time of its own, but the process was still there at the last look.
-    notBefore: concern.kind === 'crashed' && previousPassAt !== null ? previousPassAt + grace : null,
-    hadGapGrace: false,
-    pagesSent: 0,
-    nextPageAt: null,
-    owedPage: false,
-    acknowledgedAt: null,
-    endedAt: null,
-  };
-  pass.state.faults.push(fault);
+  // One prompt for permission after another, each answered in time, is not news each time.
+  const isOldNews =
+    fault.endedAt !== null && fault.kind === concern.kind && (fault.pagesSent === 0 || fault.acknowledgedAt !== null);
+  // A crash leaves no time of its own, but the process was still there at the last look.
+  const notBefore = concern.kind === 'crashed' && previousPassAt !== null ? previousPassAt + grace : null;
+  Object.assign(fault, concern, { endedAt: null, hadGapGrace: false, notBefore });
   pass.events.push({ event: 'fault', id: concern.sessionId, reason: concern.reason });
 
   const isPastGrace = dueTime(fault) <= pass.now && !isAfter(pass.state.gapGraceUntil, pass.now);
   const isJustArmed = pass.now - (pass.mission?.armedAt ?? 0) < grace;
   const pagesAtOnce = isPastGrace && !isJustArmed && pass.inWindow && pass.state.snoozedUntil === null;
-  if (!pagesAtOnce) notice(pass, concern.reason, concern.sessionId);
+  if (!pagesAtOnce && !isOldNews) notice(pass, concern.reason, concern.sessionId);
   return fault;
 }
 
 function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: number): void {
   fault.endedAt = endedAt;
   fault.owedPage = false;
+  // A hiccup that never came due must not keep a used-up count alive all night.
+  if (fault.pagesSent === 0 || dueTime(fault) <= pass.now)
+    fault.relapsesUntil = endedAt + pass.policy.repageMinutes * MINUTE;
   // An editor that saves the marker by replacing it must not undo an acknowledgement.
   if (pass.mission) fault.acknowledgedAt = null;
 

@@ -50,8 +50,8 @@ function recordBeats(pass: Pass): void {
     if (beat.error !== result.detail) pass.events.push({ event: 'delivery', pager: 'heartbeat', ...result });
     beat.error = result.detail;
     beat.failures += 1;
-    // An old ntfy server would turn every further beat into a false alarm, so a refusal stands for the night.
+    // An old ntfy server would turn every further beat into a false alarm, so it is left for the night.
     const retryAfter = result.status === 'retry' ? (result.retryAfterMs ?? 0) : 0;
-    beat.nextAt = result.status === 'failed' ? null : pass.now + Math.max(backoff(beat.failures), retryAfter);
+    beat.nextAt = result.status === 'declined' ? null : pass.now + Math.max(backoff(beat.failures), retryAfter);
   }
 }

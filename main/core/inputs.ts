@@ -35,6 +35,7 @@ export type Result =
   | { type: 'receipt'; pageId: string; pager: string; receipt: string }
   | { type: 'errand-run'; errandId: string; result: SendResult }
   | { type: 'heartbeat-sent'; stopped: boolean; result: SendResult }
+  | { type: 'summary'; text: string }
   | { type: 'phone-ack'; alarmId: string; pager: string };
 
 export type Input = (Order | Result) & { at: number };

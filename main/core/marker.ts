@@ -55,7 +55,7 @@ export function planMission(
     watchNow: request.watchNow ?? current?.watchNow,
     projects: request.projects ?? current?.projects,
     sessions: request.sessions ?? current?.sessions,
-    spec: request.spec ?? current?.spec,
+    spec: (request.spec ?? current?.spec) || undefined,
     nudge: request.nudge ?? current?.nudge,
     whenIdle: request.whenIdle ?? current?.whenIdle,
   };

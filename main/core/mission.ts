@@ -1,10 +1,16 @@
 import { DEFAULT_MISSION_NAME, expiryOf, type Marker } from './marker.ts';
-import { notice } from './messages.ts';
 import { inputsOf, type Pass } from './pass.ts';
 import { plainLine } from './text.ts';
+import { utcText } from './time.ts';
 import { comingWindow, type Span } from './window.ts';
 
 type Ending = 'disarmed' | 'expired' | 'finished';
+
+const HEADLINES: Record<Ending, string> = {
+  disarmed: 'was disarmed.',
+  expired: 'has run out.',
+  finished: 'is finished. Disarmed.',
+};
 
 /** Settles whether a mission is armed, and whether pages may go out now. */
 export function followMarker(pass: Pass): void {
@@ -14,7 +20,7 @@ export function followMarker(pass: Pass): void {
 
   const marker = facts.marker?.modifiedAt === state.dismissedMarker ? null : facts.marker;
   if (!marker || expiryOf(marker, policy) <= now) {
-    endMission(pass, marker ? 'expired' : 'disarmed');
+    endMission(pass, marker ? 'expired' : 'disarmed', marker ? expiryOf(marker, policy) : now);
     return;
   }
 
@@ -40,7 +46,7 @@ export function dismissMission(pass: Pass, why: Ending): void {
   if (!marker || !pass.mission) return;
   pass.state.dismissedMarker = marker.modifiedAt;
   pass.effects.push({ type: 'remove-marker', modifiedAt: marker.modifiedAt });
-  endMission(pass, why);
+  endMission(pass, why, pass.now);
 }
 
 function takeUp(pass: Pass, marker: Marker): NonNullable<Pass['state']['mission']> {
@@ -63,12 +69,12 @@ function takeUp(pass: Pass, marker: Marker): NonNullable<Pass['state']['mission'
   return state.mission;
 }
 
-function endMission(pass: Pass, why: Ending): void {
+function endMission(pass: Pass, why: Ending, endedAt: number): void {
   const { state, now } = pass;
   pass.mission = null;
   if (!state.mission || state.mission.endedAt !== null) return;
   state.mission.endedAt = now;
   state.snoozedUntil = null;
-  pass.events.push({ event: 'mission-ended', why });
-  if (why === 'finished') notice(pass, `${plainLine(state.mission.name, 80)} is finished. Disarmed.`);
+  pass.events.push({ event: 'mission-ended', why, endedUtc: utcText(endedAt) });
+  pass.effects.push({ type: 'sum-up', headline: `${plainLine(state.mission.name, 80)} ${HEADLINES[why]}` });
 }

@@ -1,13 +1,14 @@
 import { notice } from './messages.ts';
-import { type Pass, watchedSessions } from './pass.ts';
+import { inputsOf, type Pass, watchedSessions } from './pass.ts';
 import { describeStatus } from './reasons.ts';
 import { sessionName } from './session.ts';
 import { hasEndedCleanly } from './status.ts';
 import { MINUTE } from './time.ts';
 
-/** States that are worth knowing of but are no fault: a clean stop, and a limit that will be waited out. */
+/** What is worth knowing but is no fault: a clean stop, a limit that will be waited out, the sum of a night. */
 export function noticeQuietStops(pass: Pass): void {
   const { policy, now } = pass;
+  for (const { text } of inputsOf(pass, 'summary')) notice(pass, text);
   if (!pass.mission) return;
   for (const { facts, status, member, hasWorked, concern, progressAt } of watchedSessions(pass)) {
     if (!member || concern) continue;

@@ -1,6 +1,7 @@
 import { currentPage, hasPagesLeft, nextPageTime } from './alarm.ts';
 import { isSnoozed } from './answers.ts';
-import { dueTime, openFaults, ringingFaults } from './faults.ts';
+import { faultsOfPage } from './deliveries.ts';
+import { dueTime, openFaults } from './faults.ts';
 import { reasonOf } from './messages.ts';
 import { type Pass, watchedSessions } from './pass.ts';
 import { missionProgress } from './silence.ts';
@@ -51,8 +52,9 @@ export function outcomeOf(pass: Pass): Outcome {
     return { outcome: 'snoozed', reason: `${reason}; snoozed until ${clock(state.snoozedUntil ?? now)}` };
 
   const page = currentPage(state);
-  const ringing = page ? ringingFaults(state, page.faultKeys) : [];
-  if (page && ringing.length > 0 && (page.countedAt ?? now) === now) return pageOutcome(page, ringing, clock);
+  const ringing = page ? faultsOfPage(state, page) : [];
+  if (page && ringing.some((fault) => dueTime(fault) <= now) && (page.countedAt ?? now) === now)
+    return pageOutcome(page, ringing, clock);
 
   const pending = unanswered.filter((fault) => hasPagesLeft(fault, pass));
   if (pending.length === 0) {

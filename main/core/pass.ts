@@ -49,16 +49,26 @@ export type Effect =
   | { type: 'errand'; errand: Errand }
   /** A null deadline takes the alarm back. */
   | { type: 'heartbeat'; deadlineInMs: number | null }
+  /** Asks for the night's totals, which come back as a `summary`. */
+  | { type: 'sum-up'; headline: string }
   | { type: 'notify'; text: string }
   | { type: 'remove-marker'; modifiedAt: number };
 
 /** One thing that happened, for the log. */
 export type LogEvent =
   | { event: 'armed'; mission: string }
-  | { event: 'mission-ended'; why: 'disarmed' | 'expired' | 'finished' }
+  | { event: 'mission-ended'; why: 'disarmed' | 'expired' | 'finished'; endedUtc: string }
   | { event: 'gap'; fromUtc: string }
   | { event: 'clock-set-back'; minutes: number }
-  | { event: 'session'; id: string; folder: string; state: SessionState; cause: Cause | null; sinceUtc: string | null }
+  | {
+      event: 'session';
+      id: string;
+      lane: string;
+      folder: string;
+      state: SessionState;
+      cause: Cause | null;
+      sinceUtc: string | null;
+    }
   | { event: 'finished' | 'left-out' | 'taken-back' | 'superseded'; id: string }
   | { event: 'fault' | 'recovered' | 'unresolved'; id: string | null; reason: string }
   | { event: 'page'; number: number; reason: string }

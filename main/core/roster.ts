@@ -6,13 +6,15 @@ import { lastProgress, type SessionFacts, sessionName } from './session.ts';
 import { type Member, newMember } from './state.ts';
 import { hasEndedCleanly, type Status, statusOf } from './status.ts';
 import { findPredecessors, inOrderOfStart } from './succession.ts';
-import { isAfter, latest, MINUTE, utcText } from './time.ts';
+import { isAfter, latest, MINUTE, toTheMinute, utcText } from './time.ts';
 
 /** Gives every session its status, and its part in the mission. */
 export function takeRoll(pass: Pass): void {
   const { facts, policy, mission, now } = pass;
   const context = { policy, now, tonightEndsAt: mission?.paging?.end ?? mission?.expiresAt ?? Infinity };
-  const predecessors = mission ? findPredecessors(facts.sessions) : new Map<string, string>();
+  const predecessors = mission
+    ? findPredecessors(facts.sessions, pass.state.mission?.members ?? {})
+    : new Map<string, string>();
   const roll = new Map<string, Watched>();
 
   for (const session of inOrderOfStart(facts.sessions)) {
@@ -48,7 +50,7 @@ export function isInScope(session: SessionFacts, { projects = [], sessions = [] 
 function enrol(pass: Pass, mission: Mission, watched: Watched, predecessor: Watched | undefined): void {
   const { facts: session, status } = watched;
   const members = pass.state.mission?.members ?? {};
-  const replaced = predecessor?.member ? predecessor : undefined;
+  const replaced = predecessor?.member && predecessor.role !== 'left-out' ? predecessor : undefined;
   if (!replaced && !isInScope(session, mission)) return;
 
   const isActive = !isAfter(mission.armedAt, latest(session.activity.promptAt, watched.progressAt));
@@ -56,10 +58,11 @@ function enrol(pass: Pass, mission: Mission, watched: Watched, predecessor: Watc
   const known = Object.hasOwn(members, session.id) ? members[session.id] : undefined;
   if (!known && !replaced && !isActive && !wasAlive) return;
 
-  const member = known ?? { ...newMember(), leftOutAt: replaced?.member?.leftOutAt ?? null };
+  const member = known ?? { ...newMember(), noticed: replaced?.member?.noticed ?? '' };
   members[session.id] = member;
   obeyOrders(pass, mission, session, member);
   if (status.state === 'waiting') member.waitedAt = status.since;
+  if (session.client?.liveness === 'alive') member.aliveAt = toTheMinute(pass.now);
   watched.member = member;
   watched.role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';
   watched.hasWorked = isActive || !(hasEndedCleanly(status) || status.cause === 'dialog');
@@ -108,6 +111,7 @@ function takePlaceOf(replaced: Watched, successor: Watched, now: number): void {
     const joined = { ...(own ?? inherited), since: inherited.since, dueAt, sessionId: successor.facts.id };
     successor.concern = waitsForReset ? own : joined;
   }
+  if (successor.progressAt === null && !own) successor.status.expectedBackAt ??= replaced.status.expectedBackAt;
   successor.key = replaced.key;
   successor.progressAt = latest(successor.progressAt, replaced.progressAt);
   successor.hasWorked ||= replaced.role === 'watched' && replaced.hasWorked;
@@ -115,7 +119,7 @@ function takePlaceOf(replaced: Watched, successor: Watched, now: number): void {
   if (replaced.role === 'watched') replaced.role = 'superseded';
 }
 
-function logChange({ events }: Pass, { facts: session, status, member, role }: Watched): void {
+function logChange({ events }: Pass, { facts: session, status, member, role, key }: Watched): void {
   const summary = role === 'superseded' ? role : `${status.state}/${status.cause}`;
   if (!member || member.logged === summary) return;
   member.logged = summary;
@@ -124,6 +128,14 @@ function logChange({ events }: Pass, { facts: session, status, member, role }: W
   events.push(
     role === 'superseded'
       ? { event: role, id }
-      : { event: 'session', id, folder: sessionName(session), state, cause, sinceUtc: utcText(status.since) },
+      : {
+          event: 'session',
+          id,
+          lane: key,
+          folder: sessionName(session),
+          state,
+          cause,
+          sinceUtc: utcText(status.since),
+        },
   );
 }

@@ -4,7 +4,7 @@ import { isInScope } from './roster.ts';
 import { isGone, sessionName } from './session.ts';
 import { hasEndedCleanly } from './status.ts';
 import { countText } from './text.ts';
-import { clockText, isAfter, latest, MINUTE } from './time.ts';
+import { clockText, isAfter, latest, MINUTE, toTheMinute } from './time.ts';
 
 export const MISSION_KEY = 'mission';
 export const SILENCE = 'silence';
@@ -30,11 +30,13 @@ export function findSilence(pass: Pass, mission: Mission): { key: string; concer
   const watched = watchedSessions(pass);
   const progressAt = missionProgress(pass);
   const dueAt = silenceDueAt(pass, mission, progressAt);
+  const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
+  if (expected) pass.state.expectingAt = toTheMinute(now);
   if (now < dueAt) return null;
 
-  const last = watched.reduce<Watched | undefined>((best, next) => (outranks(next, best) ? next : best), undefined);
+  const last = whoseSilence(watched, mission, now);
   if (last?.concern && last.concern.dueAt <= now) return null;
-  pass.silenceHold = holdOn(pass, mission, watched, last);
+  pass.silenceHold = holdOn(pass, mission, expected, last);
   if (pass.silenceHold) return null;
 
   const what =
@@ -62,16 +64,32 @@ function silenceDueAt({ sessions, policy }: Pass, mission: Mission, progressAt: 
   return Math.max(earliest, progressAt === null ? 0 : progressAt + policy.inactivityThresholdMinutes * MINUTE);
 }
 
+function whoseSilence(watched: Watched[], mission: Mission, now: number): Watched | undefined {
+  const latestOf = (sessions: Watched[]): Watched | undefined =>
+    sessions.reduce<Watched | undefined>((best, next) => (outranks(next, best) ? next : best), undefined);
+  const last = latestOf(watched);
+  if (!last?.concern || last.concern.dueAt > now) return last;
+  // Another session's fault does not explain why one that was waiting for something never woke.
+  const sleepers = watched.filter(
+    ({ status, concern, progressAt }) =>
+      status.state === 'sleeping' && !concern && isAfter(progressAt, mission.armedAt),
+  );
+  return latestOf(sleepers) ?? last;
+}
+
 function outranks(session: Watched, other: Watched | undefined): boolean {
   if (!other || isAfter(session.progressAt, other.progressAt)) return true;
   return session.progressAt === other.progressAt && session.concern !== null && other.concern === null;
 }
 
-function holdOn({ policy, now }: Pass, mission: Mission, watched: Watched[], last: Watched | undefined): string | null {
-  const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
+function holdOn(pass: Pass, mission: Mission, expected: Watched | undefined, last: Watched | undefined): string | null {
+  const { policy, state, now } = pass;
   if (expected) return `${sessionName(expected.facts)}: ${describeStatus(expected.status, policy.timeZone, now)}`;
+  // Its files do not all change in the same instant as it wakes.
+  if (state.expectingAt !== null && now < state.expectingAt + policy.graceMinutes * MINUTE)
+    return 'a session was just due back';
 
   const mayRest = (mission.whenIdle ?? policy.whenIdle) === 'notify' && last !== undefined && last.progressAt !== null;
-  const allEnded = watched.every(({ status, concern }) => hasEndedCleanly(status) || concern !== null);
+  const allEnded = watchedSessions(pass).every(({ status, concern }) => hasEndedCleanly(status) || concern !== null);
   return mayRest && allEnded ? 'the sessions ended cleanly, and whenIdle is "notify"' : null;
 }

@@ -11,6 +11,8 @@ const member = z.object({
   logged: z.string().default(''),
   /** The notice that it last earned, so that each is given once. */
   noticed: z.string().default(''),
+  /** When its process was last seen, to the minute. */
+  aliveAt: maybeTime,
   waitedAt: maybeTime,
   finishedAt: maybeTime,
   leftOutAt: maybeTime,
@@ -43,6 +45,8 @@ const fault = z.object({
   /** The end of a snooze earns one page beyond the cap. */
   owedPage: z.boolean().default(false),
   acknowledgedAt: maybeTime,
+  /** Until then, a new fault of the same key is its relapse. */
+  relapsesUntil: maybeTime,
   endedAt: maybeTime,
 });
 
@@ -52,6 +56,8 @@ const delivery = z.object({
   /** From `Retry-After`. */
   notBefore: maybeTime,
   attempts: z.number(),
+  /** Attempts of unknown outcome. */
+  doubts: z.number().default(0),
   detail: z.string().default(''),
   /** The engine that is sending it. */
   sender: z.string().nullable().default(null),
@@ -66,6 +72,8 @@ const page = z.object({
   at: time,
   number: z.number(),
   faultKeys: z.array(z.string()),
+  /** Faults of the page before, whose unfinished deliveries this one took over. */
+  carriedKeys: z.array(z.string()).default(() => []),
   countedAt: maybeTime,
   deliveries: z.record(z.string(), delivery),
 });
@@ -120,6 +128,8 @@ export const stateSchema = z.object({
   serial: z.number().default(0),
   watchedAt: maybeTime,
   gapGraceUntil: maybeTime,
+  /** When a session was last expected back by itself, to the minute. */
+  expectingAt: maybeTime,
   /** The mtime of a marker that was disarmed but could not be deleted. */
   dismissedMarker: maybeTime,
   mission: mission.nullable().default(null),

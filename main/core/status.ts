@@ -202,7 +202,11 @@ function atRest({ session, activity, progressAt, grace, tonightEndsAt }: Reading
   const since = lastEvent(session) ?? client?.startedAt ?? null;
 
   // Wake-ups and background work die with the process that set them.
-  const wakes = activity.wakes.filter((wake) => !isAfter(client?.startedAt, wake.setAt));
+  const living = activity.wakes.filter((wake) => !isAfter(client?.startedAt, wake.setAt));
+  // One that a later prompt's work has overtaken is no longer what the session waits for.
+  const wakes = living.filter(
+    (wake) => wake.recurring || !isAfter(activity.promptAt, wake.setAt) || isAfter(wake.dueAt, since),
+  );
   const [next] = wakes.toSorted((a, b) => (a.dueAt ?? Infinity) - (b.dueAt ?? Infinity));
   if (next?.dueAt) {
     const missedAt = Math.max(next.dueAt + next.slackMs, since ?? 0);

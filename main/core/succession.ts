@@ -1,15 +1,20 @@
 import { isGone, lastEvent, type SessionFacts } from './session.ts';
+import type { Member } from './state.ts';
+import { latest } from './time.ts';
 
 /**
  * Who took whose place: a session that starts in a folder after another there is gone, as in a `claude -p` loop or
  * after `/clear`. Each takes the place of one only, so that a restart cannot hide a second crash.
  * Maps a session's id to that of the one it replaced.
  */
-export function findPredecessors(sessions: SessionFacts[]): Map<string, string> {
+export function findPredecessors(sessions: SessionFacts[], members: Record<string, Member>): Map<string, string> {
   const predecessors = new Map<string, string>();
   const vacated = sessions
     .filter((session) => session.cwd !== '' && isGone(session))
-    .map((session) => ({ session, endedAt: lastEvent(session) ?? session.client?.statusAt ?? 0 }))
+    .map((session) => ({
+      session,
+      endedAt: latest(lastEvent(session) ?? session.client?.statusAt, members[session.id]?.aliveAt) ?? 0,
+    }))
     .sort((a, b) => b.endedAt - a.endedAt);
 
   for (const next of inOrderOfStart(sessions)) {

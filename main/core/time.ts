@@ -19,6 +19,11 @@ export function isAfter(time: number | null | undefined, other: number | null | 
   return (time ?? -Infinity) > (other ?? -Infinity);
 }
 
+/** For a time that is noted at every pass, so that the state need not be saved at every pass. */
+export function toTheMinute(time: number): number {
+  return time - (time % MINUTE);
+}
+
 /** Naming a locale spares luxon a slow look-up of the system's. */
 export function localTime(time: number, zone: string | undefined): DateTime {
   return DateTime.fromMillis(time, { zone: zone ?? 'system', locale: 'en-US' });

@@ -22,6 +22,10 @@ export class Courier {
     private readonly now: () => number,
   ) {}
 
+  get isSending(): boolean {
+    return this.sending.size > 0;
+  }
+
   send({ pageId, pager: name, message }: Extract<Effect, { type: 'send' }>, pagers: Pager[], mayShock: boolean): void {
     const pager = pagers.find((known) => known.name === name);
     const answered = new AbortController();

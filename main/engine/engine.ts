@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Snapshot } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import type { Input, Order } from '../core/inputs.ts';
@@ -13,6 +14,8 @@ import { Journal } from './journal.ts';
 import { Memory } from './memory.ts';
 import { snapshotOf } from './snapshot.ts';
 import type { Surroundings, World } from './world.ts';
+
+const WAIT_FOR_PHONES = 4000;
 
 /** What the tray or the terminal adds to an engine. */
 export interface Host {
@@ -90,8 +93,11 @@ export class Engine {
       this.dropPlans();
       this.memory.reload({ repair: true });
       // An acknowledgement given while nobody was listening must be heard before the next page.
-      if (this.runner.mayPage && this.memory.state.alarm) {
-        await this.courier.poll(this.memory.state.alarm, surroundings.pagers);
+      if (this.runner.mayPage && this.memory.state.alarm && !this.world.inbox.hasMail()) {
+        await Promise.race([
+          this.courier.poll(this.memory.state.alarm, surroundings.pagers),
+          sleep(WAIT_FOR_PHONES, null, { ref: false }),
+        ]);
         surroundings = await this.world.gather();
       }
     }
@@ -134,19 +140,25 @@ export class Engine {
     mail.discard();
     world.keepConfig(surroundings.config);
 
-    for (const effect of decision.effects) {
-      if (!world.lock.isHeld()) return this.standBy(surroundings);
-      this.carryOut(effect, surroundings, savedIn === 'home');
-    }
-    // A check listens only while it has other work, or it would never end.
-    const listens = runner.mayPage && (this.host.role !== 'check' || this.jobs.isBusy);
-    if (listens) void this.courier.poll(decision.state.alarm, surroundings.pagers);
     const snapshot = snapshotOf(decision, this.problems(surroundings), this.host.role);
     this.journal.note(decision, snapshot.problems);
+
+    for (const effect of decision.effects) {
+      if (!world.lock.isHeld()) return this.standBy(surroundings);
+      this.carryOut(effect, decision, surroundings, savedIn === 'home');
+    }
+    // A check listens only while it is sending, or it would never end.
+    const listens = runner.mayPage && (this.host.role !== 'check' || this.courier.isSending);
+    if (listens) void this.courier.poll(decision.state.alarm, surroundings.pagers);
     return { decision, snapshot, surroundings, acted: true };
   }
 
-  private carryOut(effect: Effect, { pagers, heartbeat, config }: Surroundings, isSaved: boolean): void {
+  private carryOut(
+    effect: Effect,
+    decision: Decision,
+    { pagers, heartbeat, config }: Surroundings,
+    isSaved: boolean,
+  ): void {
     try {
       switch (effect.type) {
         case 'send':
@@ -160,6 +172,12 @@ export class Engine {
           break;
         case 'heartbeat':
           this.courier.beat(effect.deadlineInMs, heartbeat);
+          break;
+        case 'sum-up':
+          void this.jobs.start(async (report) => {
+            const totals = await this.world.lastNightsTotals(this.journal.draft(decision, decision));
+            report({ type: 'summary', text: `${effect.headline} ${totals}`.trim() });
+          });
           break;
         case 'notify':
           this.host.notify?.(effect.text);

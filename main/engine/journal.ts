@@ -9,6 +9,8 @@ import type { World } from './world.ts';
 
 const PULSE = 15 * MINUTE;
 
+type Moment = Pick<Decision, 'now' | 'mission' | 'inWindow'>;
+
 /** Decides when a log line is owed: for each change and every quarter of an hour, or once for a whole `check`. */
 export class Journal {
   problem: Problem | null = null;
@@ -33,19 +35,24 @@ export class Journal {
     this.write(decision, decision, problems);
   }
 
-  write({ outcome, reason }: Outcome, view: Pick<Decision, 'now' | 'mission' | 'inWindow'>, problems: string[]): void {
-    const line: LogLine = {
-      timeUtc: utcText(view.now),
-      outcome,
-      reason,
-      by: this.role,
-      mission: view.mission ? utcText(view.mission.startedAt) : undefined,
-      inWindow: view.inWindow,
-      events: this.events.length > 0 ? this.events : undefined,
-      problems: problems.length > 0 ? problems : undefined,
-    };
+  write(outcome: Outcome, moment: Moment, problems: string[]): void {
+    const line = this.draft(outcome, moment, problems);
     this.events = [];
     this.problem = this.log.append(line);
     this.onLine(line);
+  }
+
+  /** The line that would be written now. */
+  draft({ outcome, reason }: Outcome, { now, mission, inWindow }: Moment, problems: string[] = []): LogLine {
+    return {
+      timeUtc: utcText(now),
+      outcome,
+      reason,
+      by: this.role,
+      mission: mission ? utcText(mission.startedAt) : undefined,
+      inWindow,
+      events: this.events.length > 0 ? this.events : undefined,
+      problems: problems.length > 0 ? problems : undefined,
+    };
   }
 }

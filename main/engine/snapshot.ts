@@ -41,6 +41,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     incident,
     faults: openFaults(state).map((fault) => faultView(fault, decision)),
     sessions: decision.sessions.map((session) => sessionView(session, decision)).reverse(),
+    remarks: [],
     pagers: facts.pagers.map(({ name, afterMinutes, shocks }) => ({ name, afterMinutes, shocks })),
     shocksLeft: shocksLeft(state, now),
     watcher,

@@ -6,12 +6,14 @@ import { errorText } from '../core/text.ts';
 import { DAY, SECOND } from '../core/time.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
 import { createHeartbeat, type Heartbeat } from '../pagers/heartbeat.ts';
+import { readNights } from '../report/history.ts';
+import { describeTotals } from '../report/words.ts';
 import { claudeReader } from '../sessions/claude/reader.ts';
 import { SessionTracker, type Sighting } from '../sessions/tracker.ts';
 import { type Config, ConfigFile } from '../storage/config.ts';
 import { Inbox } from '../storage/inbox.ts';
 import { Lock, type Role } from '../storage/lock.ts';
-import { Log } from '../storage/log.ts';
+import { Log, type LogLine } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import type { Places } from '../storage/places.ts';
 import { StateStore } from '../storage/state-store.ts';
@@ -35,6 +37,7 @@ export interface World {
   store: Pick<StateStore, 'load' | 'save'>;
   inbox: Pick<Inbox, 'post' | 'collect' | 'hasMail'>;
   log: Pick<Log, 'append'>;
+  lastNightsTotals(unwritten: LogLine): Promise<string>;
   keepConfig(config: Config): void;
   removeMarker(config: Config, modifiedAt: number): void;
 }
@@ -88,6 +91,11 @@ export class RealWorld implements World {
     const chain = this.chainFor(config);
     const all = [...config.problems, ...problems, ...sighting.problems, ...chain.problems];
     return { ...sighting, config, marker, pagers: chain.pagers, heartbeat: chain.heartbeat, problems: all };
+  }
+
+  async lastNightsTotals(unwritten: LogLine): Promise<string> {
+    const [night] = await readNights(this.places.home, this.now(), [unwritten]);
+    return night ? describeTotals(night) : '';
   }
 
   keepConfig(config: Config): void {

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { MINUTE } from '../core/time.ts';
 import { commandLine } from '../storage/fields.ts';
 import { resolveCommand } from '../storage/programs.ts';
-import { describeFailure, run, succeeded } from '../system/run.ts';
-import { DELIVERED, ladder, pagerKind } from './pager.ts';
+import { run, succeeded } from '../system/run.ts';
+import { DELIVERED, failureOfRun, ladder, pagerKind } from './pager.ts';
 
 const settings = z.object({
   type: z.literal('command'),
@@ -19,9 +19,9 @@ export const command = pagerKind(settings, (pager, { places }) => ({
 
   async send(message, { signal }) {
     const argv = [...resolveCommand(pager.command, places), JSON.stringify(message)];
+    const began = performance.now();
     const result = await run(argv, { timeoutMs: MINUTE, env: { WATCHDOG_REASON: message.reason }, signal });
     if (succeeded(result)) return DELIVERED;
-    const mayHaveArrived = result.ended === 'timeout' || result.ended === 'stopped';
-    return { status: mayHaveArrived ? 'unknown' : 'retry', detail: describeFailure(result) };
+    return failureOfRun(result, performance.now() - began);
   },
 }));

@@ -97,7 +97,7 @@ function delayedMessage(settings: z.infer<typeof ntfy>, { secrets, places }: Too
       });
       if (reply.sequence_id === sequence) return DELIVERED;
       return {
-        status: 'failed',
+        status: 'declined',
         detail: 'the ntfy server is older than 2.16 and cannot replace a message; expect one false alarm',
       };
     },

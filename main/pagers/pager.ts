@@ -4,6 +4,7 @@ import type { Message } from '../core/state.ts';
 import { minutes } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
 import type { Secrets } from '../storage/secrets.ts';
+import { describeFailure, type RunResult } from '../system/run.ts';
 
 export const DELIVERED: SendResult = { status: 'delivered' };
 
@@ -56,6 +57,14 @@ export function pagerKind<Schema extends z.ZodObject>(
   create: PagerKind<Schema>['create'],
 ): PagerKind<Schema> {
   return { settings, create };
+}
+
+/** A program that fails this soon has not had the time to wake anyone. */
+const FAILS_EARLY_MS = 20_000;
+
+export function failureOfRun(result: RunResult, tookMs: number): SendResult {
+  const surelyFailed = result.ended === 'not-started' || (result.ended === 'exit' && tookMs < FAILS_EARLY_MS);
+  return { status: surelyFailed ? 'retry' : 'unknown', detail: describeFailure(result) };
 }
 
 export function wakes({ kind }: Message): boolean {

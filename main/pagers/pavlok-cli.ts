@@ -4,8 +4,8 @@ import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
 import type { Settings } from '../storage/settings.ts';
 import { listProcesses } from '../system/processes.ts';
-import { describeFailure, endTree, run } from '../system/run.ts';
-import { DELIVERED, type Transport } from './pager.ts';
+import { endTree, run } from '../system/run.ts';
+import { DELIVERED, failureOfRun, type Transport } from './pager.ts';
 
 /** `urgent` blocks for about two minutes. */
 const TIME_LIMIT = 5 * MINUTE;
@@ -32,6 +32,7 @@ export function pavlokCli(
       const args = pavlokArgs.map((arg) =>
         arg.replace(/\{(level|reason)\}/g, (_, key) => (key === 'level' ? pavlokLevel : reason)),
       );
+      const began = performance.now();
       const result = await run([program, ...args], {
         timeoutMs: TIME_LIMIT,
         env: { WATCHDOG_REASON: reason },
@@ -42,8 +43,7 @@ export function pavlokCli(
       if (result.ended === 'exit' && result.code === 0) return DELIVERED;
       if (result.ended === 'exit' && result.code === BUDGET_SPENT)
         return { status: 'declined', detail: 'its own budget is spent' };
-      const mayHaveShocked = result.ended === 'timeout' || result.ended === 'stopped';
-      return { status: mayHaveShocked ? 'unknown' : 'retry', detail: describeFailure(result) };
+      return failureOfRun(result, performance.now() - began);
     },
 
     /** Ends a `pavlok` that outlived the engine that started it. */

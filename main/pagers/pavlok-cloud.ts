@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { SendResult } from '../core/inputs.ts';
 import { SECOND } from '../core/time.ts';
 import { count, secret, serverUrl } from '../storage/fields.ts';
-import { endpoint, request, ServiceError } from '../system/http.ts';
+import { describeRefusal, endpoint, request, ServiceError } from '../system/http.ts';
 import { DELIVERED, ladder, pagerKind } from './pager.ts';
 
 function step(title: string, strength: number, most: number) {
@@ -34,6 +34,11 @@ export const pavlokCloud = pagerKind(settings, (pager, { secrets }) => {
     const reply = await request(url, {
       token: secrets.reveal(pager.token),
       json: { stimulus: { ...stimulus, reason } },
+      // A server error may come after the stimulus has been passed on.
+      refusal: (refused) =>
+        refused.status >= 500 && refused.status !== 503 && stimulus.stimulusType === 'zap'
+          ? { status: 'unknown', detail: describeRefusal(refused) }
+          : undefined,
     });
     if (reply.text.trim() !== '' && !reply.json) {
       throw new ServiceError({ status: 'unknown', detail: `the reply (HTTP ${reply.status}) is not JSON` });

@@ -1,4 +1,9 @@
+import type { Night } from '../contract.ts';
+import type { OutcomeName } from '../core/outcome.ts';
 import type { LogEvent } from '../core/pass.ts';
+import { countText } from '../core/text.ts';
+import { durationText, MINUTE } from '../core/time.ts';
+import type { LogLine } from '../storage/log.ts';
 
 const ENDINGS = { disarmed: 'Disarmed', expired: 'The mission ran out', finished: 'The mission was finished' };
 const DELIVERIES: Record<string, string> = {
@@ -45,4 +50,52 @@ export function describeEvent(event: LogEvent): string {
     case 'notice':
       return `Notice: ${event.reason}`;
   }
+}
+
+export function isKnownEvent(event: LogEvent): boolean {
+  try {
+    return typeof describeEvent(event) === 'string';
+  } catch {
+    return false;
+  }
+}
+
+export function describeTotals({ workedMinutes, lostMinutes, pages }: Night): string {
+  const worked = workedMinutes > 0 ? `${durationText(workedMinutes * MINUTE)} worked` : 'No time worked';
+  return `${worked}, ${lostMinutes > 0 ? durationText(lostMinutes * MINUTE) : 'none'} lost, ${countText(pages, 'page')}.`;
+}
+
+/** The answer to "why was I woken?" and to "why was I not?", from the outcomes in the log. */
+export function explainPaging(lines: LogLine[], events: LogEvent[], unwatched: number): string[] {
+  const reasonFor = (...outcomes: OutcomeName[]): string | undefined =>
+    lines.findLast(({ outcome }) => outcomes.includes(outcome))?.reason;
+  const page = events.find((event) => event.event === 'page');
+  const faults = events.filter((event) => event.event === 'fault');
+  const failure = reasonFor('page-failed', 'pavlok-error');
+  const outside = lines.findLast(
+    ({ outcome, reason, mission }) => mission && outcome === 'outside-window' && reason.includes(';'),
+  );
+  const held = lines.findLast(({ reason }) => reason.startsWith('silent, but'))?.reason;
+  const recoveries = events.filter(({ event }) => event === 'recovered').length;
+
+  const sentences = [
+    page && `You were paged for: ${page.reason}.`,
+    failure && `A page could not be sent: ${failure}.`,
+    reasonFor('budget-exhausted') && 'A shock was held back, because the budget was spent.',
+    reasonFor('page-cap-reached') && 'Paging stopped at the cap, with no acknowledgement.',
+    reasonFor('acknowledged') && 'A fault was acknowledged, so it paged no more.',
+    reasonFor('snoozed') && 'Pages were snoozed for a while.',
+    outside && `No page went out ${outside.reason}.`,
+    held && `It was ${held}.`,
+    !page && recoveries > 0 && `${countText(recoveries, 'fault')} ended with progress before a page was due.`,
+    !page && faults.length === 0 && !held && 'Nobody was woken, because nothing went wrong while it was watching.',
+    !page &&
+      faults.length > recoveries &&
+      !outside &&
+      !reasonFor('acknowledged', 'snoozed') &&
+      'A fault began, but was over before its page was due.',
+    unwatched > 0 &&
+      `Nothing was watching for ${durationText(unwatched)}: the machine was asleep, or the watchdog was not running.`,
+  ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
 }

@@ -1,11 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DrillReport } from '../contract.ts';
+import type { DrillReport, DrillTarget } from '../contract.ts';
 import type { Order, SendResult } from '../core/inputs.ts';
 import type { Message, State } from '../core/state.ts';
 import { SECOND, utcText } from '../core/time.ts';
 import { POLL_EVERY } from '../engine/courier.ts';
-import type { Pager } from '../pagers/chain.ts';
+import type { Look } from '../engine/engine.ts';
+import { createChain, type Pager } from '../pagers/chain.ts';
+import { pagerSettings } from '../pagers/kinds.ts';
+import { readWritten } from '../storage/config-editor.ts';
+import { tidy } from '../storage/lenient.ts';
+import type { Places } from '../storage/places.ts';
+import { entryOf, listOf } from './settings-form.ts';
 
 const GLANCE = SECOND / 4;
 
@@ -13,8 +19,8 @@ export interface DrillPlan {
   pagers: Pager[];
   mayShock: boolean;
   waitMs: number;
-  /** Ends it early. Its reason, if a text, says who acknowledged. */
-  signal: AbortSignal;
+  /** Ends it early. */
+  signal?: AbortSignal;
   /** Keeps waiting even when no phone can answer, because a popup can. */
   hasPopup?: boolean;
   /** Hands an order to the engine, and says when it was given. */
@@ -42,6 +48,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   const acknowledge = (by: string): void => {
     if (!over.signal.aborted) report.acknowledgedBy = by;
     over.abort();
+    publish();
   };
 
   async function drillOne(pager: Pager): Promise<void> {
@@ -75,9 +82,8 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
         (poll || (canStandDown && !shocks)) && report.results[index]?.status === 'delivered',
     );
   while (!over.signal.aborted && (isSending() || (mayBeAnswered() && Date.now() - startedAt < plan.waitMs))) {
-    if (plan.signal.aborted && typeof plan.signal.reason !== 'string') break;
-    if (plan.signal.aborted) acknowledge(plan.signal.reason);
-    else if ((plan.savedState()?.answeredAt ?? 0) >= startedAt) acknowledge('this computer');
+    if (plan.signal?.aborted) break;
+    if ((plan.savedState()?.answeredAt ?? 0) >= startedAt) acknowledge('this computer');
     await pause(GLANCE, over.signal);
   }
   over.abort();
@@ -85,6 +91,19 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   report.running = false;
   publish();
   return report;
+}
+
+/** All the pagers, or the one at a place in the config. A broken entry before it makes that differ from its place in the chain. */
+export function pagersToDrill(
+  { surroundings: { pagers, config } }: Look,
+  target: DrillTarget,
+  places: Places,
+): Pager[] {
+  if (target === null) return pagers;
+  const entry = target === 'pavlok' ? undefined : listOf(entryOf(readWritten(places).json, 'pagers'))[target];
+  const chosen = pagerSettings.safeParse(tidy(pagerSettings, entry, undefined, [])).data;
+  if (target !== 'pavlok' && !chosen) throw new Error('Fill in this pager first.');
+  return createChain({ ...config.settings, pagers: chosen ? [chosen] : [] }, places, false).slice(0, 1);
 }
 
 async function send(plan: DrillPlan, pager: Pager, message: Message, signal: AbortSignal): Promise<SendResult> {

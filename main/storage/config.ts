@@ -24,6 +24,8 @@ export class ConfigFile {
   private readonly lastGoodPath: string;
   private cached: { signature: string; config: Config } | null = null;
   private kept: Config | null = null;
+  /** From the last time that the file was there. */
+  private lastGood: Config['written'] | null = null;
 
   constructor(private readonly places: Places) {
     this.lastGoodPath = path.join(places.home, 'config.last-good.json');
@@ -33,13 +35,16 @@ export class ConfigFile {
   read(): Config {
     const stats = statOrNull(this.places.config);
     const signature = `${signatureOf(stats)} ${this.usualRoots()}`;
-    if (this.cached?.signature !== signature) this.cached = { signature, config: this.load(stats !== null) };
+    if (this.cached?.signature !== signature) {
+      this.cached = { signature, config: this.load(stats !== null) };
+      if (stats) this.lastGood = this.cached.config.written;
+    }
     return this.cached.config;
   }
 
   /** Keeps the settings in force for a later process that finds the file broken. */
   keepAsLastGood(config: Config): void {
-    if (config === this.kept) return;
+    if (config === this.kept || config.written !== this.lastGood) return;
     this.kept = config;
     if (JSON.stringify(readJsonOrNull(this.lastGoodPath) ?? {}) === JSON.stringify(config.written)) return;
     try {
@@ -51,7 +56,7 @@ export class ConfigFile {
 
   private load(exists: boolean): Config {
     const onDisk = readJsonOrNull(this.lastGoodPath);
-    const lastGood = this.cached?.config.written ?? tidy(settingsSchema, onDisk, {}, []) ?? {};
+    const lastGood = this.lastGood ?? tidy(settingsSchema, onDisk, {}, []) ?? {};
     const hasLastGood = Object.keys(lastGood).length > 0;
     const fallBack = (fault: string): Config => {
       const text = `config.json ${fault}. ${hasLastGood ? 'The last good settings' : 'The defaults'} are in force.`;

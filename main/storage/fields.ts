@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { splitCommand } from '../system/command-line.ts';
+import { essential } from './lenient.ts';
 
 // The kinds of field that settings share.
 
@@ -19,7 +20,8 @@ export function secret(title: string, pattern?: { test: RegExp; text: string }):
 
 export const HTTP_URL = { test: /^https?:\/\/[^\s/]\S*$/i, text: 'must be an http:// or https:// address' };
 
-export const serverUrl = text.regex(HTTP_URL.test, HTTP_URL.text).meta({ title: 'Server address' });
+/** A private server's token must never go to the public one that is the default. */
+export const serverUrl = essential(text.regex(HTTP_URL.test, HTTP_URL.text).meta({ title: 'Server address' }));
 
 export const commandLine = z
   .union([text, z.array(z.string()).min(1)])

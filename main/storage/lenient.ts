@@ -10,6 +10,14 @@ export interface Complaint {
   text: string;
 }
 
+const essentials = new WeakSet<Schema>();
+
+/** Marks a field whose default would be unsafe in place of a mistake. When it is wrong, its whole section is. */
+export function essential<Field extends Schema>(field: Field): Field {
+  essentials.add(field);
+  return field;
+}
+
 export function pathText(path: Path): string {
   return plainLine(
     path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join(''),
@@ -37,7 +45,8 @@ export function tidy(
   const at = [...path, ...(issue.path as Path)];
   const isReported = complaints.slice(earlier).some((complaint) => pathText(complaint.path) === pathText(at));
   if (!isReported) complaints.push({ path: at, text: issue.message });
-  return z.safeParse(schema, lastGood).success ? lastGood : undefined;
+  if (lastGood !== undefined && z.safeParse(schema, lastGood).success) return lastGood;
+  return essentials.has(unwrap(schema)) ? tidied : undefined;
 }
 
 /** The key of `owner` that is `name` in any letter case. */

@@ -98,7 +98,11 @@ export class MarkerFile {
       };
       return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
     } catch (error) {
-      return { marker: { modifiedAt }, problems: [{ text: `${name} ${errorText(error)}. It counts as armed.` }] };
+      // It may only have been caught half written, so the mission keeps its scope.
+      return {
+        marker: { ...this.cached?.marker, expiresAt: undefined, modifiedAt },
+        problems: [{ text: `${name} ${errorText(error)}. It counts as armed.` }],
+      };
     }
   }
 }

@@ -43,6 +43,11 @@ describe('each pager', () => {
     expect(night.snapshot).toMatchObject({ outcome: 'page-failed', problems: ['phone could not page: HTTP 401'] });
   });
 
+  it('that never says how it went is tried three times a page', async () => {
+    const night = await outage([['siren', {}, () => ({ status: 'unknown', detail: 'no result' })]]);
+    expect((await night.until('02:24')).pages()).toHaveLength(3);
+  });
+
   it('is not held up by one that hangs', async () => {
     const night = await outage([['hung', {}, () => ({ ...UP, afterMs: 60 * MINUTE })], ['phone']]);
     expect((await night.until('02:30')).pages('phone')).toEqual(['01:55', '02:25']);
@@ -79,6 +84,18 @@ describe('the ladder', () => {
 
   it('reaches a rung that is later than the next page', async () => {
     expect((await (await ladder(45)).until('02:50')).pages('wrist')).toEqual(['02:40']);
+  });
+
+  it('is not cut short by another fault that comes and goes', async () => {
+    const night = await work((await ladder(10)).client('blog', { status: 'busy' }), '01:56', ['blog']);
+    await stop(night, 'blog', record.apiError(night.now)).until('02:03');
+    expect((await work(resume(night, 'blog'), '02:10', ['blog'])).pages('wrist')).toEqual(['02:05']);
+  });
+
+  it('waits out the grace after sleep', async () => {
+    const night = await (await ladder(3)).until('01:56');
+    night.now = at('03:00');
+    expect((await night.until('03:06')).pages('wrist')).toEqual(['03:05']);
   });
 
   it('holds a shock for a minute while someone is at the keyboard', async () => {

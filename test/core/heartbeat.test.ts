@@ -42,9 +42,9 @@ describe('the heartbeat', () => {
   it('is shown as a problem, and tried again, while it fails', async () => {
     const night = armedNight();
     const calls = withHeartbeat(night, true, () =>
-      night.now < at('22:02') ? { status: 'retry', detail: 'HTTP 500' } : { status: 'delivered' },
+      night.now < at('22:02') ? { status: 'failed', detail: 'HTTP 404' } : { status: 'delivered' },
     );
-    expect((await night.until('22:01')).snapshot.problems).toEqual(['The heartbeat is failing: HTTP 500']);
+    expect((await night.until('22:01')).snapshot.problems).toEqual(['The heartbeat is failing: HTTP 404']);
     expect((await night.until('22:10')).snapshot.problems).toEqual([]);
     expect(calls.at(-1)).toBe('22:02 by 00:00');
   });

@@ -66,6 +66,21 @@ describe('an incident', () => {
     expect((await fail(night).until('05:00')).pages()).toEqual(['01:55', '02:25', '02:55']);
   });
 
+  it('does not stay at its cap for hiccups that never came due', async () => {
+    const night = await (await failedAt0150()).until('03:00');
+    for (const time of ['03:25', '03:50', '04:15'])
+      await fail(await work(resume(night), time)).until(night.now + MINUTE);
+    expect((await night.until('04:21')).pages()).toEqual(['01:55', '02:25', '02:55', '04:20']);
+  });
+
+  it('gives a crash its notice and its grace, also as a relapse', async () => {
+    const night = await work(resume(await (await failedAt0150()).until('01:51')), '02:00');
+    await (await night.write('shop', record.call(night.now, 'a')).until('02:10'))
+      .client('shop', { liveness: 'dead' })
+      .until('02:20');
+    expect([night.pages(), night.notices.at(-1)]).toEqual([['02:15'], '02:10 shop: Claude died mid-turn after 02:00']);
+  });
+
   it('starts afresh after half an hour of work', async () => {
     const night = await work(resume(await (await failedAt0150()).until('03:00')), '03:40');
     expect((await fail(night).until('04:00')).pages()).toEqual(['01:55', '02:25', '02:55', '03:45']);
@@ -130,6 +145,16 @@ describe('snoozing', () => {
     const night = await (await (await failedAt0150()).until('01:56')).order({ type: 'snooze', minutes: 45 });
     expect(night.snapshot).toMatchObject({ outcome: 'snoozed', incident: { ringing: false } });
     expect((await night.restart().until('05:00')).pages()).toEqual(['01:55', '02:41', '03:11']);
+  });
+
+  it('leaves earlier acknowledgements standing', async () => {
+    const night = await work(
+      await (await work(await failedAt0150({}, BOTH), '01:56', ['blog'])).acknowledge(),
+      '03:00',
+      ['blog'],
+    );
+    await (await fail(night, 'blog').until('03:06')).order({ type: 'snooze', minutes: 15 });
+    expect((await work(resume(night, 'blog'), '05:00', ['blog'])).pages()).toEqual(['01:55', '03:05']);
   });
 
   it('earns one page at its end, even past the cap', async () => {

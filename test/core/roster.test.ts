@@ -111,6 +111,22 @@ describe('a successor in the same folder', () => {
     expect((await work(night.client('shop', { liveness: 'dead' }), '02:00', ['twin'])).pages()).toEqual(['01:55']);
   });
 
+  it('is not one that started while the other was still alive', async () => {
+    const night = await work(armedNight(), '01:00');
+    await night.write('shop', record.call(night.now, 'a')).until('01:02');
+    night.session('twin', '/work/shop');
+    await work(night, '01:10', ['twin']);
+    expect((await work(night.client('shop', { liveness: 'dead' }), '01:20', ['twin'])).pages()).toEqual(['01:15']);
+  });
+
+  it('is watched even if the other had been left out', async () => {
+    const night = await armedNight().order({ type: 'leave-out', sessionId: 'shop', leftOut: true });
+    await night.client('shop', { liveness: 'dead' }).until('22:05');
+    night.session('next', '/work/shop');
+    await work(night, '01:50', ['next']);
+    expect((await stop(night, 'next', record.apiError(night.now)).until('02:00')).pages()).toEqual(['01:55']);
+  });
+
   it('by --resume alone does not mend a crash', async () => {
     const night = await work(armedNight(), '01:50');
     await night.client('shop', { liveness: 'dead' }).until('01:51');

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { at, Night } from '../support/night.ts';
 import * as record from '../support/records.ts';
-import { armedNight, stop, work } from '../support/timeline.ts';
+import { armedNight, resume, stop, work } from '../support/timeline.ts';
 
 async function idleFrom(time, settings) {
   const night = await work(armedNight(settings), time);
@@ -115,4 +115,40 @@ describe('the silence rule', () => {
     expect(night.pages()).toEqual(['01:20']);
     expect(night.sent[0].reason).toBe('blog: stalled mid-turn since 01:00');
   });
+});
+
+describe('a hold on the silence rule', () => {
+  it('covers the moment between the registry saying busy and the wake-up being written', async () => {
+    const night = await work(armedNight(), '01:00');
+    await stop(night, 'shop', record.scheduleWakeup(night.now, at('05:00')), record.finish(night.now)).until('05:00');
+    await night.client('shop', { status: 'busy' }).until('05:01');
+    expect((await work(night, '05:30')).pages()).toEqual([]);
+  });
+
+  it('passes from run to run of a loop that keeps meeting the same limit', async () => {
+    const night = await work(armedNight(), '00:30');
+    night.write('shop', record.usageLimit(night.now, at('04:00'))).client('shop', { liveness: 'dead' });
+    for (let start = at('00:40'); start < at('03:50'); start += 600_000) {
+      await night.until(start);
+      night.session(`run${start}`, '/work/shop');
+      await night.write(`run${start}`, record.prompt(start, 'go', 'sdk')).until(start + 360_000);
+      night.write(`run${start}`, record.usageLimit(night.now, at('04:00')), record.closing());
+    }
+    expect([night.pages(), night.notices.length]).toEqual([[], 1]);
+  });
+
+  it('is not earned by a wake-up that later work overtook', async () => {
+    const night = armedNight({ whenIdle: 'notify' });
+    await stop(night, 'shop', record.scheduleWakeup(night.now, at('22:30')), record.finish(night.now)).until('22:15');
+    await work(resume(night), '02:00');
+    await stop(night, 'shop', record.finish(night.now)).until('05:00');
+    expect([night.stateOf('shop'), night.pages()]).toEqual(['idle', []]);
+  });
+});
+
+it("an acknowledged fault does not excuse another session's endless wait", async () => {
+  const night = await work(armedNight({}, ['shop', 'blog']), '00:30', ['shop', 'blog']);
+  await work(night.write('blog', record.finish(night.now)).client('blog', { status: 'background' }), '01:00');
+  await (await stop(night, 'shop', record.apiError(night.now)).until('01:06')).acknowledge();
+  expect((await night.until('03:10')).pages()).toEqual(['01:05', '03:00']);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { createChain } from '../../main/pagers/chain.ts';
 import { createHeartbeat } from '../../main/pagers/heartbeat.ts';
+import { failureOfRun } from '../../main/pagers/pager.ts';
 import { settingsSchema } from '../../main/storage/settings.ts';
 import { Home, until } from '../support/home.ts';
 import * as services from '../support/services.ts';
@@ -213,7 +214,7 @@ describe('pavlok-cloud', () => {
   });
 
   it('says that a zap may have landed when its answer is lost', async () => {
-    const { pager } = await band({}, (type) => (type === 'zap' ? [504] : undefined));
+    const { pager } = await band({}, (type) => (type === 'zap' ? [502] : undefined));
     expect((await pager.send()).status).toBe('unknown');
   });
 });
@@ -235,7 +236,7 @@ describe('a heartbeat', () => {
   it('on an ntfy server that cannot replace messages says so', async () => {
     const service = await services.ntfyServer({ knowsSequences: false });
     expect(await heartbeat({ type: 'ntfy', url: service.url, topic: 'night' }).beat(900_000)).toMatchObject({
-      status: 'failed',
+      status: 'declined',
       detail: expect.stringContaining('2.16'),
     });
   });
@@ -251,4 +252,9 @@ describe('a heartbeat', () => {
       { method: 'POST', path: `/api/v3/checks/${uuid}/pause`, text: '', headers: { 'x-api-key': TOKEN } },
     ]);
   });
+});
+
+it('a program that fails only after a while may have shocked', () => {
+  const failed = { ended: 'exit', code: 1, stdout: '', stderr: '' };
+  expect([failureOfRun(failed, 500).status, failureOfRun(failed, 120_000).status]).toEqual(['retry', 'unknown']);
 });

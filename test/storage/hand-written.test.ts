@@ -131,6 +131,16 @@ describe('a config', () => {
     expect(problems).toHaveLength(2);
   });
 
+  it("never sends a private server's token to the public one", () => {
+    const { settings, problems } = readConfig({
+      pagers: [{ type: 'ntfy', url: 'ntfy.home.example', topic: 't', token: 'private' }],
+    });
+    expect([settings.pagers, problems]).toEqual([
+      [],
+      ['config.json: pagers[0].url must be an http:// or https:// address'],
+    ]);
+  });
+
   it('drops a pager that cannot work, and keeps the others', () => {
     const { settings, problems } = readConfig({
       pagers: [{ type: 'fax' }, { type: 'telegram', token: 'secret-token' }, PHONE],

@@ -127,6 +127,7 @@ export class Night {
       inbox: { post() {}, hasMail: () => false, collect: () => ({ orders: [], discard() {} }) },
       log: { append: (line) => void this.log.push(line) || null },
       keepConfig() {},
+      lastNightsTotals: async () => '',
       removeMarker: () => (this.marker = null),
       foreman: this.foreman,
     };

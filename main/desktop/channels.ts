@@ -1,0 +1,2 @@
+export const REQUEST_CHANNEL = 'watchdog:request';
+export const VIEW_CHANNEL = 'watchdog:view';

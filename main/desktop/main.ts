@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { app, Menu, powerMonitor } from 'electron';
+import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
+import { tryRefreshLaunchers } from '../setup/installation.ts';
+import { findPlaces, writeSomewhere } from '../storage/places.ts';
+import { Desk } from './desk.ts';
+import { guardQuitting } from './quitting.ts';
+import { answerRequests } from './requests.ts';
+
+const isDemo = process.argv.includes('--demo');
+// An app started from the Dock or at login gets a bare PATH.
+if (process.platform === 'darwin') process.env.PATH = `${process.env.PATH}:/opt/homebrew/bin:/usr/local/bin`;
+const places = isDemo ? createDemoPlaces() : findPlaces();
+
+// The single-instance lock lives in this folder, and one that cannot be written would look like a second instance.
+const { folder } = writeSomewhere(places, (home) => {
+  fs.mkdirSync(path.join(home, 'desktop'), { recursive: true });
+  fs.writeFileSync(path.join(home, 'desktop', 'writable'), 'yes');
+});
+if (folder) app.setPath('userData', path.join(folder, 'desktop'));
+
+async function start(): Promise<void> {
+  await app.whenReady();
+  app.dock?.hide();
+  if (process.platform !== 'darwin') Menu.setApplicationMenu(null);
+
+  const desk = new Desk(places, isDemo);
+  const { resident, windows } = desk;
+  // Electron's own handler opens a dialog that would block the watch all night.
+  process.on('uncaughtException', (error) => resident.noteCrash(error));
+  process.on('unhandledRejection', (error) => resident.noteCrash(error));
+  answerRequests(desk);
+  const leave = guardQuitting(desk, () => isDemo && removeDemoPlaces(places));
+
+  // Starting the app again is the way in on a desktop that has no tray.
+  app.on('second-instance', (_event, argv) => argv.includes('--hidden') || windows.openMain());
+  app.on('activate', () => windows.openMain());
+  powerMonitor.on('resume', () => void resident.refresh());
+  if (!isDemo) tryRefreshLaunchers(places);
+  await resident.start();
+  if (!process.argv.includes('--hidden')) windows.openMain();
+  if (isDemo) await playDemo(resident, (text) => desk.narrate(text), new AbortController().signal).finally(leave);
+}
+
+if (app.requestSingleInstanceLock() || !folder) {
+  app.setAppUserModelId('app.session-watchdog');
+  // Two plain windows need no GPU, and it would cost memory all night.
+  app.disableHardwareAcceleration();
+  app.on('window-all-closed', () => {});
+  start().catch((error: unknown) => {
+    console.error(error);
+    app.exit(1);
+  });
+} else {
+  app.exit(0);
+}

@@ -1,0 +1,16 @@
+import { Notification } from 'electron';
+import { assetPath } from './assets.ts';
+
+/** One that is collected loses its click. */
+const recent: Notification[] = [];
+
+export function notify(title: string, text: string, onClick: () => void): void {
+  if (!Notification.isSupported()) return;
+  // Linux's notification servers read markup in the body.
+  const body =
+    process.platform === 'linux' ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : text;
+  const notification = new Notification({ title, body, silent: true, icon: assetPath('icon.png') });
+  notification.on('click', onClick).show();
+  recent.unshift(notification);
+  recent.splice(10);
+}

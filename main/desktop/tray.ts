@@ -1,0 +1,50 @@
+import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
+import type { Condition, View } from '../contract.ts';
+import { assetPath } from './assets.ts';
+import { trayLines } from './wording.ts';
+
+export type TrayActions = Record<'arm' | 'disarm' | 'acknowledge' | 'snooze' | 'open' | 'quit', () => void>;
+
+export const TRAY_SNOOZE_MINUTES = 10;
+
+function iconFor(condition: Condition): string {
+  const ending = { win32: '.ico', darwin: 'Template.png' }[process.platform as string] ?? '.png';
+  return assetPath('tray', condition + ending);
+}
+
+export class TrayIcon {
+  private readonly tray = new Tray(iconFor('disarmed'));
+  private shown = '';
+
+  constructor(private readonly actions: TrayActions) {
+    // On macOS a click opens the menu.
+    if (process.platform !== 'darwin') this.tray.on('click', actions.open);
+  }
+
+  show({ snapshot, hour12 }: View): void {
+    const { actions } = this;
+    const lines = trayLines(snapshot, hour12, Date.now());
+    const isUnanswered = snapshot.faults.some(({ acknowledged }) => !acknowledged);
+    // Replacing the menu closes it under the pointer on Linux, so it is left alone until it would differ.
+    const content = JSON.stringify([snapshot.condition, lines, isUnanswered]);
+    if (content === this.shown) return;
+    this.shown = content;
+
+    const answers: MenuItemConstructorOptions[] = [
+      { label: 'Acknowledge', click: actions.acknowledge },
+      { label: `Snooze ${TRAY_SNOOZE_MINUTES} minutes`, click: actions.snooze },
+    ];
+    const template: MenuItemConstructorOptions[] = [
+      ...lines.map((line) => ({ label: line.replaceAll('&', '&&'), enabled: false })),
+      { type: 'separator' },
+      ...(isUnanswered ? answers : []),
+      snapshot.armed ? { label: 'Disarm', click: actions.disarm } : { label: 'Arm tonight', click: actions.arm },
+      { label: 'Open Session Watchdog', click: actions.open },
+      { type: 'separator' },
+      { label: 'Quit', click: actions.quit },
+    ];
+    this.tray.setImage(iconFor(snapshot.condition));
+    this.tray.setToolTip(lines.join('\n'));
+    this.tray.setContextMenu(Menu.buildFromTemplate(template));
+  }
+}
