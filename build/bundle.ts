@@ -25,7 +25,7 @@ fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'main/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${bundleUrl}` } }),
   build({ ...forNode, entryPoints: { desktop: 'main/desktop/main.ts' }, banner: { js: bundleUrl } }),
-  build({ ...forNode, entryPoints: { preload: 'main/desktop/preload.ts' } }),
+  build({ ...forNode, entryPoints: { preload: 'main/desktop/preload.ts', hook: 'main/cli/hook.ts' } }),
   build({
     ...common,
     target: 'chrome114',

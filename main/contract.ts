@@ -143,7 +143,7 @@ export interface SettingsForm {
   notes: string[];
 }
 
-const switchName = z.enum(['login', 'schedule']);
+const switchName = z.enum(['login', 'schedule', 'hooks']);
 export type SwitchName = z.infer<typeof switchName>;
 
 export interface Switch {

@@ -20,11 +20,15 @@ function Popup(): JSX.Element | null {
 
   const incident = view.snapshot.incident?.ringing ? view.snapshot.incident : null;
   const [reason = 'This is a test. Nothing is wrong.', ...others] = incident?.reason.split('; ') ?? [];
+  const [, who, what = reason] = /^(.*?:) (.*)$/.exec(reason) ?? [];
   return (
     <main>
       <p class="kicker">{incident ? `Claude has stopped · ${view.snapshot.mission?.name ?? ''}` : 'Drill'}</p>
       <div class="reason" role="alert">
-        <h1 class={reason.length > 60 ? 'long' : undefined}>{reason}</h1>
+        <h1 class={what.length > 56 ? 'longest' : what.length > 30 ? 'long' : undefined}>
+          {who && <span>{who} </span>}
+          {what}
+        </h1>
         {others.length > 0 && <p>Also: {others.join('; ')}</p>}
       </div>
       <p class="pagers">{error ?? describePagers(view)}</p>

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { errorText } from '../core/text.ts';
 import { findPlaces } from '../storage/places.ts';
-import { UsageError, warn } from './output.ts';
+import { warn } from './output.ts';
 import { createProgram } from './program.ts';
 
 // A reader that has gone away, as with `| head`, must not end a check in mid-page.
@@ -15,6 +15,6 @@ createProgram(findPlaces())
       process.exitCode = error.exitCode === 0 ? 0 : 2;
     } else {
       warn(errorText(error));
-      process.exitCode = error instanceof UsageError ? 2 : 1;
+      process.exitCode = 1;
     }
   });

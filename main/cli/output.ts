@@ -2,9 +2,6 @@ import type { Readiness, Snapshot } from '../contract.ts';
 import { plainLine } from '../core/text.ts';
 import { clockText, durationText } from '../core/time.ts';
 
-/** Wrong usage that only shows once the arguments are parsed. It exits with 2. */
-export class UsageError extends Error {}
-
 /** Everything printed may hold untrusted text. */
 export function say(...lines: string[]): void {
   for (const line of lines) console.log(`${/^ */.exec(line)?.[0]}${plainLine(line, 2000)}`);

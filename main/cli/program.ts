@@ -8,6 +8,7 @@ import { warn } from './output.ts';
 const mission = () => import('./mission.ts');
 const status = () => import('./status.ts');
 const readiness = () => import('./readiness.ts');
+const remedies = () => import('./remedies.ts');
 const watch = () => import('./watch.ts');
 
 const JSON_FLAG = ['--json', 'print JSON'] as const;
@@ -72,6 +73,20 @@ export function createProgram(places: Places): Command {
     .addArgument(switchAction())
     .option(...JSON_FLAG)
     .action(async (action, options) => (await readiness()).schedule(places, action, options));
+
+  command('hooks', "add our hooks and agent skill to Claude Code's settings")
+    .addArgument(switchAction())
+    .option('--project <dir>', 'for this project only')
+    .option('--no-skill', 'without the agent skill')
+    .option(...JSON_FLAG)
+    .action(async (action, options) => (await remedies()).hooks(places, action, options));
+  command('drift <session>', 'check a session for drift now; give its id, the start of it, or its file')
+    .option('--spec <file>', "the spec, if not the mission's")
+    .option(...JSON_FLAG)
+    .action(async (session, options) => (await remedies()).drift(places, session, options));
+  command('import <file>', 'take over a .claude-code-supervisor.yml').action(async (file) =>
+    (await remedies()).importFile(places, file),
+  );
 
   command('demo', 'play a short night in a scratch folder, with no real pager')
     .option('--terminal', 'in this terminal, even if there is a tray')

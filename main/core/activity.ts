@@ -1,9 +1,11 @@
+import type { CallEffect } from './findings.ts';
 import { latest } from './time.ts';
 
 /** The same call failing the same way this often, running, is a loop. */
 const LOOP_LENGTH = 5;
 /** Lists in an activity keep their newest entries only, so that no transcript can grow one without end. */
 const LIST_LIMIT = 64;
+export const REPLIES_COUNTED = 200;
 
 export type FailureCause =
   'server' | 'overloaded' | 'network' | 'rate_limit' | 'auth' | 'billing' | 'too_long' | 'unknown';
@@ -21,6 +23,7 @@ export interface Call {
   fingerprint: string;
   /** Set when the call is itself a request to the user. */
   asks: 'question' | 'plan' | null;
+  effect: CallEffect;
   timeoutMs: number | null;
   /** Set when the call runs a shell command. */
   command: string | null;
@@ -29,7 +32,6 @@ export interface Call {
 export interface Task {
   id: string;
   kind: 'command' | 'agent';
-  outputPath: string | null;
 }
 
 export interface Wake {
@@ -73,6 +75,10 @@ export interface Activity {
   personPromptAt: number | null;
   firstPromptSinceProgress: { at: number; scheduled: boolean } | null;
   turn: 'open' | 'ended' | 'maybe-ended';
+  /** A person ended the last turn. */
+  interrupted: boolean;
+  /** When the latest replies began. One reply is written as several records. */
+  replies: { lastId: string | null; times: number[] };
   /** Stands until there is progress. `at` is the first error since then; the rest describes the last. */
   failure: (Failure & { at: number; firstRetryAt: number | null }) | null;
   unansweredAttempts: number;
@@ -93,6 +99,8 @@ export function emptyActivity(): Activity {
     personPromptAt: null,
     firstPromptSinceProgress: null,
     turn: 'ended',
+    interrupted: false,
+    replies: { lastId: null, times: [] },
     failure: null,
     unansweredAttempts: 0,
     calls: [],
@@ -118,7 +126,7 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'prompt':
       return prompted(activity, event);
     case 'reply': {
-      const next = progressed(activity, event.at);
+      const next = { ...progressed(activity, event.at), replies: counted(activity.replies, event) };
       return event.turn === 'open' || next.calls.length > 0 ? next : { ...turnOver(next), turn: event.turn };
     }
     case 'call':
@@ -146,7 +154,7 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'turn-ended':
       return turnOver(moved(activity, event.at));
     case 'interrupted':
-      return { ...turnOver(moved(activity, event.at)), firstPromptSinceProgress: null };
+      return { ...turnOver(moved(activity, event.at)), firstPromptSinceProgress: null, interrupted: true };
     case 'closed':
       return { ...activity, closed: true };
     case 'task-started': {
@@ -181,10 +189,15 @@ function progressed(activity: Activity, at: number): Activity {
     ...moved(activity, at),
     progressAt: latest(activity.progressAt, at),
     turn: 'open',
+    interrupted: false,
     failure: null,
     firstPromptSinceProgress: null,
     unansweredAttempts: 0,
   };
+}
+
+function counted(replies: Activity['replies'], { id, at }: EventOf<'reply'>): Activity['replies'] {
+  return replies.lastId === id ? replies : { lastId: id, times: [...replies.times.slice(1 - REPLIES_COUNTED), at] };
 }
 
 function prompted(activity: Activity, { at, origin }: EventOf<'prompt'>): Activity {

@@ -3,6 +3,8 @@ import { inputsOf, type Pass } from './pass.ts';
 import type { Fault } from './state.ts';
 import { isAfter, latest, MINUTE, utcText } from './time.ts';
 
+const OWN_NUDGE = MINUTE / 2;
+
 /** Applies what people said: acknowledgements, snoozes, and prompts that show they are back. */
 export function heedAnswers(pass: Pass): void {
   const { state } = pass;
@@ -56,6 +58,8 @@ function liftAcknowledgement({ sessions, policy }: Pass, fault: Fault): void {
   const line = sessions.filter(({ key }) => key === fault.key);
   const promptAt = latest(...line.map(({ facts }) => facts.activity.personPromptAt));
   if (fault.acknowledgedAt === null || promptAt === null || promptAt <= fault.acknowledgedAt) return;
+  // Our own paste into tmux reads as a person's prompt.
+  if (Math.abs(promptAt - (fault.nudges.lastAt ?? 0)) < OWN_NUDGE) return;
   fault.acknowledgedAt = null;
   fault.notBefore = latest(fault.notBefore, promptAt + policy.graceMinutes * MINUTE);
   fault.pagesSent = Math.min(fault.pagesSent, policy.maxPagesPerIncident - 1);

@@ -38,10 +38,15 @@ function shiftTimes(state: State, shift: number): void {
   move(state.heartbeat, 'nextAt', 'busyUntil');
   state.shocks = state.shocks.map((time) => time + shift);
   if (state.mission) move(state.mission, 'armedAt');
-  for (const member of Object.values(state.mission?.members ?? {}))
+  for (const member of Object.values(state.mission?.members ?? {})) {
     move(member, 'aliveAt', 'waitedAt', 'finishedAt', 'leftOutAt');
-  for (const fault of state.faults)
+    move(member.driftCheckedAt, 'execution', 'direction');
+    for (const item of Object.values(member.items)) move(item, 'checkedAt');
+  }
+  for (const fault of state.faults) {
     move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'acknowledgedAt', 'relapsesUntil', 'endedAt');
+    move(fault.nudges, 'lastAt');
+  }
   for (const errand of state.errands) move(errand, 'dueAt');
   for (const page of state.pages) {
     move(page, 'at', 'countedAt');

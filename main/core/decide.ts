@@ -2,17 +2,22 @@ import { currentPage, raiseAlarm, silenceAlarm } from './alarm.ts';
 import { heedAnswers } from './answers.ts';
 import { followClockSetBack, noteGap } from './clock.ts';
 import { dispatch, recordDeliveries } from './deliveries.ts';
+import { checkDrift } from './drift.ts';
 import { runErrands } from './errands.ts';
 import { trackFaults } from './faults.ts';
 import { keepHeartbeat } from './heartbeat.ts';
+import { closeInquiries } from './judging.ts';
 import { followMarker } from './mission.ts';
 import { noticeQuietStops } from './notices.ts';
+import { nudge } from './nudges.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import type { Facts, Pass } from './pass.ts';
 import type { Policy } from './policy.ts';
 import { disarmWhenAllFinished, takeRoll } from './roster.ts';
 import { bookDrills } from './shock-budget.ts';
 import type { State } from './state.ts';
+import { watchRunningItems } from './stuck.ts';
+import { triage } from './triage.ts';
 
 export type Decision = Readonly<Pass> & Outcome;
 
@@ -39,9 +44,15 @@ export function decide(state: State, facts: Facts, policy: Policy, now: number):
   followMarker(pass);
   noteGap(pass);
   takeRoll(pass);
+
+  closeInquiries(pass);
+  triage(pass);
   disarmWhenAllFinished(pass);
+  checkDrift(pass);
+  watchRunningItems(pass);
 
   trackFaults(pass, previousPassAt);
+  nudge(pass);
   heedAnswers(pass);
   noticeQuietStops(pass);
 

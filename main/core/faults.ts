@@ -1,7 +1,7 @@
 import { compose, notice, tellPagers } from './messages.ts';
 import { type Concern, type Mission, type Pass, watchedSessions } from './pass.ts';
 import { findSilence, missionProgress, SILENCE } from './silence.ts';
-import type { Fault, State } from './state.ts';
+import { type Fault, newFault, type State } from './state.ts';
 import { isAfter, latest, MINUTE } from './time.ts';
 
 export function openFaults(state: State): Fault[] {
@@ -33,10 +33,9 @@ export function trackFaults(pass: Pass, previousPassAt: number | null): void {
 
   for (const [key, concern] of concerns) {
     const known = state.faults.find((fault) => fault.key === key);
-    const fault =
-      known?.endedAt === null
-        ? known
-        : beginFault(pass, known ?? newFault(pass, key, concern), concern, previousPassAt);
+    const fault = known ?? newFault({ ...concern, key });
+    if (!known) state.faults.push(fault);
+    if (known?.endedAt !== null) beginFault(pass, fault, concern, previousPassAt);
     const { sessionId, kind, reason, progressAt } = concern;
     // Whoever has just armed is awake: they get the notice, and time to act on it.
     const dueAt = Math.max(concern.dueAt, mission.armedAt + (kind === SILENCE ? 0 : policy.graceMinutes * MINUTE));
@@ -65,15 +64,8 @@ function progressFor(pass: Pass, fault: Fault): number | null {
   return latest(...pass.sessions.filter(({ key }) => key === fault.key).map(({ progressAt }) => progressAt));
 }
 
-function newFault({ state }: Pass, key: string, concern: Concern): Fault {
-  const unset = { notBefore: null, nextPageAt: null, acknowledgedAt: null, relapsesUntil: null, endedAt: null };
-  const fault: Fault = { ...concern, ...unset, key, hadGapGrace: false, pagesSent: 0, owedPage: false };
-  state.faults.push(fault);
-  return fault;
-}
-
 /** Opens a new fault, or an ended one again with its count and its next page time. */
-function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: number | null): Fault {
+function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: number | null): void {
   const grace = pass.policy.graceMinutes * MINUTE;
   // One prompt for permission after another, each answered in time, is not news each time.
   const isOldNews =
@@ -87,7 +79,6 @@ function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: 
   const isJustArmed = pass.now - (pass.mission?.armedAt ?? 0) < grace;
   const pagesAtOnce = isPastGrace && !isJustArmed && pass.inWindow && pass.state.snoozedUntil === null;
   if (!pagesAtOnce && !isOldNews) notice(pass, concern.reason, concern.sessionId);
-  return fault;
 }
 
 function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: number): void {
@@ -101,6 +92,7 @@ function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: num
 
   const kind = hasProgressed ? 'recovered' : 'unresolved';
   pass.events.push({ event: kind, id: fault.sessionId, reason: fault.reason });
+  fault.nudges.obstacle = null;
   const page = pass.state.pages.findLast(({ faultKeys }) => faultKeys.includes(fault.key));
   if (!page || page.at < fault.since) return;
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Assessment, DriftFinding, RunningItem, Triage } from './findings.ts';
 
 export const MAX_SNOOZE_MINUTES = 12 * 60;
 
@@ -36,6 +37,13 @@ export type Result =
   | { type: 'errand-run'; errandId: string; result: SendResult }
   | { type: 'heartbeat-sent'; stopped: boolean; result: SendResult }
   | { type: 'summary'; text: string }
+  /** An inquiry is over. `judgeError` is null if the judge answered, and absent if it was not asked. */
+  | { type: 'answered'; key: string; judgeError?: string | null; debug?: string }
+  | { type: 'verdict'; sessionId: string; progressAt: number; triage: Triage }
+  | { type: 'assessed'; sessionId: string; itemId: string; assessment: Assessment }
+  | { type: 'drift-found'; sessionId: string; findings: DriftFinding[] }
+  | { type: 'nudged'; faultKey: string; sessionId: string; way: string | null; detail: string }
+  | { type: 'stopped'; sessionId: string; item: RunningItem; reason: string; obstacle: string | null }
   | { type: 'phone-ack'; alarmId: string; pager: string };
 
 export type Input = (Order | Result) & { at: number };

@@ -1,5 +1,6 @@
 import { DEFAULT_MISSION_NAME, expiryOf, type Marker } from './marker.ts';
 import { inputsOf, type Pass } from './pass.ts';
+import { newMission } from './state.ts';
 import { plainLine } from './text.ts';
 import { utcText } from './time.ts';
 import { comingWindow, type Span } from './window.ts';
@@ -62,7 +63,7 @@ function takeUp(pass: Pass, marker: Marker): NonNullable<Pass['state']['mission'
     state.mission = { ...known, name, endedAt: null };
   } else {
     const armedAt = startedAt <= now ? startedAt : Math.min(marker.modifiedAt, now);
-    state.mission = { startedAt, armedAt, name, endedAt: null, members: {} };
+    state.mission = newMission({ startedAt, armedAt, name });
     state.faults = [];
     state.snoozedUntil = null;
   }

@@ -1,3 +1,4 @@
+import type { DriftScope, RunningItem } from './findings.ts';
 import type { Input } from './inputs.ts';
 import type { Marker, MissionPlan } from './marker.ts';
 import type { Policy } from './policy.ts';
@@ -39,9 +40,17 @@ export interface Facts {
   pagers: PagerTraits[];
   /** `identity` changes with its settings. */
   heartbeat: { takesDeadline: boolean; identity: string } | null;
+  isSpecUnusable: boolean;
   atKeyboard: boolean;
   inputs: Input[];
 }
+
+/** A closer look at one session. */
+export type Inquiry = { sessionId: string } & (
+  | { about: 'stop'; progressAt: number }
+  | { about: 'item'; item: RunningItem }
+  | { about: DriftScope; spec: string | null }
+);
 
 export type Effect =
   | { type: 'send'; pageId: string; alarmId: string; pager: string; message: Message }
@@ -51,6 +60,16 @@ export type Effect =
   | { type: 'heartbeat'; deadlineInMs: number | null }
   /** Asks for the night's totals, which come back as a `summary`. */
   | { type: 'sum-up'; headline: string }
+  | { type: 'inquire'; key: string; inquiry: Inquiry; withJudge: boolean }
+  | { type: 'nudge'; faultKey: string; sessionId: string; message: string }
+  | {
+      type: 'stop-item';
+      how: 'kill' | 'abort-turn';
+      sessionId: string;
+      item: RunningItem;
+      state: string;
+      reason: string;
+    }
   | { type: 'notify'; text: string }
   | { type: 'remove-marker'; modifiedAt: number };
 
@@ -75,6 +94,8 @@ export type LogEvent =
   | { event: 'delivery'; pager: string; status: string; detail: string }
   | { event: 'acknowledged'; by: string }
   | { event: 'snoozed'; untilUtc: string }
+  | { event: 'verdict' | 'nudge' | 'drift' | 'stuck'; id: string; text: string }
+  | { event: 'judgement'; text: string }
   | { event: 'notice'; reason: string };
 
 export interface Mission extends MissionPlan {

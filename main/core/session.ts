@@ -40,6 +40,8 @@ export interface SessionFacts {
   activity: Activity;
   subagents: { id: string; activity: Activity }[];
   client: Client | null;
+  /** A dialog that a hook has reported, and nothing has followed. */
+  dialog: { at: number; cause: WaitCause; tool: string | null } | null;
   /** When the foreground command last printed something. */
   outputAt: number | null;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { VERDICTS } from './findings.ts';
 
 /** Raise this, and add a migration, for any change that a default cannot cover. */
 export const STATE_VERSION = 1;
@@ -16,6 +17,27 @@ const member = z.object({
   waitedAt: maybeTime,
   finishedAt: maybeTime,
   leftOutAt: maybeTime,
+  /** The stop that the judge was last asked about, named by the progress before it. */
+  triage: z
+    .object({ progressAt: time, verdict: z.enum(VERDICTS).nullable() })
+    .nullable()
+    .default(null),
+  driftCheckedAt: z.object({ execution: maybeTime, direction: maybeTime }).prefault({}),
+  /** Its running commands and calls. `agreed` counts the checks running that found one stuck. */
+  items: z
+    .record(
+      z.string(),
+      z.object({ checkedAt: maybeTime, agreed: z.number(), byJudge: z.boolean(), isSettled: z.boolean() }),
+    )
+    .default(() => ({})),
+});
+
+const judging = z.object({
+  calls: z.number().default(0),
+  countingSince: maybeTime,
+  error: z.string().nullable().default(null),
+  /** Inquiries under way, and the engine that began each. */
+  open: z.array(z.object({ key: z.string(), asker: z.string() })).default(() => []),
 });
 
 const mission = z.object({
@@ -25,7 +47,17 @@ const mission = z.object({
   armedAt: time,
   name: z.string(),
   endedAt: maybeTime,
-  members: z.record(z.string(), member),
+  members: z.record(z.string(), member).default(() => ({})),
+  judging: judging.prefault({}),
+  remarks: z.array(z.object({ at: time, text: z.string() })).default(() => []),
+});
+
+const nudges = z.object({
+  tries: z.number().default(0),
+  delivered: z.number().default(0),
+  lastAt: maybeTime,
+  /** Why the last try could not be made. */
+  obstacle: z.string().nullable().default(null),
 });
 
 const fault = z.object({
@@ -40,7 +72,8 @@ const fault = z.object({
   /** Grace earned by a gap in watching, or by a person at the prompt. */
   notBefore: maybeTime,
   hadGapGrace: z.boolean().default(false),
-  pagesSent: z.number(),
+  nudges: nudges.prefault({}),
+  pagesSent: z.number().default(0),
   nextPageAt: maybeTime,
   /** The end of a snooze earns one page beyond the cap. */
   owedPage: z.boolean().default(false),
@@ -157,6 +190,14 @@ export function emptyState(): State {
   return stateSchema.parse({ version: STATE_VERSION });
 }
 
+export function newMission(fields: z.input<typeof mission>): NonNullable<State['mission']> {
+  return mission.parse(fields);
+}
+
 export function newMember(): Member {
   return member.parse({});
+}
+
+export function newFault(fields: z.input<typeof fault>): Fault {
+  return fault.parse(fields);
 }

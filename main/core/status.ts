@@ -144,15 +144,17 @@ function waiting({ session, activity, openTurns, grace }: Reading): Status | nul
   const calls = openTurns.flatMap((turn) => turn.calls);
   const request = calls.find((call) => call.asks);
   const reported = client?.status === 'waiting' ? client : null;
-  if (!reported && !request) return null;
+  // The registry also says when a dialog is answered, which hooks do not.
+  const dialog = reported || !client?.status ? session.dialog : null;
+  if (!reported && !request && !dialog) return null;
 
   // A subagent that works on does not answer the dialog, so only the session's own progress counts.
   const progressAt = progressOf(activity);
-  const since = Math.max(reported?.statusAt ?? 0, progressAt ?? 0);
+  const since = Math.max(reported?.statusAt ?? dialog?.at ?? 0, progressAt ?? 0);
   return status('waiting', {
-    cause: request?.asks ?? reported?.waitingFor ?? 'dialog',
+    cause: request?.asks ?? dialog?.cause ?? reported?.waitingFor ?? 'dialog',
     since,
-    tool: calls[0]?.tool ?? null,
+    tool: dialog?.tool ?? calls[0]?.tool ?? null,
     trouble: { since, dueAt: since + grace, progressAt },
   });
 }

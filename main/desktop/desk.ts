@@ -68,7 +68,7 @@ export class Desk {
       hour12,
       settingsStamp: signatureOf(statOrNull(places.config)),
       doneCommand: `"${launcherPath(places)}" done`,
-      usual: { nudge: false, whenIdle: policy.whenIdle },
+      usual: { nudge: policy.nudge.enabled, whenIdle: policy.whenIdle },
       demo: this.narration,
     };
   }

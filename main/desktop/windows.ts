@@ -54,7 +54,7 @@ export class Windows {
       return;
     }
     const window = createWindow('popup.html', {
-      width: 680,
+      width: 760,
       height: 400,
       frame: false,
       resizable: false,

@@ -153,12 +153,8 @@ export class Engine {
     return { decision, snapshot, surroundings, acted: true };
   }
 
-  private carryOut(
-    effect: Effect,
-    decision: Decision,
-    { pagers, heartbeat, config }: Surroundings,
-    isSaved: boolean,
-  ): void {
+  private carryOut(effect: Effect, decision: Decision, surroundings: Surroundings, isSaved: boolean): void {
+    const { pagers, heartbeat, config } = surroundings;
     try {
       switch (effect.type) {
         case 'send':
@@ -172,6 +168,13 @@ export class Engine {
           break;
         case 'heartbeat':
           this.courier.beat(effect.deadlineInMs, heartbeat);
+          break;
+        case 'inquire':
+        case 'nudge':
+        case 'stop-item':
+          void this.jobs.start(async (report, abandoned) => {
+            for (const result of await this.world.foreman.do(effect, surroundings, abandoned)) report(result);
+          });
           break;
         case 'sum-up':
           void this.jobs.start(async (report) => {
@@ -224,10 +227,8 @@ export class Engine {
   }
 
   private decideOn(surroundings: Surroundings, runner: Runner, inputs: Input[]): Decision {
-    const { marker, sessions, liveProcesses, pagers, heartbeat, config } = surroundings;
-    const atKeyboard = this.host.atKeyboard?.() ?? false;
-    const facts: Facts = { runner, marker, sessions, liveProcesses, pagers, heartbeat, atKeyboard, inputs };
-    return decide(this.memory.state, facts, config.settings, this.world.now());
+    const facts: Facts = { ...surroundings, runner, inputs, atKeyboard: this.host.atKeyboard?.() ?? false };
+    return decide(this.memory.state, facts, surroundings.config.settings, this.world.now());
   }
 
   private problems({ problems }: Surroundings): Problem[] {

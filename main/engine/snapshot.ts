@@ -2,6 +2,7 @@ import type { Condition, FaultView, IncidentView, SessionView, Snapshot } from '
 import { currentPage, hasPagesLeft, nextPageTime } from '../core/alarm.ts';
 import type { Decision } from '../core/decide.ts';
 import { dueTime, openFaults, ringingFaults } from '../core/faults.ts';
+import { hasJudgeCallsLeft } from '../core/judging.ts';
 import { reasonOf } from '../core/messages.ts';
 import type { Watched } from '../core/pass.ts';
 import type { Problem } from '../core/problem.ts';
@@ -16,7 +17,7 @@ import type { Role } from '../storage/lock.ts';
 
 export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher: Role | null): Snapshot {
   const { mission, state, policy, facts, now } = decision;
-  const problems = [...knownProblems, ...deliveryProblems(decision)];
+  const problems = [...knownProblems, ...deliveryProblems(decision), ...judgeProblems(decision)];
   const incident = incidentOf(decision);
   return {
     armed: mission !== null,
@@ -28,7 +29,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       watchNow: mission.watchNow ?? false,
       projects: mission.projects ?? [],
       spec: mission.spec ?? null,
-      nudge: mission.nudge ?? false,
+      nudge: mission.nudge ?? policy.nudge.enabled,
       whenIdle: mission.whenIdle ?? policy.whenIdle,
     },
     paging: mission?.paging ? { startsUtc: utcText(mission.paging.start), endsUtc: utcText(mission.paging.end) } : null,
@@ -41,7 +42,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     incident,
     faults: openFaults(state).map((fault) => faultView(fault, decision)),
     sessions: decision.sessions.map((session) => sessionView(session, decision)).reverse(),
-    remarks: [],
+    remarks: mission ? (state.mission?.remarks ?? []).map(({ at, text }) => ({ utc: utcText(at), text })) : [],
     pagers: facts.pagers.map(({ name, afterMinutes, shocks }) => ({ name, afterMinutes, shocks })),
     shocksLeft: shocksLeft(state, now),
     watcher,
@@ -94,6 +95,13 @@ function deliveryProblems({ state }: Decision): Problem[] {
     ...failed.map(([pager, { detail }]) => ({ text: `${pager} could not page: ${detail}` })),
     ...(error && state.heartbeat.isSet ? [{ text: `The heartbeat is failing: ${error}` }] : []),
   ];
+}
+
+function judgeProblems(decision: Decision): Problem[] {
+  const { mission, policy, state } = decision;
+  const isSpent = policy.judge && !hasJudgeCallsLeft(decision);
+  const text = isSpent ? 'The judge has reached maxCallsPerNight' : state.mission?.judging.error;
+  return mission && text ? [{ text: `${text}. The rules are in charge.` }] : [];
 }
 
 function faultView(fault: Fault, decision: Decision): FaultView {

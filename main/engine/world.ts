@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import path from 'node:path';
 import type { Marker } from '../core/marker.ts';
 import type { Problem } from '../core/problem.ts';
 import { errorText } from '../core/text.ts';
@@ -9,14 +8,17 @@ import { createHeartbeat, type Heartbeat } from '../pagers/heartbeat.ts';
 import { readNights } from '../report/history.ts';
 import { describeTotals } from '../report/words.ts';
 import { claudeReader } from '../sessions/claude/reader.ts';
+import { HookEvents } from '../sessions/hook-events.ts';
 import { SessionTracker, type Sighting } from '../sessions/tracker.ts';
 import { type Config, ConfigFile } from '../storage/config.ts';
 import { Inbox } from '../storage/inbox.ts';
 import { Lock, type Role } from '../storage/lock.ts';
 import { Log, type LogLine } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
-import type { Places } from '../storage/places.ts';
+import { judgeFolder, type Places } from '../storage/places.ts';
+import { readSpec } from '../storage/spec.ts';
 import { StateStore } from '../storage/state-store.ts';
+import { Foreman } from './foreman.ts';
 
 const CHAIN_LIFE = 30 * SECOND;
 
@@ -24,6 +26,7 @@ const CHAIN_LIFE = 30 * SECOND;
 export interface Surroundings extends Sighting {
   config: Config;
   marker: Marker | null;
+  isSpecUnusable: boolean;
   pagers: Pager[];
   heartbeat: Heartbeat | null;
 }
@@ -37,6 +40,7 @@ export interface World {
   store: Pick<StateStore, 'load' | 'save'>;
   inbox: Pick<Inbox, 'post' | 'collect' | 'hasMail'>;
   log: Pick<Log, 'append'>;
+  foreman: Pick<Foreman, 'do'>;
   lastNightsTotals(unwritten: LogLine): Promise<string>;
   keepConfig(config: Config): void;
   removeMarker(config: Config, modifiedAt: number): void;
@@ -58,6 +62,8 @@ export class RealWorld implements World {
   readonly log: Log;
   readonly config: ConfigFile;
   readonly markers: MarkerFile;
+  readonly foreman: Foreman;
+  private readonly hookEvents: HookEvents;
   private readonly tracker: SessionTracker;
   private sighting: Sighting = { sessions: [], liveProcesses: 0, problems: [] };
   private chain: (Pick<Surroundings, 'config' | 'pagers' | 'heartbeat' | 'problems'> & { at: number }) | null = null;
@@ -72,6 +78,8 @@ export class RealWorld implements World {
     this.log = new Log(places.home);
     this.config = new ConfigFile(places);
     this.markers = new MarkerFile(places);
+    this.foreman = new Foreman(places, claudeReader);
+    this.hookEvents = new HookEvents(places.home, claudeReader);
     this.tracker = new SessionTracker(claudeReader, options.onChange);
   }
 
@@ -89,8 +97,20 @@ export class RealWorld implements World {
     const config = this.config.read();
     const { marker, problems } = this.markers.read(config.markerPath);
     const chain = this.chainFor(config);
-    const all = [...config.problems, ...problems, ...sighting.problems, ...chain.problems];
-    return { ...sighting, config, marker, pagers: chain.pagers, heartbeat: chain.heartbeat, problems: all };
+    const { pagers, heartbeat } = chain;
+    const ofSpec = specProblems(marker);
+    const sessions = this.hookEvents.sharpen(sighting.sessions, this.now());
+    const all = [...config.problems, ...problems, ...ofSpec, ...sighting.problems, ...chain.problems];
+    return {
+      ...sighting,
+      sessions,
+      config,
+      marker,
+      pagers,
+      heartbeat,
+      isSpecUnusable: ofSpec.length > 0,
+      problems: all,
+    };
   }
 
   async lastNightsTotals(unwritten: LogLine): Promise<string> {
@@ -146,8 +166,13 @@ export class RealWorld implements World {
   }
 }
 
-export function judgeFolder({ home }: Places): string {
-  return path.join(home, 'judge');
+function specProblems(marker: Marker | null): Problem[] {
+  try {
+    if (marker?.spec) readSpec(marker.spec);
+    return [];
+  } catch (error) {
+    return [{ text: `${errorText(error)}. Drift checks are paused.` }];
+  }
 }
 
 function defectsOf(pagers: Pager[], { settings }: Config): Problem[] {

@@ -52,7 +52,10 @@ function nightOf(startedUtc: string, lines: LogLine[], now: number | null): Nigh
   const to = Math.max(from, ending ? Date.parse(ending.endedUtc) : (now ?? lastAt));
 
   const watched = lines.filter(({ by }) => by !== 'command').map(({ timeUtc }) => Math.min(Date.parse(timeUtc), to));
-  const gaps = between([from, ...watched, to]).filter((gap) => gap.to - gap.from > UNWATCHED_AFTER);
+  const lastLooks = events.flatMap((event) => (event.event === 'gap' ? [Date.parse(event.fromUtc)] : []));
+  const gaps = between([from, ...[...watched, ...lastLooks].sort((a, b) => a - b), to]).filter(
+    (gap) => gap.to - gap.from > UNWATCHED_AFTER,
+  );
   const windows = between([...lines.map(({ timeUtc }) => Math.min(Date.parse(timeUtc), to)), to]).filter(
     (_, index) => lines[index]?.inWindow,
   );

@@ -47,6 +47,12 @@ export function describeEvent(event: LogEvent): string {
       return `Acknowledged from ${event.by}`;
     case 'snoozed':
       return 'Snoozed';
+    case 'verdict':
+    case 'nudge':
+    case 'drift':
+    case 'stuck':
+    case 'judgement':
+      return event.text;
     case 'notice':
       return `Notice: ${event.reason}`;
   }

@@ -9,6 +9,10 @@ import type { Transcript } from './transcript.ts';
 export interface FoundSession extends SessionFacts {
   client: RegisteredClient | null;
   transcriptPath: string | null;
+  outputPath: string | null;
+  /** These two are known from the hooks. */
+  tmuxSocket?: string | undefined;
+  hasRewakeHook?: boolean;
 }
 
 /** Joins transcripts, subagents' files and registry entries into sessions: those alive, or written to since `horizon`. */
@@ -41,7 +45,9 @@ export function assembleSessions(
       activity,
       subagents: files.flatMap(({ subagents }) => subagents),
       client,
-      outputAt: main?.outputAt ?? null,
+      dialog: null,
+      outputAt: main?.output?.at ?? null,
+      outputPath: main?.output?.path ?? null,
       transcriptPath: main?.path ?? null,
     };
   });

@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../core/activity.ts';
-import type { Client } from '../core/session.ts';
+import type { Client, SessionFacts } from '../core/session.ts';
+import type { SpooledEvent } from '../storage/hook-files.ts';
 
 type Undated<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
 export type UndatedEvent = Undated<SessionEvent>;
@@ -46,4 +47,7 @@ export interface AgentReader {
   transcriptPath(root: string, registration: Registration): string;
   /** Where running commands write their output, a file for each named after its task. */
   outputFolder(transcript: string): string;
+  /** Whether a child of the client, by its command line, runs exactly this command. */
+  runsCommand(commandLine: string, command: string): boolean;
+  sharpen(session: SessionFacts, hookEvents: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'>;
 }

@@ -7,13 +7,18 @@ import type { AgentReader } from './reader.ts';
 
 const MAX_DEPTH = 4;
 
+interface Output {
+  path: string;
+  at: number;
+}
+
 /** A file at the top of a project folder, with the subagents' files nested below it. */
 export class Transcript {
   readonly main: Follower;
   /** Where its subagents write. */
   folders: string[] = [];
-  /** When the foreground command last printed something. */
-  outputAt: number | null = null;
+  /** Where and when a foreground command last printed something. */
+  output: Output | null = null;
   private readonly nested = new Map<string, { id: string; follower: Follower }>();
 
   constructor(
@@ -68,7 +73,7 @@ export class Transcript {
     this.folders = [];
     this.findNested(this.reader.subagentFolder(this.path), horizon, 0);
     for (const { follower } of this.nested.values()) yield* follower.catchUp(now);
-    this.outputAt = this.readOutputTime(now);
+    this.output = this.findOutput(now);
   }
 
   private findNested(folder: string, horizon: number, depth: number): void {
@@ -84,7 +89,7 @@ export class Transcript {
     }
   }
 
-  private readOutputTime(now: number): number | null {
+  private findOutput(now: number): Output | null {
     const turns = [this.activity, ...this.subagents.map(({ activity }) => activity)];
     const starts = turns.flatMap(({ calls }) =>
       calls.flatMap(({ command, startedAt }) => (command ? [startedAt] : [])),
@@ -94,12 +99,14 @@ export class Transcript {
     // A chatty server in the background must not hide a hung command.
     const background = new Set(turns.flatMap(({ tasks, endedTasks }) => [...tasks.map(({ id }) => id), ...endedTasks]));
     const folder = this.reader.outputFolder(this.path);
-    const times = listOrEmpty(folder).flatMap((name) => {
+    const outputs = listOrEmpty(folder).flatMap((name) => {
       const stats = background.has(path.parse(name).name) ? null : statOrNull(path.join(folder, name));
       const isOlderThanCalls = stats && stats.birthtimeMs > 0 && stats.birthtimeMs < Math.min(...starts) - 1000;
-      return stats && stats.size > 0 && !isOlderThanCalls ? [Math.min(Math.round(stats.mtimeMs), now)] : [];
+      return stats && stats.size > 0 && !isOlderThanCalls
+        ? [{ path: path.join(folder, name), at: Math.min(Math.round(stats.mtimeMs), now) }]
+        : [];
     });
-    return times.length > 0 ? Math.max(...times) : null;
+    return outputs.sort((a, b) => b.at - a.at)[0] ?? null;
   }
 }
 

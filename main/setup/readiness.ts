@@ -1,10 +1,12 @@
 import type { Readiness } from '../contract.ts';
+import { specFor } from '../core/drift.ts';
 import { isGone } from '../core/session.ts';
 import { SHOCKS_ALLOWED } from '../core/shock-budget.ts';
-import { countText } from '../core/text.ts';
+import { countText, errorText } from '../core/text.ts';
 import { clockText } from '../core/time.ts';
 import type { Look } from '../engine/engine.ts';
 import { statOrNull } from '../system/files.ts';
+import { HookInstaller } from './hooks.ts';
 import { missingTargets } from './installation.ts';
 import { type Machine, oldWatchdogTasks, powerSource } from './machine.ts';
 import { type ScheduleStatus, scheduleStatus } from './schedule.ts';
@@ -32,6 +34,8 @@ export async function checkReadiness(look: Look, machine: Machine): Promise<Read
     watcher: somethingWatches(look, schedule),
     'outside-check': outsideCheck(look, schedule, machine),
     heartbeat: heartbeat(look),
+    hooks: hooksInPlace(look, machine),
+    spec: specApplies(look),
     power,
     'old-task': oldTasks,
   };
@@ -99,7 +103,10 @@ function shockBudget({ snapshot: { pagers, shocksLeft } }: Look): Finding | null
 function windowOverlaps({ decision: { mission, policy, now } }: Look): Finding {
   if (!mission) return warn('No mission is armed', 'Choose "Arm tonight" in the tray, or run: session-watchdog arm');
   const clock = (time: number): string => clockText(time, now, policy.timeZone);
-  if (mission.paging) return ok(`Pages go out from ${clock(mission.paging.start)} to ${clock(mission.paging.end)}`);
+  if (mission.paging)
+    return ok(
+      `Pages go out from ${mission.paging.start > now ? clock(mission.paging.start) : 'now'} to ${clock(mission.paging.end)}`,
+    );
   return fail(
     'The mission ends before the window opens, so nothing will page',
     'Arm for longer, or with "watch from now" (--now).',
@@ -149,6 +156,35 @@ function heartbeat({ surroundings, decision }: Look): Finding {
     );
   }
   return ok(`A ${settings.type} heartbeat covers sleep, power and network`);
+}
+
+function hooksInPlace({ decision: { mission, policy } }: Look, { places }: Machine): Finding | null {
+  const areNeeded =
+    (mission?.nudge ?? policy.nudge.enabled) || mission?.spec || policy.drift.enabled || policy.stuckTools.enabled;
+  const install = 'Run: session-watchdog hooks install';
+  try {
+    const { installed, disabled } = new HookInstaller(places).status();
+    const [missing] = missingTargets(places);
+    if (installed && missing) return fail(`The hooks run ${missing}, which is gone`, install);
+    if (installed && !disabled) return ok('The hooks are installed');
+    return areNeeded
+      ? warn('Unless a project has the hooks, notes reach no session, and nudges need tmux', install)
+      : null;
+  } catch (error) {
+    return areNeeded ? warn(errorText(error), 'Mend that file, then install the hooks.') : null;
+  }
+}
+
+function specApplies({ decision: { mission, sessions }, surroundings }: Look): Finding | null {
+  if (!mission?.spec) return null;
+  const problem = surroundings.problems.find(({ text }) => text.startsWith('The spec'));
+  if (problem) return warn(problem.text, 'Arm again with a text file as the spec.');
+  if (sessions.some(({ role, facts }) => role === 'watched' && specFor(mission, facts.cwd)))
+    return ok(`The work is checked against ${mission.spec}`);
+  return warn(
+    "The spec is in no watched session's folder, so it applies to none",
+    'Arm with the folder that it is for (--project).',
+  );
 }
 
 async function onPower(machine: Machine): Promise<Finding> {

@@ -1,4 +1,5 @@
 import type { Switch, SwitchName } from '../contract.ts';
+import { HookInstaller } from './hooks.ts';
 import { refreshLaunchers } from './installation.ts';
 import { setStartAtLogin, startsAtLogin } from './login.ts';
 import type { Machine } from './machine.ts';
@@ -23,12 +24,24 @@ const SWITCHES: Record<SwitchName, Definition> = {
     isOn: async (machine) => (await scheduleStatus(machine)).installed,
     set: (machine, on) => (on ? installSchedule(machine) : uninstallSchedule(machine)),
   },
+  hooks: {
+    title: 'Claude Code hooks and skill',
+    text: "They carry nudges and notes to a session. This edits Claude's settings, and keeps a backup.",
+    isOn: async ({ places }) => new HookInstaller(places).status().installed,
+    set: async ({ places }, on) =>
+      on ? new HookInstaller(places).install({ skill: true }) : new HookInstaller(places).uninstall(),
+  },
 };
 
 export function readSwitches(machine: Machine): Promise<Switch[]> {
   const entries = Object.entries(SWITCHES) as [SwitchName, Definition][];
   return Promise.all(
-    entries.map(async ([name, { title, text, isOn }]) => ({ name, title, text, on: await isOn(machine) })),
+    entries.map(async ([name, { title, text, isOn }]) => ({
+      name,
+      title,
+      text,
+      on: await isOn(machine).catch(() => false),
+    })),
   );
 }
 

@@ -56,6 +56,11 @@ export function settingPath(text: string, places: Places): string {
   return path.resolve(places.home, expandPath(text, places));
 }
 
+/** Where a command judge runs. A process reports its folder with links resolved. */
+export function judgeFolder({ home }: Places): string {
+  return path.join(fs.existsSync(home) ? fs.realpathSync(home) : home, 'judge');
+}
+
 /** Our folder, and the spare one if it exists and is ours: anybody can make a folder in the temporary one. */
 export function readableFolders({ home, spare }: Places): string[] {
   return isOurs(spare) ? [home, spare] : [home];

@@ -1,21 +1,27 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { SwitchName } from '../../main/contract.ts';
 import { useAction, useAnswer } from '../bridge.ts';
 import { Check, ErrorLine } from '../parts.tsx';
 
 export function Switches(): JSX.Element {
   const { send, error } = useAction();
-  const [changes, setChanges] = useState(0);
-  const switches = useAnswer({ type: 'switches' }, changes);
+  const found = useAnswer({ type: 'switches' });
+  // The system takes a moment, so a switch shows what was asked until it turns out otherwise.
+  const [asked, setAsked] = useState<Partial<Record<SwitchName, boolean>>>({});
+  async function flip(name: SwitchName, on: boolean): Promise<void> {
+    setAsked((others) => ({ ...others, [name]: on }));
+    if (!(await send({ type: 'switch', name, on }))) setAsked((others) => ({ ...others, [name]: !on }));
+  }
   return (
     <>
-      {switches?.map(({ name, title, text, on }) => (
+      {found?.map(({ name, title, text, on }) => (
         <Check
           key={name}
           label={title}
           hint={text}
-          checked={on}
-          onChange={(wanted) => send({ type: 'switch', name, on: wanted }).then(() => setChanges((count) => count + 1))}
+          checked={asked[name] ?? on}
+          onChange={(wanted) => flip(name, wanted)}
         />
       ))}
       <ErrorLine text={error} />

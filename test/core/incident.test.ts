@@ -58,7 +58,7 @@ describe('an incident', () => {
     const night = await (await failedAt0150()).until('02:00');
     await (await night.order({ type: 'disarm' })).until('04:00');
     expect(night.sent.map(({ kind }) => kind)).toEqual(['page']);
-    expect(night.log.flatMap(({ events = [] }) => events).at(-1).event).toBe('unresolved');
+    expect(night.log.flatMap(({ events = [] }) => events.map(({ event }) => event))).toContain('unresolved');
   });
 
   it('keeps its count and its next page time through a relapse', async () => {

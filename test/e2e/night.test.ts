@@ -65,7 +65,7 @@ it('arms from the tray, pages on silence, and stops everything on Acknowledge', 
 
 describe('the popup', () => {
   it('stays on top, ignores keys meant for another window, and works by keyboard once chosen', async () => {
-    const home = new Home().configure().arm();
+    const home = new Home().configure().arm(10);
     const app = await launch(home);
     await (await app.window()).getByRole('heading', { name: 'Sessions' }).waitFor();
     home.append('shop', [record.step(ago(10)), record.apiError(ago(9))]);

@@ -24,6 +24,9 @@ export class Night {
   heartbeat = null;
   /** Every call to a pager: `{ at, pager, kind, reason, result }`. */
   sent = [];
+  /** Every inquiry, nudge and kill that was asked for. `foreman` says how each goes. */
+  chores = [];
+  foreman = () => [];
   notices = [];
   log = [];
   disk = { state: null, isFull: false };
@@ -129,7 +132,7 @@ export class Night {
       keepConfig() {},
       lastNightsTotals: async () => '',
       removeMarker: () => (this.marker = null),
-      foreman: this.foreman,
+      foreman: { do: async (chore) => this.chores.push({ at: this.now, ...chore }) && this.foreman(chore) },
     };
     const host = { role: this.role, hasPopup: this.role === 'tray', atKeyboard: () => this.atKeyboard };
     this.world = world;
@@ -146,6 +149,7 @@ export class Night {
     const sessions = [...this.sessions.values()].map(({ digest, ...session }) => ({
       ...session,
       title: null,
+      dialog: null,
       activity: digest.own,
       subagents: digest.subagent.lastEventAt ? [{ id: 'helper', activity: digest.subagent }] : [],
     }));

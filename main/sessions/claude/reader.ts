@@ -2,8 +2,10 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Client, WaitCause } from '../../core/session.ts';
 import type { AgentReader, Registration } from '../reader.ts';
+import { sharpen } from './hooks.ts';
 import { asNumber, asObject, asText, asTime } from './json.ts';
 import { parseRecord } from './records.ts';
+import { runsCommand } from './shell.ts';
 
 const STATUSES = new Map<unknown, Client['status']>([
   ['busy', 'busy'],
@@ -16,6 +18,8 @@ export const claudeReader: AgentReader = {
   processName: 'claude',
   parseRecord,
   parseRegistration,
+  runsCommand,
+  sharpen,
 
   identify(fileName) {
     if (!fileName.endsWith('.jsonl')) return null;

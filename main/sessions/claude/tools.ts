@@ -12,6 +12,11 @@ const ASKS = new Map<string, Call['asks']>([
   ['AskUserQuestion', 'question'],
   ['ExitPlanMode', 'plan'],
 ]);
+const EFFECTS: [RegExp, Call['effect']][] = [
+  [/^(Read|Glob|Grep|LS|NotebookRead|ToolSearch|Todo\w+|Task(Create|Get|List|Update|Output))$/, 'read'],
+  [/^(Write|Edit|MultiEdit|NotebookEdit)$/, 'edit'],
+  [/^(Agent|Task)$/, 'delegate'],
+];
 /** Times and durations differ between two runs that fail the same way. */
 const TIMINGS = /\d+(?:[.:]\d+)+|\d+ ?m?s\b/g;
 
@@ -25,8 +30,9 @@ export function callEvents(block: Json): UndatedEvent[] {
     tool,
     fingerprint: digest(`${tool} ${inputText}`),
     asks: ASKS.get(tool) ?? null,
+    effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
     timeoutMs: timeoutOf(input),
-    command: tool === 'Bash' || tool === 'PowerShell' ? (asText(input.command)?.slice(0, 8000) ?? null) : null,
+    command: tool === 'Bash' || tool === 'PowerShell' ? asText(input.command) : null,
   };
   const events: UndatedEvent[] = [{ type: 'call', call, input: inputText }];
 
@@ -64,10 +70,7 @@ export function wakeFiredEvent(record: Json, at: number): UndatedEvent {
 function backgroundEvents(callId: string, details: Json): UndatedEvent[] {
   const commandId = asText(details.backgroundTaskId);
   const id = commandId ?? (details.isAsync === true ? asText(details.agentId) : null);
-  if (id) {
-    const outputPath = asText(details.backgroundOutputPath);
-    return [{ type: 'task-started', callId, task: { id, kind: commandId ? 'command' : 'agent', outputPath } }];
-  }
+  if (id) return [{ type: 'task-started', callId, task: { id, kind: commandId ? 'command' : 'agent' } }];
 
   const dueAt = asTime(details.nextFireAt ?? details.scheduledFor);
   if (dueAt === null) return [];

@@ -1,0 +1,101 @@
+import path from 'node:path';
+import type { DriftFinding } from '../core/findings.ts';
+import { look } from '../engine/once.ts';
+import { askJudge } from '../judges/kinds.ts';
+import { type DriftCheck, runDriftCheck } from '../remedies/drift.ts';
+import { DriftNotes } from '../remedies/drift-notes.ts';
+import type { FoundSession } from '../sessions/assemble.ts';
+import { claudeReader } from '../sessions/claude/reader.ts';
+import { HookInstaller } from '../setup/hooks.ts';
+import { importSupervisor } from '../setup/import.ts';
+import { refreshLaunchers } from '../setup/installation.ts';
+import type { Places } from '../storage/places.ts';
+import { statOrNull } from '../system/files.ts';
+import { printJson, say, warn } from './output.ts';
+import type { Switch } from './readiness.ts';
+import { stopSignal } from './signals.ts';
+
+export function hooks(
+  places: Places,
+  action: Switch,
+  { project, skill, json }: { project?: string; skill: boolean; json?: boolean },
+): void {
+  const installer = new HookInstaller(places, project);
+  if (action === 'install') {
+    refreshLaunchers(places);
+    installer.install({ skill });
+  }
+  if (action === 'uninstall') installer.uninstall();
+  const status = installer.status();
+  if (json) {
+    printJson(status);
+    return;
+  }
+  say(
+    `The hooks are ${status.installed ? '' : 'not '}installed in ${status.file}.`,
+    `The agent skill is ${status.skill ? '' : 'not '}installed.`,
+  );
+  if (status.installed && status.disabled) warn('WARNING: disableAllHooks is set there, so they do not run.');
+}
+
+export function importFile(places: Places, file: string): void {
+  const { changes, skipped } = importSupervisor(places, file);
+  say(
+    changes.length > 0 ? `Changed in ${places.config}:` : 'Nothing to change.',
+    ...changes.map((change) => `  ${change}`),
+  );
+  if (skipped.length > 0) say('Left out:', ...skipped.map((note) => `  ${note}`));
+}
+
+export async function drift(places: Places, named: string, options: { spec?: string; json?: boolean }): Promise<void> {
+  const { surroundings, decision } = await look(places);
+  const { judge, drift: settings } = surroundings.config.settings;
+  const session = findTranscript(named, surroundings.sessions);
+  const spec = options.spec ? path.resolve(options.spec) : (decision.mission?.spec ?? null);
+  const signal = stopSignal();
+  const errors = new Set<string>();
+  const ask: DriftCheck['ask'] = async (question) => {
+    const { answer = null, error } = judge ? await askJudge(judge, places, question, signal) : {};
+    if (error) errors.add(error);
+    return answer;
+  };
+
+  const findings: (DriftFinding & { isNew: boolean })[] = [];
+  for (const scope of spec && judge ? (['execution', 'direction'] as const) : (['execution'] as const)) {
+    const { found, noted } = await runDriftCheck(places, claudeReader, {
+      ...session,
+      scope,
+      spec,
+      turns: settings.turns,
+      ask,
+    });
+    findings.push(...found.map((finding) => ({ ...finding, isNew: noted.includes(finding) })));
+  }
+  const notesFile = new DriftNotes(places, session.sessionId).file;
+  const judged = judge !== undefined && errors.size === 0;
+  warn(...errors);
+  if (options.json) return printJson({ sessionId: session.sessionId, judged, notesFile, findings });
+
+  for (const { kind, severity, turn, summary, correction, isNew } of findings) {
+    say(
+      `${severity} ${kind}${isNew ? '' : ' (noted before)'}: ${summary}`,
+      `  At ${turn.timeUtc}: "${turn.quote}"`,
+      `  ${correction}`,
+    );
+  }
+  say(
+    findings.length > 0 ? `The notes are in ${notesFile}.` : 'No drift found.',
+    ...(judged ? [] : ['Only the rules looked: they do not read the spec.']),
+  );
+}
+
+function findTranscript(named: string, sessions: FoundSession[]): Pick<DriftCheck, 'sessionId' | 'transcriptPath'> {
+  const identity = statOrNull(named)?.isFile() && claudeReader.identify(path.basename(named));
+  if (identity) return { sessionId: identity.id, transcriptPath: path.resolve(named) };
+  const exact = sessions.filter(({ id }) => id === named);
+  const [session, another] = exact.length > 0 ? exact : sessions.filter(({ id }) => id.startsWith(named));
+  if (another) throw new Error(`More than one session's id starts with "${named}".`);
+  if (!session?.transcriptPath)
+    throw new Error(`No session "${named}" has a transcript from the last 24 hours. Give its id, or its file.`);
+  return { sessionId: session.id, transcriptPath: session.transcriptPath };
+}

@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { SECOND } from '../core/time.ts';
+import { commandLine, text } from '../storage/fields.ts';
+import { judgeFolder } from '../storage/places.ts';
+import { resolveCommand } from '../storage/programs.ts';
+import { parseJson } from '../system/http.ts';
+import { describeFailure, run, succeeded } from '../system/run.ts';
+import { answerIn, judgeKind, limits, MATERIAL_IS_DATA, materialOf } from './judge.ts';
+
+const settings = z
+  .object({
+    type: z.literal('command'),
+    preset: z.enum(['none', 'claude', 'ollama']).default('none').meta({ title: 'Preset' }),
+    command: commandLine.optional(),
+    model: text.optional().meta({ title: 'Model' }),
+    ...limits,
+  })
+  .refine(({ preset, command }) => preset !== 'none' || command !== undefined, {
+    path: ['command'],
+    error: 'is missing',
+  })
+  .refine(({ preset, model }) => preset !== 'ollama' || model !== undefined, { path: ['model'], error: 'is missing' });
+
+type Settings = z.infer<typeof settings>;
+
+/** As a judge, Claude leaves no transcript, fires no hooks, and has no tools for the material to talk it into using. */
+const CLAUDE_AS_JUDGE = [
+  ['-p'],
+  ['--no-session-persistence'],
+  ['--safe-mode'],
+  ['--strict-mcp-config'],
+  ['--tools', ''],
+];
+
+function presetCommand({ preset, model = '' }: Settings): string[] {
+  if (preset === 'ollama') return ['ollama', 'run', model, '--format', 'json', '--nowordwrap'];
+  return ['claude', '--system-prompt', 'You review records of a coding agent. Answer with one JSON object.'];
+}
+
+function withClaudeFlags(argv: string[], { model, preset }: Settings): string[] {
+  if (path.parse(argv[0] ?? '').name !== 'claude') return argv;
+  const chosen = model ?? (preset === 'claude' ? 'haiku' : undefined);
+  const flags = [...(chosen ? [['--model', chosen]] : []), ...CLAUDE_AS_JUDGE];
+  return [...argv, ...flags.filter(([flag = '']) => !argv.includes(flag)).flat()];
+}
+
+export const command = judgeKind(settings, (judge, { places }) => async (question, signal) => {
+  const argv = withClaudeFlags(resolveCommand(judge.command ?? presetCommand(judge), places), judge);
+  // Sessions in this folder are not watched, and our hook does nothing under this variable.
+  const cwd = judgeFolder(places);
+  fs.mkdirSync(cwd, { recursive: true });
+  const input = `${question.instructions}\n\n${MATERIAL_IS_DATA}\n\n${materialOf(question)}\n`;
+  const result = await run(argv, {
+    timeoutMs: judge.timeoutSeconds * SECOND,
+    input,
+    cwd,
+    env: { SESSION_WATCHDOG_JUDGE: '1' },
+    signal,
+  });
+  if (!succeeded(result)) throw new Error(describeFailure(result));
+
+  // `--output-format json` wraps the answer.
+  const wrapper = parseJson(result.stdout);
+  const said = wrapper?.structured_output ? JSON.stringify(wrapper.structured_output) : wrapper?.result;
+  return answerIn(typeof said === 'string' ? said : result.stdout, question.schema);
+});

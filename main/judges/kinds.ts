@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { errorText, plainLine } from '../core/text.ts';
+import type { Places } from '../storage/places.ts';
+import { Secrets } from '../storage/secrets.ts';
+import { command } from './command.ts';
+import { jev } from './jev.ts';
+import type { JudgeKind, Question } from './judge.ts';
+import { openai } from './openai.ts';
+
+/** A new judge is a file, and its name here. */
+const KINDS = [command, openai, jev];
+
+type KindSettings = (typeof KINDS)[number]['settings'];
+
+export const judgeSettings = z.discriminatedUnion('type', KINDS.map(({ settings }) => settings) as [KindSettings]);
+
+export type JudgeSettings = z.infer<typeof judgeSettings>;
+
+/** Exactly one of `answer` and `error` is null. */
+export interface Judgement<Answer> {
+  answer: Answer | null;
+  error: string | null;
+  latencyMs: number;
+}
+
+/** Never throws: a judge that is down, slow or talking nonsense leaves the rules in charge. */
+export async function askJudge<Answer>(
+  settings: JudgeSettings,
+  places: Places,
+  question: Question<Answer>,
+  signal: AbortSignal,
+): Promise<Judgement<Answer>> {
+  const kind = KINDS.find((known) => known.settings.shape.type.value === settings.type) as JudgeKind<z.ZodObject>;
+  const secrets = new Secrets(places);
+  const began = performance.now();
+  const latencyMs = (): number => Math.round(performance.now() - began);
+  try {
+    const answer = await kind.create(settings, { secrets, places })(question, signal);
+    return { answer, error: null, latencyMs: latencyMs() };
+  } catch (error) {
+    return {
+      answer: null,
+      error: `The judge failed: ${plainLine(secrets.redact(errorText(error)))}`,
+      latencyMs: latencyMs(),
+    };
+  }
+}

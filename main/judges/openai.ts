@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { SECOND } from '../core/time.ts';
+import { secret, serverUrl, text } from '../storage/fields.ts';
+import { endpoint, jsonOf, request } from '../system/http.ts';
+import { answerIn, judgeKind, limits, MATERIAL_IS_DATA, materialOf } from './judge.ts';
+
+const settings = z.object({
+  type: z.literal('openai'),
+  url: serverUrl,
+  model: text.meta({ title: 'Model' }),
+  token: secret('API key').optional(),
+  ...limits,
+});
+
+const replySchema = z.object({
+  choices: z.array(
+    z.object({
+      finish_reason: z.string().nullish(),
+      message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }),
+    }),
+  ),
+});
+
+export const openai = judgeKind(settings, (judge, { secrets }) => async (question) => {
+  // Some services have no /v1 in their path, and are given with the whole of it.
+  const url = judge.url.endsWith('/chat/completions') ? judge.url : endpoint(judge.url, '/v1/chat/completions');
+  const { $schema: _, ...schema } = z.toJSONSchema(question.schema);
+  const reply = await request(url, {
+    token: judge.token && secrets.reveal(judge.token),
+    timeoutMs: judge.timeoutSeconds * SECOND,
+    json: {
+      model: judge.model,
+      messages: [
+        { role: 'system', content: `${question.instructions}\n\n${MATERIAL_IS_DATA}` },
+        { role: 'user', content: materialOf(question) },
+      ],
+      response_format: { type: 'json_schema', json_schema: { name: 'judgement', strict: true, schema } },
+    },
+  });
+  const [choice] = replySchema.safeParse(jsonOf(reply)).data?.choices ?? [];
+  if (choice?.message.refusal) throw new Error('the model refused to answer');
+  if (choice?.finish_reason === 'length') throw new Error('its answer was cut off');
+  return answerIn(choice?.message.content ?? '', question.schema);
+});

@@ -1,0 +1,59 @@
+import { findPlainDrift } from '../core/drift-rules.ts';
+import type { DriftFinding, DriftScope } from '../core/findings.ts';
+import { plainLine } from '../core/text.ts';
+import { utcText } from '../core/time.ts';
+import type { Question } from '../judges/judge.ts';
+import { maskSecrets } from '../judges/material.ts';
+import { driftQuestion, type JudgedDrift } from '../judges/questions.ts';
+import { readConversation } from '../sessions/conversation.ts';
+import type { AgentReader } from '../sessions/reader.ts';
+import type { Places } from '../storage/places.ts';
+import { readSpec } from '../storage/spec.ts';
+import { DriftNotes } from './drift-notes.ts';
+
+const MOST_FINDINGS = 5;
+
+export interface DriftCheck {
+  sessionId: string;
+  transcriptPath: string;
+  scope: DriftScope;
+  spec: string | null;
+  turns: number;
+  /** Resolves to null when there is no judge, or it fails. */
+  ask(question: Question<JudgedDrift>): Promise<JudgedDrift | null>;
+}
+
+/** One check, by the rules and the judge. Returns all that it found, and which of that is newly noted. */
+export async function runDriftCheck(
+  places: Places,
+  reader: AgentReader,
+  check: DriftCheck,
+): Promise<{ found: DriftFinding[]; noted: DriftFinding[] }> {
+  const { scope } = check;
+  const spec = check.spec === null ? null : readSpec(check.spec);
+  const notes = new DriftNotes(places, check.sessionId);
+  const { turns } = await readConversation(check.transcriptPath, reader, check.turns);
+  const recent = turns.slice(-check.turns);
+
+  const plain = scope === 'execution' ? findPlainDrift(turns, check.turns) : [];
+  const known = [...notes.summaries(), ...plain.map(({ summary }) => summary)];
+  const answer = recent.length > 0 ? await check.ask(driftQuestion(scope, spec, recent, known)) : null;
+  const judged = (answer?.findings ?? [])
+    .slice(0, MOST_FINDINGS)
+    .flatMap(({ kind, severity, summary, correction, turn: number }) => {
+      const turn = recent[number - 1];
+      if (!turn) return [];
+      const quote = plainLine(maskSecrets(turn.text.trim() || (turn.calls[0]?.input ?? '')), 160);
+      const basis = { id: turn.id, timeUtc: utcText(turn.at), quote };
+      return {
+        scope,
+        kind,
+        severity,
+        turn: basis,
+        summary: plainLine(summary, 400),
+        correction: plainLine(correction, 400),
+      };
+    });
+  const found = [...plain, ...judged];
+  return { found, noted: notes.add(found, Date.now()) };
+}
