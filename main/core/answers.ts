@@ -59,8 +59,9 @@ function liftAcknowledgement({ sessions, policy }: Pass, fault: Fault): void {
   const promptAt = latest(...line.map(({ facts }) => facts.activity.personPromptAt));
   if (fault.acknowledgedAt === null || promptAt === null || promptAt <= fault.acknowledgedAt) return;
   // Our own paste into tmux reads as a person's prompt.
-  if (Math.abs(promptAt - (fault.nudges.lastAt ?? 0)) < OWN_NUDGE) return;
-  fault.acknowledgedAt = null;
+  const isOwnNudge = Math.abs(promptAt - (fault.nudges.lastAt ?? 0)) < OWN_NUDGE;
+  fault.acknowledgedAt = isOwnNudge ? promptAt : null;
+  if (isOwnNudge) return;
   fault.notBefore = latest(fault.notBefore, promptAt + policy.graceMinutes * MINUTE);
   fault.pagesSent = Math.min(fault.pagesSent, policy.maxPagesPerIncident - 1);
 }

@@ -5,11 +5,13 @@ import { MINUTE, utcText } from './time.ts';
 const GAP = 20 * MINUTE;
 
 /** Keeps every saved deadline as far off as it was when the clock is set back. */
-export function followClockSetBack({ state, now, events }: Pass): void {
+export function followClockSetBack({ state, policy, now, events }: Pass): void {
   const shift = now - (state.watchedAt ?? now);
   if (shift > -MINUTE) return;
   events.push({ event: 'clock-set-back', minutes: Math.round(-shift / MINUTE) });
   shiftTimes(state, shift);
+  // Until the sessions write again, their times are in doubt.
+  state.gapGraceUntil = now + policy.graceMinutes * MINUTE;
 }
 
 /** After a gap in watching, as after sleep, the sessions too need a moment to wake up. */

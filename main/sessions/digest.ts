@@ -1,4 +1,5 @@
 import { type Activity, emptyActivity, fold, type SessionEvent } from '../core/activity.ts';
+import { MINUTE } from '../core/time.ts';
 import { recordsOn } from './json-lines.ts';
 import type { AgentReader } from './reader.ts';
 
@@ -21,6 +22,17 @@ export interface Digest {
 export interface Dating {
   ceiling: number;
   incredible: number;
+}
+
+/** How far another machine's clock may run ahead of ours and still be believed. */
+const CLOCK_SKEW = 15 * MINUTE;
+
+export function datingFor(modifiedAt: number, now: number): Dating {
+  return {
+    // `now` was taken a moment before the file was looked at, so a record may fairly be a little later.
+    ceiling: Math.round(Math.min(modifiedAt, now + MINUTE)),
+    incredible: modifiedAt > now + CLOCK_SKEW ? now + CLOCK_SKEW : Infinity,
+  };
 }
 
 export function emptyDigest(): Digest {

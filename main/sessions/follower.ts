@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { MINUTE } from '../core/time.ts';
 import { causeOf, errorCode, signatureOf } from '../system/files.ts';
-import { type Dating, type Digest, digestLine, emptyDigest, isSettled } from './digest.ts';
+import { type Dating, type Digest, datingFor, digestLine, emptyDigest, isSettled } from './digest.ts';
 import { type Cursor, readLines, readText } from './json-lines.ts';
 import type { AgentReader } from './reader.ts';
 
@@ -9,8 +9,6 @@ import type { AgentReader } from './reader.ts';
 const TAIL = 2 * 1024 * 1024;
 /** Enough of the bytes before the cursor to notice that the file was rewritten in place. */
 const SEAM = 256;
-/** How far another machine's clock may run ahead of ours and still be believed. */
-const CLOCK_SKEW = 15 * MINUTE;
 
 interface Position extends Cursor {
   inode: number;
@@ -61,8 +59,8 @@ export class Follower {
   }
 
   private *read(file: number, stats: fs.Stats, now: number): Generator<void> {
-    // `now` was taken a moment before the file was looked at, so a record may fairly be a little later.
-    const ceiling = Math.round(Math.min(stats.mtimeMs, now + MINUTE));
+    const dating = datingFor(stats.mtimeMs, now);
+    const { ceiling } = dating;
     this.modifiedAt = ceiling;
     if (stats.size === 0) {
       this.position = null;
@@ -72,10 +70,7 @@ export class Follower {
     if (this.position && continues(this.position, file, stats, ceiling)) {
       yield* this.advance(this.position, file, stats.size, { ceiling, incredible: Infinity });
     } else {
-      yield* this.readTail(file, stats, {
-        ceiling,
-        incredible: stats.mtimeMs > now + CLOCK_SKEW ? now + CLOCK_SKEW : Infinity,
-      });
+      yield* this.readTail(file, stats, dating);
     }
     const isForeign = this.digest.knownRecords === 0 && (this.position?.digest.lines ?? 0) > 0;
     this.problem = isForeign ? describeForeign(file) : null;

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { findPlainDrift } from '../../main/core/drift-rules.ts';
 import { resetTimeIn } from '../../main/sessions/claude/limit-reset.ts';
+import { claudeReader } from '../../main/sessions/claude/reader.ts';
 import { parseRecord } from '../../main/sessions/claude/records.ts';
+import { readConversation } from '../../main/sessions/conversation.ts';
 import { Home } from '../support/home.ts';
 import { apiError } from '../support/records.ts';
 import { SHARED } from '../support/shared.ts';
@@ -74,4 +77,15 @@ const [, ...limits] = fs.readFileSync(path.join(SHARED, 'limit-messages.tsv'), '
 it.each(limits.map((row) => row.split('\t')))('the limit message "%s"', (text, written, reset) => {
   expect(parseRecord(apiError(Date.parse(written), text, {})).events[0].failure.limit).not.toBeNull();
   expect(resetTimeIn(text, Date.parse(written), 'America/Chicago')).toBe(Date.parse(reset) || null);
+});
+
+it('the drift rules stay quiet on every recorded and public transcript', async () => {
+  const files = fs
+    .readdirSync(SHARED, { recursive: true })
+    .filter((file) => file.endsWith('.jsonl') && !file.endsWith('hooks.jsonl'));
+  const conversations = await Promise.all(
+    files.map((file) => readConversation(path.join(SHARED, file), claudeReader, 200)),
+  );
+  expect(conversations.flatMap(({ turns }) => turns).length).toBeGreaterThan(100);
+  expect(conversations.flatMap(({ turns }) => findPlainDrift(turns, 200))).toEqual([]);
 });

@@ -140,6 +140,10 @@ export class Night {
     return this;
   }
 
+  kill() {
+    this.world = null;
+  }
+
   /** A process that has been killed does nothing more. */
   isCurrent(world) {
     return this.world === world;
@@ -163,11 +167,12 @@ export class Night {
     const due = this.timers.filter((timer) => timer.at <= this.now);
     this.timers = this.timers.filter((timer) => timer.at > this.now);
     for (const timer of due) timer.fire();
-    do {
+    while (this.world) {
       if (this.engine.jobs.isBusy) await new Promise((resolve) => setImmediate(resolve));
       this.look = await this.engine.pass();
       if (this.engine.jobs.isBusy) await new Promise((resolve) => setImmediate(resolve));
-    } while (this.engine.hasNews);
+      if (!this.engine.hasNews) break;
+    }
     return this;
   }
 

@@ -1,0 +1,161 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { leaveMessage } from '../../main/storage/hook-files.ts';
+import { ago, Home, ROOT, until } from '../support/home.ts';
+import * as record from '../support/records.ts';
+
+const SETTINGS = '.claude/settings.json';
+
+function startHook(home, event, fields = {}, { args = [], env } = {}) {
+  const input =
+    typeof fields === 'string' ? fields : JSON.stringify({ session_id: 's', hook_event_name: event, ...fields });
+  return home.spawn(process.execPath, [path.join(ROOT, 'dist/hook.cjs'), ...args], { input, env });
+}
+
+const hook = (...args) => startHook(...args).ended;
+const spooled = (home) =>
+  fs.existsSync(home.path('.claude-watchdog/spool')) ? fs.readdirSync(home.path('.claude-watchdog/spool')) : [];
+
+describe('hooks install', () => {
+  const THEIRS = {
+    model: 'opus',
+    hooks: { Stop: [{ matcher: '*', hooks: [{ type: 'command', command: 'say done' }] }], PreCompact: [] },
+  };
+
+  it('merges, keeps a backup, can be run twice, and removes only its own', async () => {
+    const home = new Home();
+    home.write(SETTINGS, THEIRS);
+    expect(await home.json('hooks', 'install')).toMatchObject({ installed: true, skill: true });
+    const once = home.read(SETTINGS);
+    await home.cli('hooks', 'install');
+    const backups = fs.readdirSync(home.path('.claude')).filter((name) => name.includes('backup'));
+    expect([home.read(SETTINGS), backups.map((name) => JSON.parse(home.read(`.claude/${name}`)))]).toEqual([
+      once,
+      [THEIRS],
+    ]);
+    expect(home.read('.claude/skills/session-watchdog/SKILL.md')).toMatch(/session-watchdog(\.cmd)?" done/);
+    expect(await home.json('hooks', 'uninstall')).toMatchObject({ installed: false, skill: false });
+    expect(JSON.parse(home.read(SETTINGS))).toEqual(THEIRS);
+  });
+
+  it.each(['{"hooks": {', '{"model": "opus",}', '{"hooks": {"Stop": "say done"}}', '[]'])(
+    'refuses %s, and leaves its bytes',
+    async (content) => {
+      const home = new Home();
+      home.write(SETTINGS, content);
+      expect(await home.cli('hooks', 'install')).toMatchObject({
+        code: 1,
+        err: expect.stringContaining('left as it is'),
+      });
+      expect(home.read(SETTINGS)).toBe(content);
+    },
+  );
+
+  it.skipIf(process.platform === 'win32')(
+    'keeps a symlink, and names a command that works without Node on the PATH',
+    async () => {
+      const home = new Home();
+      fs.symlinkSync(home.write('dotfiles/claude.json', {}), home.path(SETTINGS));
+      await home.cli('hooks', 'install', '--no-skill');
+      expect(fs.lstatSync(home.path(SETTINGS)).isSymbolicLink()).toBe(true);
+      const [{ command }] = JSON.parse(home.read('dotfiles/claude.json')).hooks.Stop[0].hooks;
+      await home.spawn('/bin/sh', ['-c', command], { input: '{"session_id":"s","hook_event_name":"Stop"}' }).ended;
+      expect(spooled(home)).toEqual(['s.Stop.json']);
+    },
+  );
+
+  it("goes into a project's local settings", async () => {
+    const home = new Home();
+    fs.mkdirSync(home.path('shop'));
+    await home.cli('hooks', 'install', '--project', 'shop');
+    expect([home.read('shop/.claude/settings.local.json'), home.read(SETTINGS)]).toEqual([
+      expect.stringContaining('StopFailure'),
+      '',
+    ]);
+  });
+});
+
+describe('the hook', () => {
+  it.each([
+    ['nothing', ''],
+    ['broken JSON', '{"session_id'],
+    ['null', 'null'],
+    ['a path for an id', '{"session_id":"../x","hook_event_name":"Stop"}'],
+    ['more than its limit', `{"session_id":"s","hook_event_name":"Stop","x":"${'x'.repeat(9_000_000)}"}`],
+  ])('given %s, says and writes nothing', async (_, input) => {
+    const home = new Home();
+    expect([await hook(home, null, input), spooled(home)]).toEqual([{ code: 0, out: '', err: '' }, []]);
+  });
+
+  it('does nothing for a judge, and exits 0 when it cannot write', async () => {
+    const home = new Home();
+    await hook(home, 'Stop', {}, { env: { SESSION_WATCHDOG_JUDGE: '1' } });
+    expect(spooled(home)).toEqual([]);
+    home.write(home.places.home, 'in the way');
+    expect(await hook(home, 'Stop')).toEqual({ code: 0, out: '', err: '' });
+  });
+
+  it('keeps its spool bounded', async () => {
+    const home = new Home();
+    for (let index = 0; index < 400; index++)
+      fs.utimesSync(home.write(`.claude-watchdog/spool/old${index}.Stop.json`, '{}'), 1, 1);
+    await hook(home, 'Stop');
+    expect([spooled(home).length, spooled(home).includes('s.Stop.json')]).toEqual([300, true]);
+  });
+
+  it('hands each note to its own session, once', async () => {
+    const home = new Home();
+    leaveMessage(home.places.home, 's', 'note', 'Mind the spec.');
+    const strangers = [
+      await hook(home, 'PostToolUse', { session_id: 'other' }),
+      await hook(home, 'PostToolUse', { agent_id: 'a' }),
+      await hook(home, 'Stop'),
+    ];
+    const racers = await Promise.all(Array.from({ length: 5 }, () => hook(home, 'PostToolUse')));
+    expect([...strangers, ...racers].flatMap(({ out }) => (out ? [JSON.parse(out)] : []))).toEqual([
+      { hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: 'Mind the spec.' } },
+    ]);
+    expect(strangers.map(({ out }) => out)).toEqual(['', '', '']);
+  });
+
+  it('as the rewake entry, carries the nudge of a check, which then pages nobody', async () => {
+    const home = new Home().configure({ nudge: { enabled: true, message: 'Go on.' } }).arm();
+    home.append('s', [record.step(ago(7)), record.apiError(ago(6))]);
+    const waiter = startHook(home, 'StopFailure', {}, { args: ['rewake'] });
+    await until(() => spooled(home).includes('s.Rewake.json'));
+    expect((await home.json('check')).outcome).toBe('healthy');
+    expect(await waiter.ended).toEqual({ code: 2, out: '', err: 'Go on.' });
+  });
+
+  it('as the rewake entry, leaves quietly when the session moves on', async () => {
+    const home = new Home();
+    const waiter = startHook(home, 'Stop', {}, { args: ['rewake'] });
+    await until(() => spooled(home).includes('s.Rewake.json'));
+    await hook(home, 'UserPromptSubmit');
+    expect(await waiter.ended).toEqual({ code: 0, out: '', err: '' });
+  });
+});
+
+it.each([
+  ['StopFailure', { error: 'overloaded' }, 'failed overloaded'],
+  ['StopFailure', { error: 'overloaded', agent_id: 'a' }, 'working null'],
+  ['PermissionRequest', { tool_name: 'Bash' }, 'waiting permission'],
+  ['Notification', { notification_type: 'permission_prompt' }, 'waiting permission'],
+  ['Notification', { notification_type: 'idle_prompt' }, 'idle null'],
+  ['Stop', {}, 'idle null'],
+  ['PostToolUseFailure', { is_interrupt: true }, 'idle null'],
+  ['SessionEnd', { reason: 'prompt_input_exit' }, 'exited null'],
+  ['SessionEnd', { reason: 'other' }, 'crashed null'],
+])(
+  '%s %j sharpens an open turn of a client without a registry, until its next record',
+  async (event, fields, expected) => {
+    const home = new Home();
+    const state = async () => (await home.json('status')).sessions.map(({ state, cause }) => `${state} ${cause}`)[0];
+    home.append('s', [record.prompt(ago(1))]);
+    await hook(home, event, fields);
+    expect(await state()).toBe(expected);
+    home.append('s', [record.step(Date.now())]);
+    expect(await state()).toBe('working null');
+  },
+);

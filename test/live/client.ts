@@ -1,0 +1,79 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { onTestFailed, onTestFinished } from 'vitest';
+import { Home, pause, until } from '../support/home.ts';
+
+const KEY = 'sk-ant-made-up-key-for-the-mock-api-0000';
+export const SECONDS = 1 / 60;
+
+/** A scratch home that is armed, with a phone to page, in which the real client can run against `api`. */
+export function liveHome(api, settings) {
+  if (!process.env.CLAUDE_TEST_BIN)
+    throw new Error('Set CLAUDE_TEST_BIN to a scratch copy of Claude Code: see docs/testing.md');
+  const home = new Home()
+    .configure({ graceMinutes: 5 * SECONDS, pagers: [{ type: 'command', command: 'phone' }], ...settings })
+    .arm(1);
+  const calls = home.program('phone');
+  home.messages = (kind) =>
+    calls()
+      .map(({ args }) => JSON.parse(args.at(-1)))
+      .filter((message) => message.kind === kind);
+  home.project = home.path('shop');
+  fs.mkdirSync(home.project);
+  home.lend('bash', 'tmux', 'sleep', 'rm', 'cat', 'env', 'mkdir', 'grep', 'sed', 'head', 'cut');
+  fs.symlinkSync(process.env.CLAUDE_TEST_BIN, home.path('bin/claude'));
+  Object.assign(home.env, {
+    ANTHROPIC_BASE_URL: api.url,
+    ANTHROPIC_API_KEY: KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_MAX_RETRIES: '1',
+    SHELL: home.path('bin/bash'),
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+  });
+  home.write('.claude.json', {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [KEY.slice(-20)] },
+    projects: { [home.project]: { hasTrustDialogAccepted: true } },
+  });
+  home.write('.claude/settings.json', {
+    permissions: { allow: ['Bash'], ask: ['Bash(rm:*)'], defaultMode: 'default' },
+  });
+  return home;
+}
+
+/** Starts the interactive client in a private tmux server, and gives it its task. */
+export async function startClient(home) {
+  const tmux = (...args) =>
+    execFileSync('tmux', ['-S', home.path('tmux.sock'), ...args], { env: home.env, encoding: 'utf8' });
+  const screen = () => tmux('capture-pane', '-p');
+  const entry = () => {
+    const [name] = fs.readdirSync(home.path('.claude/sessions')).filter((file) => file.endsWith('.json'));
+    return name && JSON.parse(home.read(`.claude/sessions/${name}`) || '{}');
+  };
+  tmux('-f', '/dev/null', 'new-session', '-d', '-x', '120', '-y', '40', '-c', home.project, 'bash --norc --noprofile');
+  let lastWords = '';
+  onTestFailed(() => console.log(lastWords));
+  onTestFinished(async () => {
+    lastWords = `${screen()}\n${JSON.stringify(
+      home.log().flatMap(({ events = [] }) => events),
+      null,
+      1,
+    )}`;
+    tmux('kill-server');
+    await pause(1000);
+  });
+
+  tmux('send-keys', 'claude', 'Enter');
+  await until(() => entry()?.status && screen().includes('❯'), 60_000);
+  await pause(1500);
+  // The offer of auto mode.
+  while (entry().status === 'waiting') {
+    tmux('send-keys', 'Escape');
+    await pause(700);
+  }
+  tmux('send-keys', '-l', 'Fix the cart total');
+  await pause(400);
+  tmux('send-keys', 'Enter');
+  return { pid: entry().pid, entry, screen, tmux };
+}
