@@ -8,14 +8,25 @@ export interface Span {
 
 export type WindowPolicy = Pick<Policy, 'windowStartHour' | 'windowEndHour' | 'timeZone'>;
 
+/** Arithmetic in a named zone is the slowest part of a pass. The system's zone is quick, and may change. */
+let lastFound: { key: string; at: number; window: Span } | undefined;
+
 /** The watch window that holds `now`, or else the next one. Null when the window is all day. */
 export function comingWindow(policy: WindowPolicy, now: number): Span | null {
   const startHour = policy.windowStartHour % 24;
   const endHour = policy.windowEndHour % 24;
   if (startHour === endHour) return null;
 
+  const key = `${startHour} ${endHour} ${policy.timeZone}`;
+  const isKnown = policy.timeZone && lastFound?.key === key && lastFound.at <= now && now < lastFound.window.end;
+  if (!lastFound || !isKnown)
+    lastFound = { key, at: now, window: findWindow(startHour, endHour, policy.timeZone, now) };
+  return lastFound.window;
+}
+
+function findWindow(startHour: number, endHour: number, zone: string | undefined, now: number): Span {
   // Calendar arithmetic, so that a night with a clock change is an hour shorter or longer.
-  const today = localTime(now, policy.timeZone).startOf('day');
+  const today = localTime(now, zone).startOf('day');
   const at = (days: number, hour: number): number => today.plus({ days }).set({ hour }).toMillis();
   const crossesMidnight = endHour < startHour;
   for (let endDay = 0; ; endDay++) {

@@ -85,7 +85,8 @@ export async function play(script) {
 
   function advanceSession({ id, pace, episodes }) {
     const episode = episodes.find((candidate) => within(minute, candidate));
-    const isResuming = minute === 0 || episodes.some(({ to }) => to === minute);
+    const isResuming =
+      minute === 0 || script.sleeps.some(({ to }) => to + 1 === minute) || episodes.some(({ to }) => to === minute);
     const acted = episode && act(episode, minute, night.now);
     if (acted) write(id, ...acted);
     if (!episode && isResuming) {

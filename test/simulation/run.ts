@@ -13,7 +13,7 @@ async function playShare() {
   for (let seed = first; seed <= last; seed += stride) {
     const script = scriptOf(seed);
     const seen = await play(script);
-    if (first === last) console.dir({ script, ...seen, writes: null, progress: null }, { depth: 4, breakLength: 200 });
+    if (first === last) console.dir({ script, ...seen, writes: null, progress: null }, { depth: 5, breakLength: 200 });
     results.push({ seed, broken: brokenPromises(script, seen), ...compare(script, seen) });
   }
   return results;

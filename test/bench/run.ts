@@ -1,0 +1,186 @@
+// Measures the product beside its baselines, in one run. Linux only. Name parts to run only those: `npm run bench -- check`.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { Resident } from '../../main/engine/resident.ts';
+import { ago, CLI, Home, pause, ROOT, until } from '../support/home.ts';
+import * as record from '../support/records.ts';
+import { compareRuns, cpuSeconds, inotifyWatches, median, residentMegabytes, treeMegabytes } from './measure.ts';
+
+const DAY = 24 * 60;
+const rows = [];
+const cleanUps = [];
+
+function report(work, measured, most, detail) {
+  rows.push({ work, measured: Number(measured.toPrecision(3)), 'at most': most, holds: measured <= most, detail });
+}
+
+function armedHome() {
+  const home = new Home((cleanUp) => cleanUps.push(cleanUp)).configure().arm(1);
+  home.program('pavlok');
+  return home;
+}
+
+/** Project folders of 50 sessions, each with one subagent file, all `days` old. */
+function history(projects, days = 9) {
+  const home = armedHome();
+  const then = new Date(ago(days * DAY));
+  const text = record.lines(record.prompt(+then), record.finish(+then));
+  for (let project = 0; project < projects; project++) {
+    for (let session = 0; session < 50; session++) {
+      const stem = `.claude/projects/-work-p${project}/p${project}-s${session}`;
+      for (const file of [`${stem}.jsonl`, `${stem}/subagents/agent-a.jsonl`])
+        fs.utimesSync(home.write(file, text), then, then);
+    }
+  }
+  return home;
+}
+
+const cli = (home, ...args) => ({ argv: [process.execPath, CLI, ...args], env: home.env });
+const seconds = (value) => `${value.toFixed(3)} s`;
+const megabytes = (value) => `${Math.round(value)} MB`;
+
+const PARTS = {
+  check() {
+    const [usual, large] = [history(200), history(2000)];
+    const find = { argv: ['/usr/bin/find', usual.path('.claude/projects'), '-name', '*.jsonl', '-printf', '%T@\n'] };
+    const [baseline, check, tenfold] = compareRuns(7, find, cli(usual, 'check'), cli(large, 'check'));
+    report(
+      'check, 20,000 transcripts: CPU / find',
+      check.cpu / baseline.cpu,
+      2,
+      `${seconds(check.cpu)} / ${seconds(baseline.cpu)}`,
+    );
+    report('check, 20,000 transcripts: MB', check.megabytes, 100, '');
+    report(
+      'check, 200,000: CPU / that of 20,000',
+      tenfold.cpu / check.cpu,
+      10,
+      `${seconds(tenfold.cpu)}, ${megabytes(tenfold.megabytes)}`,
+    );
+  },
+
+  status() {
+    const steps = Array.from({ length: 400 }, () => record.step(ago(1), 'make', 'x'.repeat(2200)));
+    const block = record.lines(steps).padEnd(2 ** 20, '\n');
+    const homes = [1, 1024].map((blocks) => {
+      const home = armedHome();
+      const file = home.append('shop', []);
+      for (let written = 0; written < blocks; written++) fs.appendFileSync(file, block);
+      return home;
+    });
+    const [small, huge] = compareRuns(9, ...homes.map((home) => cli(home, 'status')));
+    report('status, 1 GB / 1 MB: time', huge.wall / small.wall, 1.5, `${seconds(huge.wall)} / ${seconds(small.wall)}`);
+    report(
+      'status, 1 GB / 1 MB: memory',
+      huge.megabytes / small.megabytes,
+      1.5,
+      `${megabytes(huge.megabytes)} / ${megabytes(small.megabytes)}`,
+    );
+  },
+
+  async watch() {
+    const [busy, empty] = [history(200), armedHome()];
+    const write = (turn) => busy.append(`live${turn % 10}`, [record.reply(Date.now())], `/work/p${turn % 10}`);
+    for (let turn = 0; turn < 10; turn++) write(turn) && busy.register(`live${turn}`, { cwd: `/work/p${turn}` });
+    const [{ pid }, idle] = [await busy.watch(), await empty.watch()];
+    const writeFor = async (length) => {
+      for (let turn = 0; turn < length; turn++) await pause(1000).then(() => write(turn));
+    };
+    await writeFor(60);
+    const [cpuBefore, began] = [cpuSeconds(pid), performance.now()];
+    await writeFor(180);
+    const share = (cpuSeconds(pid) - cpuBefore) / ((performance.now() - began) / 1000);
+    const memory = [pid, idle.pid].map(residentMegabytes);
+    report('watch: inotify watches', inotifyWatches(pid), 500, '');
+    report('watch: memory / an empty home', memory[0] / memory[1], 1.5, memory.map(megabytes).join(' / '));
+    report('watch: % of a core', share * 100, 0.5, 'over 180 s, after 60 s');
+  },
+
+  async latency() {
+    const home = history(200, 30);
+    const resident = new Resident(home.places, { role: 'watch' });
+    await resident.start();
+    const delays = { live: [], resumed: [] };
+    for (let turn = 0; turn < 80; turn++) {
+      const kind = turn % 2 ? 'resumed' : 'live';
+      const project = kind === 'live' ? 0 : turn;
+      const [id, writtenAt] = [`p${project}-s0`, Date.now()];
+      home.append(id, [record.reply(writtenAt)], `/work/p${project}`);
+      await until(() =>
+        resident.latest.snapshot.sessions.some(
+          (session) => session.id === id && Date.parse(session.lastProgressUtc) >= writtenAt - 20,
+        ),
+      );
+      delays[kind].push((Date.now() - writtenAt) / 1000);
+      await pause(50 + ((turn * 137) % 600));
+    }
+    await resident.stop();
+    for (const [kind, all] of Object.entries(delays)) {
+      report(
+        `record to snapshot, ${kind} session: 95th percentile, s`,
+        all.toSorted((a, b) => a - b)[Math.ceil(all.length * 0.95) - 1],
+        1,
+        `median ${seconds(median(all))}`,
+      );
+    }
+  },
+
+  hook() {
+    const { env } = armedHome();
+    const input = JSON.stringify({
+      session_id: 's',
+      hook_event_name: 'PostToolUse',
+      tool_name: 'Bash',
+      tool_response: 'x'.repeat(4000),
+    });
+    const [bare, hook] = compareRuns(
+      61,
+      { argv: [process.execPath, '-e', '0'], env },
+      { argv: [process.execPath, path.join(ROOT, 'dist/hook.cjs')], env, input },
+    );
+    report('hook: time / node -e 0', hook.wall / bare.wall, 1.5, `${seconds(hook.wall)} / ${seconds(bare.wall)}`);
+  },
+
+  async tray() {
+    if (!process.env.DISPLAY) return console.log('tray: not measured, as there is no display');
+    const home = history(200);
+    const icon = JSON.stringify(path.join(ROOT, 'assets/tray/watching.png'));
+    home.write('bare/package.json', { name: 'bare', version: '1.0.0', main: 'main.cjs' });
+    home.write(
+      'bare/main.cjs',
+      `const { app, Tray } = require('electron'); app.whenReady().then(() => { globalThis.tray = new Tray(${icon}); });`,
+    );
+    const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = process.env;
+    const measured = [];
+    // One at a time, since two would share their libraries' pages.
+    for (const app of [home.path('bare'), ROOT]) {
+      const args = [...(process.getuid() === 0 ? ['--no-sandbox'] : []), app, '--hidden'];
+      const child = home.spawn(createRequire(import.meta.url)('electron'), args, {
+        env: { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS },
+      });
+      await pause(45_000);
+      measured.push(await treeMegabytes(child.pid));
+      child.kill('SIGTERM');
+      await child.ended;
+    }
+    report(
+      'tray, windows closed: PSS / a bare tray app',
+      measured[1] / measured[0],
+      1.3,
+      measured.toReversed().map(megabytes).join(' / '),
+    );
+  },
+};
+
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+  try {
+    await PARTS[name]();
+  } finally {
+    for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+  }
+}
+console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}`);
+console.table(rows);
