@@ -1,0 +1,170 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { stateSchema } from '../../main/core/state.ts';
+import { residentMegabytes } from '../bench/measure.ts';
+import { ago, CLI, Home, pause, until } from '../support/home.ts';
+import * as record from '../support/records.ts';
+import { serve } from '../support/services.ts';
+
+// Real processes under abuse. Linux only, and the disk and inotify tests need root.
+
+async function armed(settings) {
+  const phone = await serve(() => [200]);
+  const home = new Home().configure({ pagers: [{ type: 'webhook', url: phone.url }], ...settings }).arm();
+  home.append('shop', [record.step(ago(10))]);
+  const pages = () => phone.requests.map(({ json }) => json).filter(({ kind }) => kind === 'page');
+  return { home, pages, fail: () => home.append('shop', [record.apiError(ago(9))]) };
+}
+
+it('a check pages for an engine frozen by SIGSTOP, which sends nothing more when it thaws', async () => {
+  const { home, pages, fail } = await armed();
+  const engine = await home.watch();
+  engine.kill('SIGSTOP');
+  fail();
+  expect((await home.json('check')).outcome).toBe('engine-running');
+  await pause(91_000);
+  expect((await home.json('check')).outcome).toBe('paged');
+
+  engine.kill('SIGCONT');
+  await until(async () => (await home.json('status')).watcher === 'watch');
+  await pause(5000);
+  expect([pages().length, (await home.json('status')).incident.pagesSent]).toEqual([1, 1]);
+});
+
+it('200 SIGKILLs at random moments lose no incident and tear no file', async () => {
+  const { home, pages, fail } = await armed({ repageMinutes: 0.0001, maxPagesPerIncident: 100 });
+  const shocks = home.program('pavlok');
+  fail();
+  await home.cli('check');
+  const { alarm } = home.state();
+  let counted = 0;
+
+  for (let round = 0; round < 200; round++) {
+    // Pages fall due at once, so most of a run's life goes on saving, sending and logging.
+    const victim = home.start([round % 2 ? 'check' : 'watch']);
+    await pause(100 + ((round * 7919) % 350));
+    victim.kill('SIGKILL');
+    await victim.ended;
+
+    const state = stateSchema.parse(home.state());
+    expect([state.alarm.id, state.faults[0].pagesSent >= counted]).toEqual([alarm.id, true]);
+    counted = state.faults[0].pagesSent;
+    expect(JSON.parse(home.read('.claude-watchdog/config.last-good.json')).maxPagesPerIncident).toBe(100);
+  }
+  expect(counted).toBeGreaterThan(20);
+  expect(Math.max(counted, ...pages().map(({ pageNumber }) => pageNumber))).toBeLessThanOrEqual(100);
+  expect(shocks().length).toBeLessThanOrEqual(3);
+  expect([
+    home.log().length > 0,
+    fs.readdirSync(home.places.home).filter((name) => name.includes('set-aside')),
+  ]).toEqual([true, []]);
+});
+
+describe('it goes on paging, and only once,', () => {
+  /** Puts our folder and the temporary one on a small disk of their own, and returns a way to spoil it. */
+  function onOwnDisk(home) {
+    const disk = home.path('disk');
+    fs.mkdirSync(disk);
+    execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=256k', 'tmpfs', disk]);
+    onTestFinished(() => execFileSync('umount', ['--lazy', disk]));
+    fs.cpSync(home.places.home, `${disk}/home`, { recursive: true });
+    Object.assign(home.env, { SESSION_WATCHDOG_HOME: `${disk}/home` });
+    return {
+      disk,
+      full: () => expect(() => fs.writeFileSync(`${disk}/filler`, Buffer.alloc(300_000))).toThrow('ENOSPC'),
+      'read-only': () => execFileSync('mount', ['-o', 'remount,ro', disk]),
+    };
+  }
+
+  it.each(['full', 'read-only'])('on a %s disk, with a check beside the engine', async (trouble) => {
+    const { home, pages, fail } = await armed();
+    const spoil = onOwnDisk(home)[trouble];
+    const engine = await home.watch();
+    spoil();
+    fail();
+    await until(() => pages().length > 0);
+    await home.cli('check');
+    engine.kill('SIGKILL');
+    await engine.ended;
+    await home.cli('check');
+    expect([pages().length, engine.out]).toEqual([1, expect.stringContaining(`the disk is ${trouble}`)]);
+  });
+
+  it('when the temporary folder is on that full disk too', async () => {
+    const { home, pages, fail } = await armed();
+    const { disk, full } = onOwnDisk(home);
+    home.env.TMPDIR = disk;
+    full();
+    fail();
+    const engine = await home.watch();
+    await until(() => pages().length > 0);
+    await pause(12_000);
+    expect(pages()).toHaveLength(1);
+    engine.kill('SIGKILL');
+    await engine.ended;
+    expect((await home.json('check')).outcome).toBe('paged');
+  });
+
+  it('when its folder is deleted', async () => {
+    const { home, pages, fail } = await armed();
+    await home.watch();
+    fs.rmSync(home.places.home, { recursive: true, maxRetries: 5 });
+    fail();
+    await until(() => pages().length > 0 && home.state().faults?.[0]?.pagesSent === 1);
+    fs.rmSync(home.places.home, { recursive: true, maxRetries: 5 });
+    await until(() => home.state().faults?.[0]?.pagesSent === 1);
+    await pause(3000);
+    expect(pages()).toHaveLength(1);
+  });
+
+  it('when there are no inotify watches left', async () => {
+    const { home, pages, fail } = await armed();
+    // The limit is lowered inside a user namespace of its own, so that nothing else on the machine feels it.
+    const script = 'echo 0 > /proc/sys/user/max_inotify_watches && exec "$@"';
+    const engine = home.spawn('/usr/bin/unshare', [
+      '--user',
+      '--map-root-user',
+      '/bin/sh',
+      '-c',
+      script,
+      'sh',
+      process.execPath,
+      CLI,
+      'watch',
+    ]);
+    await until(() => engine.out.includes('no file watches left'));
+    fail();
+    await until(() => pages().length > 0);
+    await home.cli('ack');
+    expect([pages().length, home.log().find(({ outcome }) => outcome === 'acknowledged').by]).toEqual([1, 'watch']);
+  });
+});
+
+it('a million appended records leave memory and file handles flat', async () => {
+  const { home, pages } = await armed();
+  const { pid } = await home.watch();
+  const samples = [];
+  for (let batch = 0; batch < 1000; batch++) {
+    home.append(
+      `soak${batch % 10}`,
+      Array.from({ length: 500 }, () => record.step(Date.now())),
+    );
+    await pause(40);
+    if (batch % 10 === 0)
+      samples.push({ megabytes: residentMegabytes(pid), handles: fs.readdirSync(`/proc/${pid}/fd`).length });
+  }
+  home.append('soak0', [record.call(Date.now(), 'last', {}, 'AskUserQuestion')]);
+  await until(() => home.events('fault').length > 0, 120_000);
+
+  const [early, late] = [samples.slice(25, 50), samples.slice(75)];
+  const least = (part, key) => Math.min(...part.map((sample) => sample[key]));
+  console.log(
+    `Soak: ${Math.round(least(early, 'megabytes'))} MB, then ${Math.round(least(late, 'megabytes'))} MB; ${least(early, 'handles')} handles, then ${least(late, 'handles')}`,
+  );
+  expect([
+    least(late, 'megabytes') / least(early, 'megabytes') < 1.25,
+    least(late, 'handles') - least(early, 'handles'),
+    pages(),
+  ]).toEqual([true, 0, []]);
+});
