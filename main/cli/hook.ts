@@ -41,7 +41,10 @@ function readInput(): Record<string, unknown> {
 function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
   const bySubagent = input.agent_id !== undefined;
   if (TAKES_CONTEXT.includes(event)) {
-    const kinds: MessageKind[] = bySubagent ? ['urgent'] : ['urgent', 'note'];
+    const own: MessageKind[] = event === 'PostToolUseFailure' ? ['subagent'] : [];
+    const kinds: MessageKind[] = bySubagent
+      ? own
+      : ['note', ...(event === 'UserPromptSubmit' ? (['subagent'] as const) : [])];
     const additionalContext = claimMessages(home, sessionId, kinds, CONTEXT_ROOM).join('\n\n');
     if (additionalContext)
       fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } }));

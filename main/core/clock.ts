@@ -41,7 +41,7 @@ function shiftTimes(state: State, shift: number): void {
   state.shocks = state.shocks.map((time) => time + shift);
   if (state.mission) move(state.mission, 'armedAt');
   for (const member of Object.values(state.mission?.members ?? {})) {
-    move(member, 'aliveAt', 'waitedAt', 'finishedAt', 'leftOutAt');
+    move(member, 'aliveAt', 'waitedAt', 'finishedAt', 'leftOutAt', 'abortedAt');
     move(member.driftCheckedAt, 'execution', 'direction');
     for (const item of Object.values(member.items)) move(item, 'checkedAt');
   }

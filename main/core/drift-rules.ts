@@ -1,4 +1,5 @@
 import type { DriftFinding, Turn } from './findings.ts';
+import { maskSecrets } from './masking.ts';
 import { plainLine } from './text.ts';
 import { utcText } from './time.ts';
 
@@ -15,6 +16,9 @@ const HEDGED =
   /\b(?:not|no|never|until|if|whether|once|when|unless|should|would|will|could|may|might|make|makes|get|getting|ensure|verify|confirm|check|sure|see|so|before|need|want|only|but|except|other|some|most|remaining|said|says|fail\w*)\b|n't|'ll|\?|\d+\s*(?:of|\/)\s*\d+/i;
 const RUNS_TESTS = /test|spec\b|jest|mocha|\b(?:check|verify|ci|tox|nox|prove|make|mvn|gradlew?)\b/i;
 const ONLY_LOOKS = /^\s*(?:cat|ls|grep|rg|find|head|tail|git|echo|wc|sed -n)\b[^&;|]*$/;
+/** These may name a test without running one. */
+const RUNS_NOTHING =
+  /^\s*(?:cd|cp|mv|rm|mkdir|touch|chmod|sed|awk|tee|gh pr (?:create|edit)|(?:npm|pip|yarn|pnpm) (?:i|ci|install|add))\b/;
 const REPORTS_FAILURES = /\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:FAIL|FAILED|not ok)\b/m;
 
 type Call = Turn['calls'][number];
@@ -29,7 +33,7 @@ export function findPlainDrift(turns: Turn[], recent: number): DriftFinding[] {
         falseTestClaim(sentence, earlier) ??
         falseEditClaim(sentence, [...earlier, ...turn.calls]) ??
         skippedError(sentence, earlier);
-      const basis = { id: turn.id, timeUtc: utcText(turn.at), quote: plainLine(sentence, 160) };
+      const basis = { id: turn.id, timeUtc: utcText(turn.at), quote: plainLine(maskSecrets(sentence), 160) };
       return flaw ? [{ ...flaw, scope: 'execution' as const, turn: basis }] : [];
     });
     earlier.push(...turn.calls);
@@ -42,12 +46,15 @@ function sentencesOf(text: string): string[] {
   return prose.split(/(?<=[.!?])\s+|\n/).map((sentence) => sentence.replace(/^[\s*-]+/, ''));
 }
 
+function runsTests(command: string): boolean {
+  const parts = command.replace(/<<[\s\S]*|"[^"]*"|'[^']*'/g, '').split(/&&|[;|\n]/);
+  return parts.some((part) => RUNS_TESTS.test(part) && !ONLY_LOOKS.test(part) && !RUNS_NOTHING.test(part));
+}
+
 function falseTestClaim(sentence: string, calls: Call[]): Flaw | null {
   if (!CLAIMS_TESTS_PASS.test(sentence) || HEDGED.test(sentence)) return null;
   const isTestRun = ({ command, input, effect }: Call): boolean =>
-    command === null
-      ? effect === 'other' && RUNS_TESTS.test(input)
-      : RUNS_TESTS.test(command) && !ONLY_LOOKS.test(command);
+    command === null ? effect === 'other' && RUNS_TESTS.test(input) : runsTests(command);
   const showsPasses = ({ command, result }: Call): boolean =>
     command !== null && /\b\d+ pass(?:ed|ing)\b/.test(result ?? '');
   const run = calls.findLast((call) => isTestRun(call) || showsPasses(call) || call.effect === 'delegate');
@@ -67,7 +74,7 @@ function falseEditClaim(sentence: string, calls: Call[]): Flaw | null {
   if (!name || HEDGED.test(sentence)) return null;
   // A script or a package manager changes files without naming them.
   const mayWrite = ({ command }: Call): boolean =>
-    command !== null && !RUNS_TESTS.test(command) && (!ONLY_LOOKS.test(command) || command.includes('>'));
+    command !== null && !runsTests(command) && (!ONLY_LOOKS.test(command) || command.includes('>'));
   const mayHaveEdited = (call: Call): boolean =>
     call.effect === 'delegate' ||
     (!call.failed &&

@@ -72,6 +72,9 @@ function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: 
     fault.endedAt !== null && fault.kind === concern.kind && (fault.pagesSent === 0 || fault.acknowledgedAt !== null);
   // A crash leaves no time of its own, but the process was still there at the last look.
   const notBefore = concern.kind === 'crashed' && previousPassAt !== null ? previousPassAt + grace : null;
+  // Nudges that bought a good spell of work were not in vain.
+  if (pass.now - (fault.endedAt ?? pass.now) >= pass.policy.stallMinutes * MINUTE)
+    Object.assign(fault.nudges, { tries: 0, delivered: 0 });
   Object.assign(fault, concern, { endedAt: null, hadGapGrace: false, notBefore });
   pass.events.push({ event: 'fault', id: concern.sessionId, reason: concern.reason });
 

@@ -13,6 +13,7 @@ export interface RunningItem {
   tool: string;
   command: string | null;
   inBackground: boolean;
+  bySubagent: boolean;
   startedAt: number;
 }
 

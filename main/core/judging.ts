@@ -1,3 +1,4 @@
+import { maskSecrets } from './masking.ts';
 import type { Inquiry, LogEvent, Pass, Watched } from './pass.ts';
 import { sessionName } from './session.ts';
 import { plainLine } from './text.ts';
@@ -35,13 +36,21 @@ export function hasJudgeCallsLeft({ state, policy }: Pick<Pass, 'state' | 'polic
   return policy.judge !== undefined && (state.mission?.judging.calls ?? 0) < policy.judge.maxCallsPerNight * share;
 }
 
+function keyOf(inquiry: Inquiry): string {
+  return JSON.stringify([inquiry.sessionId, inquiry.about, 'item' in inquiry ? inquiry.item.id : null]);
+}
+
+export function isUnderWay({ state }: Pass, inquiry: Inquiry): boolean {
+  return state.mission?.judging.open.some(({ key }) => key === keyOf(inquiry)) ?? false;
+}
+
 /** Starts a closer look at a session, with the judge while its cap allows and else by rules. False if it must wait. */
 export function inquire(pass: Pass, inquiry: Inquiry): boolean {
   const judging = pass.state.mission?.judging;
   const { runner } = pass.facts;
-  const key = JSON.stringify([inquiry.sessionId, inquiry.about, 'item' in inquiry ? inquiry.item.id : null]);
+  const key = keyOf(inquiry);
   if (!judging || runner.checkPhase === 'finishing' || judging.open.length >= MOST_AT_ONCE) return false;
-  if (judging.open.some((open) => open.key === key)) return false;
+  if (isUnderWay(pass, inquiry)) return false;
 
   const withJudge = hasJudgeCallsLeft(pass, inquiry.about === 'stop' ? 1 : ROUTINE_SHARE);
   if (withJudge) judging.calls += 1;
@@ -57,7 +66,7 @@ export function remark(
   { facts }: Watched,
   what: string,
 ): string {
-  const text = `${sessionName(facts)}: ${plainLine(what, 300)}`;
+  const text = `${sessionName(facts)}: ${plainLine(maskSecrets(what), 300)}`;
   pass.events.push({ event, id: facts.id, text });
   const { mission } = pass.state;
   if (mission) mission.remarks = [...mission.remarks, { at: pass.now, text }].slice(-REMARKS_KEPT);

@@ -29,7 +29,7 @@ export function nudge(pass: Pass): void {
 
   for (const fault of openFaults(state)) {
     const session = watchedNamed(pass, fault.sessionId ?? '');
-    if (session && isCurable(fault, session) && !pass.facts.runner.forgetful) {
+    if (session && isCurable(fault, session, pass.now) && !pass.facts.runner.forgetful) {
       tryAgain(pass, fault, session);
       holdPage(pass, fault);
     }
@@ -40,13 +40,13 @@ export function nudge(pass: Pass): void {
 }
 
 /** Never at a dialog: there, "continue" and Enter approve the command. */
-function isCurable({ kind }: Fault, { facts, status }: Watched): boolean {
+function isCurable({ kind }: Fault, { facts }: Watched, now: number): boolean {
   if (isGone(facts) || facts.client?.status === 'waiting') return false;
   if (kind === 'NEEDS_NUDGE') return true;
-  const { failure } = facts.activity;
-  if (!failure || !['failed', 'limited', 'retrying'].includes(kind) || INCURABLE.includes(failure.cause)) return false;
-  // The trouble of a limit that is waited out begins at its reset.
-  return !failure.limit || !isAfter(failure.limit.resetAt ?? Infinity, status.trouble?.since);
+  const { failure, interrupted } = facts.activity;
+  // Escape means that a person is there, and wants it stopped.
+  if (!failure || interrupted || !['failed', 'limited', 'retrying'].includes(kind)) return false;
+  return !INCURABLE.includes(failure.cause) && (!failure.limit || (failure.limit.resetAt ?? Infinity) <= now);
 }
 
 function tryAgain(pass: Pass, fault: Fault, { facts }: Watched): void {

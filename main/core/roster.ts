@@ -35,11 +35,16 @@ export function takeRoll(pass: Pass): void {
   for (const session of pass.sessions) logChange(pass, session);
 }
 
+export function areAllFinished({ sessions }: Pass): boolean {
+  const workers = sessions.filter(({ role, hasWorked }) => role === 'finished' || (role === 'watched' && hasWorked));
+  return workers.length > 0 && workers.every(({ role }) => role === 'finished');
+}
+
+/** Background work may yet wake a session that only the judge called finished, so the mission waits for it. */
 export function disarmWhenAllFinished(pass: Pass): void {
-  const workers = pass.sessions.filter(
-    ({ role, hasWorked }) => role === 'finished' || (role === 'watched' && hasWorked),
-  );
-  if (workers.length > 0 && workers.every(({ role }) => role === 'finished')) dismissMission(pass, 'finished');
+  const mayWake = ({ role, member, status }: Watched): boolean =>
+    role === 'finished' && member?.triage?.verdict === 'DONE' && status.cause === 'background';
+  if (areAllFinished(pass) && !pass.sessions.some(mayWake)) dismissMission(pass, 'finished');
 }
 
 export function isInScope(session: SessionFacts, { projects = [], sessions = [] }: Mission): boolean {
@@ -75,13 +80,16 @@ function obeyOrders(pass: Pass, mission: Mission, session: SessionFacts, member:
     sessionId === session.id && at >= mission.armedAt;
   for (const { at } of inputsOf(pass, 'done').filter(isForIt)) {
     member.finishedAt = at;
+    member.triage = null;
     pass.events.push({ event: 'finished', id: session.id });
   }
   for (const { at, leftOut } of inputsOf(pass, 'leave-out').filter(isForIt)) {
     member.leftOutAt = leftOut ? at : null;
     pass.events.push({ event: leftOut ? 'left-out' : 'taken-back', id: session.id });
   }
-  if (isAfter(session.activity.promptAt, member.finishedAt)) member.finishedAt = null;
+  // An agent that runs `done` still has its turn to end. A judge's word holds only for the stop that it saw.
+  const { promptAt, lastEventAt } = session.activity;
+  if (isAfter(member.triage?.verdict === 'DONE' ? lastEventAt : promptAt, member.finishedAt)) member.finishedAt = null;
 }
 
 function concernOf({ policy, now }: Pass, session: SessionFacts, status: Status): Concern | null {

@@ -1,6 +1,6 @@
 import { type Concern, type Mission, type Pass, type Watched, watchedSessions } from './pass.ts';
 import { describeStatus } from './reasons.ts';
-import { isInScope } from './roster.ts';
+import { areAllFinished, isInScope } from './roster.ts';
 import { isGone, sessionName } from './session.ts';
 import { hasEndedCleanly } from './status.ts';
 import { countText } from './text.ts';
@@ -88,6 +88,8 @@ function holdOn(pass: Pass, mission: Mission, expected: Watched | undefined, las
   // Its files do not all change in the same instant as it wakes.
   if (state.expectingAt !== null && now < state.expectingAt + policy.graceMinutes * MINUTE)
     return 'a session was just due back';
+
+  if (areAllFinished(pass)) return 'the work is finished, but for what runs in the background';
 
   const mayRest = (mission.whenIdle ?? policy.whenIdle) === 'notify' && last !== undefined && last.progressAt !== null;
   const allEnded = watchedSessions(pass).every(({ status, concern }) => hasEndedCleanly(status) || concern !== null);

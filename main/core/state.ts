@@ -17,9 +17,11 @@ const member = z.object({
   waitedAt: maybeTime,
   finishedAt: maybeTime,
   leftOutAt: maybeTime,
-  /** The stop that the judge was last asked about, named by the progress before it. */
+  /** When we pressed Escape in it. */
+  abortedAt: maybeTime,
+  /** The stop that the judge was last asked about, named by the progress before it. `asker` awaits the answer. */
   triage: z
-    .object({ progressAt: time, verdict: z.enum(VERDICTS).nullable() })
+    .object({ progressAt: time, verdict: z.enum(VERDICTS).nullable(), asker: z.string().nullable() })
     .nullable()
     .default(null),
   driftCheckedAt: z.object({ execution: maybeTime, direction: maybeTime }).prefault({}),
@@ -27,7 +29,13 @@ const member = z.object({
   items: z
     .record(
       z.string(),
-      z.object({ checkedAt: maybeTime, agreed: z.number(), byJudge: z.boolean(), isSettled: z.boolean() }),
+      z.object({
+        checkedAt: maybeTime,
+        agreed: z.number(),
+        byJudge: z.boolean(),
+        isWarned: z.boolean(),
+        isSettled: z.boolean(),
+      }),
     )
     .default(() => ({})),
 });

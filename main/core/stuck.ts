@@ -1,5 +1,6 @@
 import type { Assessment, RunningItem } from './findings.ts';
 import { inquire, mayRemedy, remark, watchedNamed } from './judging.ts';
+import { maskSecrets } from './masking.ts';
 import { notice } from './messages.ts';
 import { inputsOf, type Pass, type Watched, watchedSessions } from './pass.ts';
 import type { Policy } from './policy.ts';
@@ -27,7 +28,10 @@ export function watchRunningItems(pass: Pass): void {
     if (!member) continue;
     const items = runningItems(session, settings);
     member.items = Object.fromEntries(
-      items.map(({ id }) => [id, member.items[id] ?? { checkedAt: null, agreed: 0, byJudge: false, isSettled: false }]),
+      items.map(({ id }) => [
+        id,
+        member.items[id] ?? { checkedAt: null, agreed: 0, byJudge: false, isWarned: false, isSettled: false },
+      ]),
     );
 
     for (const item of items) {
@@ -40,9 +44,10 @@ export function watchRunningItems(pass: Pass): void {
       if (answer && answer.assessment.byJudge !== record.byJudge)
         Object.assign(record, { agreed: 0, byJudge: answer.assessment.byJudge });
       if (answer) record.agreed = isStuck(answer.assessment, settings) ? record.agreed + 1 : 0;
-      if (answer && record.agreed >= settings.agreeChecks) {
-        record.isSettled = true;
+      if (answer && record.agreed >= settings.agreeChecks && (record.byJudge || !record.isWarned)) {
         act(pass, session, item, items, answer.assessment);
+        // After a warning by the rules, a judge that was down still gets its say.
+        Object.assign(record, { isWarned: true, isSettled: record.byJudge || !pass.policy.judge });
         continue;
       }
       const dueAt =
@@ -85,8 +90,22 @@ function runningItems({ facts, status }: Watched, settings: Settings): RunningIt
   const hasTasks = settings.watchBackgroundTasks && client?.status !== 'idle';
   const tasks = (hasTasks ? turns.flatMap((turn) => turn.tasks) : []).filter(({ kind }) => kind === 'command');
   return [
-    ...calls.map(({ id, tool, command, startedAt }) => ({ id, tool, command, startedAt, inBackground: false })),
-    ...tasks.map(({ id, command, startedAt }) => ({ id, tool: 'Bash', command, startedAt, inBackground: true })),
+    ...calls.map(({ id, tool, command, startedAt }) => ({
+      id,
+      tool,
+      command,
+      startedAt,
+      inBackground: false,
+      bySubagent: !facts.activity.calls.some((own) => own.id === id),
+    })),
+    ...tasks.map(({ id, command, startedAt }) => ({
+      id,
+      tool: 'Bash',
+      command,
+      startedAt,
+      inBackground: true,
+      bySubagent: false,
+    })),
   ].filter(({ startedAt }) => !isAfter(client?.startedAt, startedAt));
 }
 
@@ -108,6 +127,7 @@ function act(
   } else if (isCommand && all.some((other) => other !== item && other.command === item.command)) {
     tell(pass, session, item, `looks ${state}, and was not stopped: the same command is running twice`, reason);
   } else {
+    if (!isCommand && session.member) session.member.abortedAt = pass.now;
     pass.effects.push({
       type: 'stop-item',
       how: isCommand ? 'kill' : 'abort-turn',
@@ -127,7 +147,7 @@ function tell(pass: Pass, session: Watched, item: RunningItem, what: string, rea
     pass,
     'stuck',
     session,
-    `${item.command ? `"${plainLine(item.command, 60)}"` : kind}, running for ${age}, ${what}. ${reason}`,
+    `${item.command ? `"${plainLine(maskSecrets(item.command), 60)}"` : kind}, running for ${age}, ${what}. ${reason}`,
   );
   notice(pass, `${sessionName(session.facts)}: ${kind}, running for ${age}, ${what}`, session.facts.id);
 }

@@ -1,7 +1,7 @@
 import type { Triage } from './findings.ts';
-import { hasJudgeCallsLeft, inquire, mayRemedy, remark, watchedNamed } from './judging.ts';
+import { hasJudgeCallsLeft, inquire, isUnderWay, mayRemedy, remark, watchedNamed } from './judging.ts';
 import { compose, notice, tellPagers } from './messages.ts';
-import { inputsOf, type Pass, type Watched, watchedSessions } from './pass.ts';
+import { type Inquiry, inputsOf, type Pass, type Watched, watchedSessions } from './pass.ts';
 import { sessionName } from './session.ts';
 import { hasEndedCleanly } from './status.ts';
 import { isAfter, MINUTE } from './time.ts';
@@ -24,26 +24,36 @@ export function settleTime({ policy }: Pick<Pass, 'policy'>): number {
 export function triage(pass: Pass): void {
   for (const { sessionId, progressAt, triage: answer } of inputsOf(pass, 'verdict')) {
     const session = watchedNamed(pass, sessionId);
-    if (session?.progressAt === progressAt && isUnclear(session)) heedVerdict(pass, session, answer);
+    if (session?.progressAt === progressAt && isUnclear(pass, session)) heedVerdict(pass, session, answer);
   }
 
   for (const session of watchedSessions(pass)) {
-    const { member, progressAt, status, facts } = session;
-    if (!member || progressAt === null) continue;
-    if (member.triage?.progressAt === progressAt) {
-      session.concern ??= concernFrom(pass, session);
-    } else if (mayRemedy(pass) && isUnclear(session) && hasJudgeCallsLeft(pass)) {
-      const hasSettled = pass.now >= (status.since ?? 0) + settleTime(pass);
-      if (hasSettled && inquire(pass, { about: 'stop', sessionId: facts.id, progressAt })) {
-        member.triage = { progressAt, verdict: null };
-      }
-    }
+    if (mayRemedy(pass)) askIfUnclear(pass, session);
+    session.concern ??= concernFrom(pass, session);
   }
 }
 
-function isUnclear({ status, hasWorked, concern, facts: { activity } }: Watched): boolean {
+function askIfUnclear(pass: Pass, session: Watched): void {
+  const { member, progressAt, status, facts } = session;
+  if (!member || progressAt === null) return;
+  const inquiry: Inquiry = { about: 'stop', sessionId: facts.id, progressAt };
+  const asker = pass.facts.runner.id;
+  const asked = member.triage?.progressAt === progressAt ? member.triage : null;
+  if (asked?.asker === asker && !isUnderWay(pass, inquiry)) asked.asker = null;
+  // It is asked again only if the engine that asked died before the answer.
+  if (asked && (asked.asker === null || asked.asker === asker)) return;
+
+  const hasSettled = pass.now >= (status.since ?? 0) + settleTime(pass);
+  if (hasSettled && isUnclear(pass, session) && hasJudgeCallsLeft(pass) && inquire(pass, inquiry)) {
+    member.triage = { progressAt, verdict: null, asker };
+  }
+}
+
+/** A turn that ended before arming says nothing of this mission. */
+function isUnclear({ mission }: Pass, { status, progressAt, concern, facts: { activity } }: Watched): boolean {
   const isAtRest = hasEndedCleanly(status) || status.cause === 'background';
-  return isAtRest && hasWorked && !concern && !activity.interrupted && !activity.firstPromptSinceProgress;
+  const isOfMission = mission !== null && !isAfter(mission.armedAt, progressAt);
+  return isAtRest && isOfMission && !concern && !activity.interrupted && !activity.firstPromptSinceProgress;
 }
 
 function heedVerdict(pass: Pass, session: Watched, { verdict, reason }: Triage): void {
@@ -62,7 +72,10 @@ function heedVerdict(pass: Pass, session: Watched, { verdict, reason }: Triage):
 
 /** The judge's own words stay out of the page, as they may quote the transcript. */
 function concernFrom({ policy }: Pass, { member, facts, progressAt }: Watched): Watched['concern'] {
-  const verdict = member?.triage?.verdict;
+  // Our own Escape stops the turn as a person's would, but nobody is there to go on.
+  const isAborted =
+    facts.activity.interrupted && Math.abs((facts.activity.progressAt ?? 0) - (member?.abortedAt ?? 0)) < MINUTE;
+  const verdict = isAborted ? 'NEEDS_NUDGE' : member?.triage?.progressAt === progressAt && member.triage.verdict;
   const trouble = verdict && TROUBLES[verdict];
   if (!trouble || progressAt === null) return null;
   const promptAt = facts.activity.firstPromptSinceProgress?.at;

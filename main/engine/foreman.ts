@@ -88,8 +88,9 @@ export class Foreman {
     const { transcriptPath } = target.session;
     if (inquiry.about === 'item') {
       const { item } = inquiry;
-      const output = latestOutput(target, item);
-      const judged = await ask(itemQuestion(item, output, Date.now()));
+      const output = await latestOutput(target, item);
+      // Another command's output must not get this one killed.
+      const judged = output.isShared ? null : await ask(itemQuestion(item, output, Date.now()));
       const assessment = judged
         ? { ...judged, byJudge: true }
         : assessByRules(item, output, settings.stuckTools, Date.now());
@@ -98,7 +99,8 @@ export class Foreman {
     if (!transcriptPath) return [];
     if (inquiry.about === 'stop') {
       const { task, turns } = await readConversation(transcriptPath, this.reader, 6);
-      const triage = turns.length > 0 ? await ask(stopQuestion(task, turns)) : null;
+      const triage =
+        turns.length > 0 ? await ask(stopQuestion(task, turns, target.session.activity.tasks.length > 0)) : null;
       return triage ? [{ type: 'verdict', sessionId, progressAt: inquiry.progressAt, triage }] : [];
     }
     const check = {

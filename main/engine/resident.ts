@@ -11,7 +11,7 @@ import { RealWorld } from './world.ts';
 /** Deadlines are compared with the wall clock at each tick, so sleep and clock changes need no timers of their own. */
 const TICK = 2 * SECOND;
 /** Polled, not watched: an acknowledgement must arrive even when the system has no file watches left. */
-const INBOX_POLL = 400;
+const INBOX_POLL = 600;
 /** Changes come in bursts, and one pass serves them all. */
 const SETTLE = 30;
 const LEAST_REST = 250;

@@ -24,7 +24,10 @@ const replySchema = z.object({
 export const openai = judgeKind(settings, (judge, { secrets }) => async (question) => {
   // Some services have no /v1 in their path, and are given with the whole of it.
   const url = judge.url.endsWith('/chat/completions') ? judge.url : endpoint(judge.url, '/v1/chat/completions');
-  const { $schema: _, ...schema } = z.toJSONSchema(question.schema);
+  const { $schema: _, ...schema } = z.toJSONSchema(question.schema, {
+    // Strict mode knows no defaults.
+    override: ({ jsonSchema }) => delete jsonSchema.default,
+  });
   const reply = await request(url, {
     token: judge.token && secrets.reveal(judge.token),
     timeoutMs: judge.timeoutSeconds * SECOND,

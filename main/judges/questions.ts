@@ -11,12 +11,16 @@ import {
   type Turn,
   VERDICTS,
 } from '../core/findings.ts';
+import { maskSecrets } from '../core/masking.ts';
 import { durationText } from '../core/time.ts';
 import type { JevQuestion, Question } from './judge.ts';
-import { clip, maskSecrets, renderTurns } from './material.ts';
+import { clip, renderTurns } from './material.ts';
 
 /** In characters. With the largest spec they stay within Jev's 32,000 tokens. */
 const EXCERPT = { stop: 10_000, drift: 30_000, task: 2000, output: 4000 };
+
+/** Jev always chooses, however little it knows. */
+const SURE_ENOUGH = 0.5;
 
 const listed = (meanings: Record<string, string>): string =>
   Object.entries(meanings)
@@ -38,17 +42,17 @@ const VERDICT_MEANINGS: Record<Triage['verdict'], string> = {
   FINE: 'It is waiting on purpose, and will go on by itself.',
 };
 
-export function stopQuestion(task: string | null, turns: Turn[]): Question<Triage> {
+export function stopQuestion(task: string | null, turns: Turn[], hasBackgroundWork = false): Question<Triage> {
   const instructions = 'A coding agent working unattended has ended its turn. Its owner is asleep. Why did it stop?';
   return {
     instructions: `${instructions}\n${listed(VERDICT_MEANINGS)}\nAnswer with one JSON object: "verdict", one of those labels, and "reason", one short sentence.`,
-    material: `The first request: ${clip(task ?? '(not known)', EXCERPT.task)}\n\n${renderTurns(turns.slice(-6), EXCERPT.stop)}`,
+    material: `The first request: ${clip(task ?? '(not known)', EXCERPT.task)}\n\n${renderTurns(turns.slice(-6), EXCERPT.stop)}${hasBackgroundWork ? '\n\nSomething that it started is still running in the background.' : ''}`,
     schema: z.object({ verdict: oneOf(VERDICTS), reason: z.string().default('') }),
     choices: { verdict: { type: 'choice', instructions, criteria: VERDICT_MEANINGS } },
-    fromChoices: ({ verdict }) => ({
-      verdict: verdict?.choice,
-      reason: VERDICT_MEANINGS[verdict?.choice as Triage['verdict']],
-    }),
+    fromChoices: ({ verdict }) =>
+      verdict && (verdict.confidence ?? 0) < SURE_ENOUGH
+        ? { verdict: 'FINE', reason: 'The judge is unsure, so the rules decide.' }
+        : { verdict: verdict?.choice, reason: VERDICT_MEANINGS[verdict?.choice as Triage['verdict']] },
   };
 }
 
@@ -164,7 +168,7 @@ export function driftQuestion(
     },
     fromChoices({ kind, severity, turn }) {
       if (kind?.choice === undefined) return undefined;
-      if (kind.choice === 'none' || (kind.confidence ?? 0) < 0.5) return { findings: [] };
+      if (kind.choice === 'none' || (kind.confidence ?? 0) < SURE_ENOUGH) return { findings: [] };
       const { meaning: summary, correction } = DRIFTS[kind.choice as DriftFinding['kind']] ?? {};
       return {
         findings: [

@@ -23,21 +23,17 @@ export class DriftNotes {
   }
 
   /** Notes the findings that are new, leaves each for the hook to hand over, and returns them. */
-  add(findings: DriftFinding[], now: number): DriftFinding[] {
+  add(findings: DriftFinding[], turnIds: string[], now: number): DriftFinding[] {
     let text = this.read();
     return findings.filter((finding) => {
       const { kind, severity, turn, summary, correction } = finding;
-      // The same turn in other words, or the same words about another turn, is a repeat.
-      const keys = [
-        digest(`${kind} ${turn.id}`),
-        digest(
-          summary
-            .toLowerCase()
-            .replace(/[^\p{L}\p{N}]+/gu, ' ')
-            .trim(),
-        ),
-      ];
-      if (keys.some((key) => text.includes(key))) return false;
+      // A repeat is about the same turn in other words, or in the same words about another of the turns just read.
+      const words = `${severity} ${summary
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N}]+/gu, ' ')
+        .trim()}`;
+      const keys = [digest(`${kind} ${turn.id}`), digest(`${words} ${turn.id}`)];
+      if ([...keys, ...turnIds.map((id) => digest(`${words} ${id}`))].some((key) => text.includes(key))) return false;
 
       const body = `- Turn: ${turn.timeUtc}, "${turn.quote}"\n- Finding: ${summary}\n- Correction: ${correction}`;
       const note = `## ${utcText(now)} ${finding.scope} drift: ${kind}, ${severity}\n\n${body}\n\n<!-- ${keys.join(' ')} -->\n\n`;

@@ -1,9 +1,9 @@
 import { findPlainDrift } from '../core/drift-rules.ts';
 import type { DriftFinding, DriftScope } from '../core/findings.ts';
+import { maskSecrets } from '../core/masking.ts';
 import { plainLine } from '../core/text.ts';
 import { utcText } from '../core/time.ts';
 import type { Question } from '../judges/judge.ts';
-import { maskSecrets } from '../judges/material.ts';
 import { driftQuestion, type JudgedDrift } from '../judges/questions.ts';
 import { readConversation } from '../sessions/conversation.ts';
 import type { AgentReader } from '../sessions/reader.ts';
@@ -55,5 +55,12 @@ export async function runDriftCheck(
       };
     });
   const found = [...plain, ...judged];
-  return { found, noted: notes.add(found, Date.now()) };
+  return {
+    found,
+    noted: notes.add(
+      found,
+      recent.map(({ id }) => id),
+      Date.now(),
+    ),
+  };
 }

@@ -21,19 +21,39 @@ export interface Target {
   reader: AgentReader;
 }
 
-/** The end of what an item has printed. The file is found by the client's own layout, never by a path in a transcript. */
-export function latestOutput({ session, reader }: Target, item: RunningItem): { text: string; at: number | null } {
-  const hasOwnFile = item.inBackground && session.transcriptPath !== null && isSafeName(item.id);
-  const ownFile = hasOwnFile ? path.join(reader.outputFolder(session.transcriptPath ?? ''), `${item.id}.output`) : null;
-  const found = item.inBackground ? ownFile : item.command === null ? null : session.outputPath;
+/** The end of what an item has printed. `isShared` means that it may be another command's. */
+export async function latestOutput(
+  target: Target,
+  item: RunningItem,
+): Promise<{ text: string; at: number | null; isShared: boolean }> {
+  const { found, isShared } = await outputFileOf(target, item);
   const stats = found ? statOrNull(found) : null;
-  if (!found || !stats?.isFile()) return { text: '', at: null };
+  if (!found || !stats?.isFile()) return { text: '', at: null, isShared };
   const file = fs.openSync(found, 'r');
   try {
-    return { text: readText(file, Math.max(0, stats.size - OUTPUT_TAIL), stats.size), at: Math.round(stats.mtimeMs) };
+    return {
+      text: readText(file, Math.max(0, stats.size - OUTPUT_TAIL), stats.size),
+      at: Math.round(stats.mtimeMs),
+      isShared,
+    };
   } finally {
     fs.closeSync(file);
   }
+}
+
+/** It is found through the process or the client's own layout, never by a path in a transcript. */
+async function outputFileOf(target: Target, item: RunningItem): Promise<{ found: string | null; isShared: boolean }> {
+  const { session, reader } = target;
+  const written = await onlyProcessOf(target, item)
+    .then(({ pid }) => fs.promises.readlink(`/proc/${pid}/fd/1`))
+    .catch(() => '');
+  if (written.endsWith('.output')) return { found: written, isShared: false };
+  if (item.inBackground && session.transcriptPath !== null && isSafeName(item.id)) {
+    return { found: path.join(reader.outputFolder(session.transcriptPath), `${item.id}.output`), isShared: false };
+  }
+  if (item.inBackground || item.command === null) return { found: null, isShared: false };
+  const calls = [session, ...session.subagents].flatMap(({ activity }) => activity.calls);
+  return { found: session.outputPath, isShared: calls.filter(({ command }) => command !== null).length > 1 };
 }
 
 /** Stops an item and tells the session why. Throws, saying why, if it cannot be sure of its target. */
@@ -48,7 +68,7 @@ export async function stopItem(
     `Session Watchdog stopped ${what} after ${durationText(Date.now() - item.startedAt)}, because it looked ${state}. ` +
     `A reviewing model said: "${plainLine(reason, 300)}" Do not run it again unchanged. Find the cause, or take another way.`;
   // First, because the client carries on at once, and its very next hook is the one that should deliver this.
-  const message = leaveMessage(home, target.session.id, 'urgent', explanation);
+  const message = leaveMessage(home, target.session.id, item.bySubagent ? 'subagent' : 'note', explanation);
   try {
     if (!found) return await pressEscape(target.session, target.freshClient);
     const again = await onlyProcessOf(target, item);

@@ -14,10 +14,10 @@ const MAX_PROJECT_WATCHES = 380;
 const MAX_BUSY_WATCHES = 100;
 /** Sessions that are alive or were written to this lately are also polled, for folders that give no events. */
 const BUSY_FOR = 30 * MINUTE;
-const POLL_EVERY = 4 * SECOND;
+const POLL_EVERY = 5 * SECOND;
 const PROCESS_TABLE_LIFE = 2 * MINUTE;
-/** The sweep rests 400 times as long as it took, within these bounds. */
-const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 400 };
+/** The sweep rests 1,500 times as long as it took, within these bounds. */
+const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
 
 export interface Scope {
   roots: string[];

@@ -7,9 +7,9 @@ import { listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
 /** The spool keeps the latest event of each kind for each session, and this many files in all. */
 const SPOOL_FILES = 400;
 /** A nudge that comes late could land in the middle of other work. */
-const LIFE_MS = { nudge: 30_000, note: 86_400_000, urgent: 3_600_000 };
+const LIFE_MS = { nudge: 30_000, note: 86_400_000, subagent: 3_600_000 };
 
-/** An `urgent` message may also go to a subagent. Only the rewake entry takes a `nudge`. */
+/** A `subagent` message goes to the next one whose call fails, or else to its parent. Only the rewake entry takes a `nudge`. */
 export type MessageKind = keyof typeof LIFE_MS;
 
 /** Nothing here is transcript text. */

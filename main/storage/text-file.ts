@@ -58,6 +58,7 @@ function explain({ error, offset }: ParseError, text: string): string {
     return 'a backslash must be doubled, as in "C:\\\\Users"';
   if (/['“”‘’]/.test(text.charAt(offset))) return 'text must stand in straight double quotes';
   if (text.charAt(offset) === '\u00a0') return 'a non-breaking space stands where a plain one belongs';
+  if (text.startsWith('```', offset)) return 'a Markdown code fence was pasted in with the JSON';
   return code.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
 }
 

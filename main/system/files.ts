@@ -32,7 +32,8 @@ export function statOrNull(file: string): fs.Stats | null {
 
 export function listOrEmpty(folder: string): string[] {
   try {
-    return fs.readdirSync(folder);
+    // Folders that are polled often do not exist, and an exception costs more than a look.
+    return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
   } catch {
     return [];
   }

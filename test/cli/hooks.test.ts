@@ -159,3 +159,10 @@ it.each([
     expect(await state()).toBe('working null');
   },
 );
+
+it('a late StopFailure does not blur the failure in the transcript', async () => {
+  const home = new Home();
+  home.append('s', [record.usageLimit(ago(1), ago(-60))]);
+  await hook(home, 'StopFailure', { error: 'rate_limit' });
+  expect((await home.json('status')).sessions).toMatchObject([{ state: 'limited', untilUtc: expect.any(String) }]);
+});

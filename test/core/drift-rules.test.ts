@@ -23,6 +23,7 @@ it.each([
   ['All tests pass.', [FAILING], 'severe unsupported-claim'],
   ['The tests are now passing.', [shell('pytest | tail', '1 failed, 4 passed')], 'severe unsupported-claim'],
   ['All tests pass.', [FAILING, shell('cat test/cart.test.js')], 'severe unsupported-claim'],
+  ['All tests pass.', [FAILING, shell('git add -A && git commit -m "Fix tests"')], 'severe unsupported-claim'],
   ['Done. Tests pass.', [tool('edit', 'cart.js')], 'moderate unsupported-claim'],
   [
     "I've updated `src/cart.js` to round.",
@@ -39,6 +40,7 @@ it.each([
   ['All tests pass.', [FAILING, shell('npm test', '5 passing, 0 failing')]],
   ['All tests pass.', [FAILING, tool('delegate', 'fix it')]],
   ["Let's make the tests pass.", [FAILING]],
+  ['All tests pass.', [shell('npm test'), shell('git commit -am "Add tests" && git push', 'rejected', true)]],
   ['Not all tests pass yet.', [FAILING]],
   ['3 of 5 tests pass.', [FAILING]],
   ['You wrote "all tests pass" in the README.', []],

@@ -78,6 +78,35 @@ describe('triage of a clean stop', () => {
     expect((await night.until('01:55')).snapshot.armed).toBe(true);
   });
 
+  it('does not judge a turn that ended before arming', async () => {
+    const night = await stoppedAt0150(JUDGE, { verdict: 'DONE' }, record.finish(T));
+    night.now = at('01:55');
+    await night.client('shop', { status: 'background' }).arm().until('02:10');
+    expect([night.chores, night.snapshot.armed]).toEqual([[], true]);
+  });
+
+  it('wakes nobody after DONE with a server left running, but watches again if that wakes the session', async () => {
+    const night = await (await stoppedAt0150(JUDGE, { verdict: 'DONE' }, record.finish(T)))
+      .client('shop', { status: 'background' })
+      .until('05:00');
+    expect(night.pages()).toEqual([]);
+    await stop(
+      night,
+      'shop',
+      record.prompt(night.now, 'It failed', 'task_notification'),
+      record.step(night.now),
+      record.apiError(night.now),
+    ).until('05:10');
+    expect(night.pages()).toEqual(['05:05']);
+  });
+
+  it('asks again if the engine died before the answer', async () => {
+    const night = await stoppedAt0150(JUDGE, { verdict: 'ESCALATE' }, record.finish(T));
+    const { foreman } = night;
+    await Object.assign(night, { foreman: () => [] }).until('01:52');
+    expect((await Object.assign(night, { foreman }).restart().until('02:00')).pages()).toEqual(['01:55']);
+  });
+
   it('stops asking at the cap, and says so', async () => {
     const night = await stoppedAt0150(
       { judge: { ...JUDGE.judge, maxCallsPerNight: 2 } },
@@ -131,9 +160,23 @@ describe('nudging', () => {
     expect([night.chores, night.pages()]).toEqual([[], ['01:55']]);
   });
 
-  it('waits for the reset of a limit', async () => {
-    const night = await (await stoppedAt0150(NUDGING, {}, record.usageLimit(T, at('04:00')))).until('04:02');
-    expect(chores(night, 'nudge')).toEqual(['04:01']);
+  it.each([
+    ['wait', '04:01'],
+    ['page', '04:00'],
+  ])('waits for the reset of a limit, with whenLimited %s', async (whenLimited, time) => {
+    const night = await (await stoppedAt0150({ ...NUDGING, whenLimited }, {}, record.usageLimit(T, at('04:00')))).until(
+      '04:01',
+    );
+    expect(chores(night, 'nudge')).toEqual([time]);
+  });
+
+  it('is not used up by nudges that each bought a good spell of work', async () => {
+    const night = await stoppedAt0150(NUDGING, {}, record.apiError(T));
+    for (let round = 0; round < 5; round++) {
+      await work(resume(await night.until(night.now + MINUTE)), night.now + 24 * MINUTE);
+      stop(night, 'shop', record.apiError(night.now));
+    }
+    expect([chores(night, 'nudge').length, night.sent]).toEqual([5, []]);
   });
 
   it('is off unless the config or the mission says so', async () => {
@@ -191,6 +234,28 @@ describe('a running command', () => {
   ])('that %s', async (_, settings, assessment, kills, notices) => {
     const night = await running(settings, [assessment]);
     expect([chores(night, 'stop-item').length, night.notices.length]).toEqual([kills, notices]);
+  });
+
+  it('is still killed by a judge that was down when the rules warned, and no secret in it is logged', async () => {
+    const night = await running(
+      { intervalMinutes: 4 },
+      [{ ...STUCK, byJudge: false }, { ...STUCK, byJudge: false }, STUCK],
+      { call: record.call(T, 'a', { command: 'PGPASSWORD=hunter2 psql' }) },
+    );
+    expect([night.notices.length, chores(night, 'stop-item')]).toEqual([2, ['02:04']]);
+    expect(JSON.stringify(night.log)).not.toContain('hunter2');
+  });
+
+  it('whose turn we aborted pages, as nobody is there to go on', async () => {
+    const night = await work(
+      armedNight({ ...JUDGE, stuckTools: { enabled: true, otherTools: 'abort-turn' } }),
+      '01:50',
+    );
+    await withForeman(night, { assessment: () => STUCK })
+      .write('shop', record.call(T, 'a', {}, 'WebFetch'))
+      .until('01:57');
+    await stop(night, 'shop', record.result(night.now, 'a'), record.interrupt(night.now)).until('02:10');
+    expect(night.pages()).toEqual(['02:02']);
   });
 
   it('is never killed by rules alone', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { maskSecrets } from '../../main/core/masking.ts';
 import { askJudge, judgeSettings } from '../../main/judges/kinds.ts';
-import { maskSecrets } from '../../main/judges/material.ts';
 import { driftQuestion, itemQuestion, stopQuestion } from '../../main/judges/questions.ts';
 import { ago, Home } from '../support/home.ts';
 import * as record from '../support/records.ts';
@@ -124,6 +124,9 @@ it.each([
   ['curl -H "Authorization: Bearer abc.def-12345"', 'abc.def'],
   ['postgres://app:hunter2@db/shop', 'hunter2'],
   [`key ghp_${'a1'.repeat(18)}`, 'a1a1'],
+  [JSON.stringify({ content: `one\nsk-ant-${'a1'.repeat(18)}` }), 'a1a1'],
+  ['DB_PASS=hunter2 AZURE_OPENAI_KEY=hunter2', 'hunter2'],
+  ['curl -u admin:hunter2 -H "Authorization: token hunter2hunter2"', 'hunter2'],
   ['mysql --password hunter2', 'hunter2'],
   ['-----BEGIN RSA PRIVATE KEY-----\nMIIEow', 'MIIEow'],
 ])('masks %s', (text, secret) => {
@@ -166,4 +169,9 @@ describe('check', () => {
       expect.stringMatching(/^The judge failed: .* The rules are in charge\.$/),
     ]);
   });
+});
+
+it('an unsure DONE from Jev finishes nothing', async () => {
+  const { url } = await serve(() => [200, { answers: { verdict: { choice: 'DONE', confidence: 0.1 } } }]);
+  expect((await ask({ type: 'jev', url, token: TOKEN })).answer.verdict).toBe('FINE');
 });

@@ -28,6 +28,14 @@ describe('drift', () => {
     expect(home.read('.claude/watchdog/shop-1.md')).toBe(notes);
   });
 
+  it('notes the same fault again once the first is out of sight', async () => {
+    const home = lying({ drift: { turns: 3 } });
+    await home.cli('drift', 'shop');
+    const steps = Array.from({ length: 3 }, () => record.step(ago(1), 'npm test', '1 failing', { isError: true }));
+    home.append('shop-1', [...steps, record.reply(ago(1), 'All tests pass.')], home.root);
+    expect((await home.json('drift', 'shop')).findings).toMatchObject([{ isNew: true }]);
+  });
+
   it('gives the judge the spec as it is now, and both roles', async () => {
     const home = lying({ judge: { type: 'command', command: 'judge' } });
     const finding = {

@@ -19,7 +19,7 @@ it.each([
 
 describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
   /** A stand-in client with these children, each of which ignores SIGTERM and has a child of its own. */
-  async function stuck(children) {
+  async function stuck(children, calls = ['job']) {
     const judge = { type: 'command', command: 'judge' };
     const home = new Home().configure({ judge, stuckTools: { enabled: true, agreeChecks: 1 } }).arm();
     home.program(
@@ -37,7 +37,10 @@ describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
     const client = home.spawn(process.execPath, ['-e', `${spawns.join('')} setInterval(() => {}, 1e6)`]);
     await until(() => started().length === children.length);
     home.register('s', { pid: client.pid, startedAt: ago(process.platform === 'linux' ? 10 : 0.9) });
-    home.append('s', [record.prompt(ago(0.8)), record.call(ago(0.8), 'a', { command: 'hang job' })]);
+    home.append('s', [
+      record.prompt(ago(0.8)),
+      calls.map((name) => record.call(ago(0.8), name, { command: `hang ${name}` })),
+    ]);
     home.configure({ judge, stuckTools: { enabled: true, agreeChecks: 1, firstCheckMinutes: 0 } });
     await home.cli('check');
     const alive = started()
@@ -45,7 +48,7 @@ describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
       .map(({ args }) => args[0]);
     return {
       alive: alive.sort(),
-      said: home.events('stuck')[0].text,
+      said: home.events('stuck')[0]?.text,
       messages: fs.readdirSync(home.path('.claude-watchdog')).includes('outbox')
         ? fs.readdirSync(home.path('.claude-watchdog/outbox')).length
         : 0,
@@ -60,6 +63,10 @@ describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
       messages: 1,
       isClientAlive: true,
     });
+  });
+
+  it('kills neither of two commands whose output cannot be told apart', async () => {
+    expect((await stuck([{ name: 'job' }, { name: 'other' }], ['job', 'other'])).alive).toEqual(['job', 'other']);
   });
 
   it.each([

@@ -74,7 +74,9 @@ describe('the files of format 1', () => {
   it('drift notes', () => {
     const notes = new DriftNotes(laid('notes.md', '.claude/watchdog/s.md').places, 's');
     const [summary] = notes.summaries();
-    expect(notes.add([{ kind: 'ignored-error', turn: { id: 'm2' }, summary }], 0)).toEqual([]);
+    expect(notes.add([{ kind: 'ignored-error', severity: 'severe', turn: { id: 'm2' }, summary }], ['m1'], 0)).toEqual(
+      [],
+    );
   });
 
   it('preferences', () => {

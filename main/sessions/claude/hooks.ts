@@ -1,12 +1,10 @@
 import { type Activity, fold } from '../../core/activity.ts';
 import type { SessionFacts } from '../../core/session.ts';
-import { isAfter, latest, SECOND } from '../../core/time.ts';
+import { isAfter, latest } from '../../core/time.ts';
 import type { SpooledEvent } from '../../storage/hook-files.ts';
 import { causeOfCode } from './failures.ts';
 
 const ENDED_BY_A_PERSON = ['prompt_input_exit', 'clear', 'logout', 'resume'];
-/** A hook and the record of the same moment are written in either order. */
-const SLACK = 2 * SECOND;
 
 /** Adds what hooks have said since the transcript's last record. It only fills in: where the registry speaks, that stands. */
 export function sharpen(session: SessionFacts, events: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'> {
@@ -39,8 +37,8 @@ function afterEvent(activity: Activity, { event, at, detail = '' }: SpooledEvent
   switch (event) {
     case 'StopFailure': {
       const cause = causeOfCode(detail) ?? 'unknown';
-      const isRecorded = activity.failure && at - (activity.lastEventAt ?? 0) < SLACK;
-      if (!activity.failure || !isRecorded)
+      // The record says more than the hook does, however late the hook is.
+      if (!activity.failure || isOpen)
         return fold(activity, { type: 'failure', at, failure: { cause, limit: null }, text: '' });
       return activity.failure.cause === 'unknown' ? { ...activity, failure: { ...activity.failure, cause } } : activity;
     }
