@@ -158,6 +158,7 @@ export interface Introduction {
   /** When the wristband will shock, if `pavlok` was found. */
   pavlok: string | null;
   phoneAdvice: string[];
+  hasHeartbeat: boolean;
 }
 
 export interface NewTopic {
@@ -215,6 +216,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   plain('leave-out').extend({ sessionId: shortText, leftOut: z.boolean() }),
   plain('readiness'),
   plain('drill').extend({ target: drillTarget }),
+  plain('answer-drill'),
   plain('pick').extend({ what: z.enum(['folder', 'file']) }),
   plain('copy').extend({ text: shortText }),
   plain('nights'),

@@ -24,6 +24,11 @@ export function Drill({ view, target, label }: { view: View; target: DrillTarget
         <button type="button" onClick={() => send({ type: 'drill', target })}>
           {label}
         </button>
+        {report?.running && target !== null && !report.acknowledgedBy && (
+          <button type="button" onClick={() => send({ type: 'answer-drill' })}>
+            Stop
+          </button>
+        )}
       </div>
       <ErrorLine text={error} />
       <div role="status">

@@ -15,7 +15,12 @@ function Popup(): JSX.Element | null {
   const view = useView();
   const { send, error } = useAction();
   const [isDeaf, setDeaf] = useState(true);
-  useEffect(() => void setTimeout(() => setDeaf(false), DEAF_FOR_MS), []);
+  // Also when a real page takes the place of a drill.
+  useEffect(() => {
+    setDeaf(true);
+    const timer = setTimeout(() => setDeaf(false), DEAF_FOR_MS);
+    return () => clearTimeout(timer);
+  }, [view?.snapshot.incident?.ringing]);
   if (!view) return null;
 
   const incident = view.snapshot.incident?.ringing ? view.snapshot.incident : null;
@@ -33,7 +38,12 @@ function Popup(): JSX.Element | null {
       </div>
       <p class="pagers">{error ?? describePagers(view)}</p>
       <div class="answers">
-        <button type="button" class="acknowledge" disabled={isDeaf} onClick={() => send({ type: 'ack' })}>
+        <button
+          type="button"
+          class="acknowledge"
+          disabled={isDeaf}
+          onClick={() => send({ type: incident ? 'ack' : 'answer-drill' })}
+        >
           Acknowledge
         </button>
         {incident && (

@@ -41,7 +41,7 @@ export function Welcome({ view }: { view: View }): JSX.Element {
         {step === 2 && (
           <>
             <Switches />
-            <Heartbeat />
+            {introduction?.hasHeartbeat ? <p class="quiet">A heartbeat is already set up.</p> : <Heartbeat />}
           </>
         )}
         {step === 3 && (

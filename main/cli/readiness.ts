@@ -1,4 +1,5 @@
 import type { DrillReport } from '../contract.ts';
+import type { State } from '../core/state.ts';
 import { SECOND } from '../core/time.ts';
 import { command, look } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
@@ -42,6 +43,7 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
   const { pagers } = (await look(places)).surroundings;
   if (pagers.length === 0) throw new Error('There is no pager to test. Add one with: session-watchdog setup');
 
+  const savedState = (): State | null => new StateStore(places).load({ repair: false }).state;
   const shown = new Set<string>();
   function show({ results, running }: DrillReport): void {
     for (const { pager, status, detail } of results) {
@@ -61,7 +63,8 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
     waitMs: wait * SECOND,
     signal: stopSignal(),
     order: (order) => command(places, order),
-    savedState: () => new StateStore(places).load({ repair: false }).state,
+    savedState,
+    isAnsweredHere: (startedAt) => (savedState()?.answeredAt ?? 0) >= startedAt,
     onReport: json ? () => {} : show,
   });
   if (json) printJson({ results: report.results, acknowledgedBy: report.acknowledgedBy });

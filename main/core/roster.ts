@@ -89,7 +89,10 @@ function obeyOrders(pass: Pass, mission: Mission, session: SessionFacts, member:
   }
   // An agent that runs `done` still has its turn to end. A judge's word holds only for the stop that it saw.
   const { promptAt, lastEventAt } = session.activity;
-  if (isAfter(member.triage?.verdict === 'DONE' ? lastEventAt : promptAt, member.finishedAt)) member.finishedAt = null;
+  const resumedAt = member.triage?.verdict === 'DONE' ? lastEventAt : promptAt;
+  if (member.finishedAt === null || !isAfter(resumedAt, member.finishedAt)) return;
+  member.finishedAt = null;
+  pass.events.push({ event: 'taken-back', id: session.id });
 }
 
 function concernOf({ policy, now }: Pass, session: SessionFacts, status: Status): Concern | null {

@@ -39,9 +39,12 @@ export function findSilence(pass: Pass, mission: Mission): { key: string; concer
   pass.silenceHold = holdOn(pass, mission, expected, last);
   if (pass.silenceHold) return null;
 
+  const isAllLeftOut = watched.length === 0 && pass.sessions.some(({ role }) => role === 'left-out');
   const what =
     progressAt === null
-      ? `no session activity since arming at ${clockText(mission.armedAt, now, policy.timeZone)}`
+      ? isAllLeftOut
+        ? 'every session has been left out'
+        : `no session activity since arming at ${clockText(mission.armedAt, now, policy.timeZone)}`
       : `no progress since ${clockText(progressAt, now, policy.timeZone)}`;
   const processes = countText(pass.facts.liveProcesses, 'live Claude process', 'live Claude processes');
   const reason = `${watched.length === 1 && last ? sessionName(last.facts) : 'Claude'}: ${what} (${processes})`;

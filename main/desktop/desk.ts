@@ -29,6 +29,7 @@ export class Desk {
   private readonly locale = systemLocale();
   private hour12 = false;
   private drill: View['drill'] = null;
+  private drilling: { stop: AbortController; isAnswered: boolean } | null = null;
   private narration: string | null = null;
 
   constructor(
@@ -83,21 +84,33 @@ export class Desk {
     return list.map((item) => ({ ...item, text: onOwnClock(item.text, this.hour12) }));
   }
 
+  /** A new drill ends the one before. */
   async runDrill(target: DrillTarget, mayShock: boolean): Promise<void> {
-    if (this.drill?.running) throw new Error('A test is already under way.');
     const { resident } = this;
+    const pagers = pagersToDrill(await resident.refresh(), target, this.places);
+    this.drilling?.stop.abort();
+    const drilling = { stop: new AbortController(), isAnswered: false };
+    this.drilling = drilling;
     await runDrill({
-      pagers: pagersToDrill(await resident.refresh(), target, this.places),
+      pagers,
       mayShock,
       waitMs: MINUTE,
+      signal: drilling.stop.signal,
       hasPopup: target === null,
+      isAnsweredHere: (startedAt) =>
+        drilling.isAnswered || (resident.latest?.decision.state.answeredAt ?? 0) >= startedAt,
       order: (order) => resident.submit(order),
       savedState: () => resident.world.store.load({ repair: false }).state,
       onReport: (report) => {
-        this.drill = { ...report, target };
+        if (this.drilling === drilling) this.drill = { ...report, target };
         this.show();
       },
     });
+  }
+
+  /** Not an `ack`: that would silence real faults too. */
+  answerDrill(): void {
+    if (this.drilling) this.drilling.isAnswered = true;
   }
 
   prefer(changes: Parameters<PreferenceStore['change']>[0]): void {

@@ -65,6 +65,8 @@ function handlersFor(desk: Desk): Handlers {
       await desk.runDrill(target, mayShock);
     },
 
+    'answer-drill': () => desk.answerDrill(),
+
     async pick({ what }) {
       const { filePaths } = await dialog.showOpenDialog(windows.openMain(), {
         properties: [what === 'folder' ? 'openDirectory' : 'openFile'],

@@ -5,6 +5,7 @@ import type { Input, Order } from '../core/inputs.ts';
 import type { Effect, Facts, Runner } from '../core/pass.ts';
 import type { Problem } from '../core/problem.ts';
 import { errorText } from '../core/text.ts';
+import { MINUTE, SECOND } from '../core/time.ts';
 import type { DatedOrder } from '../storage/inbox.ts';
 import type { Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
@@ -15,7 +16,8 @@ import { Memory } from './memory.ts';
 import { snapshotOf } from './snapshot.ts';
 import type { Surroundings, World } from './world.ts';
 
-const WAIT_FOR_PHONES = 4000;
+const WAIT_FOR_PHONES = 4 * SECOND;
+const ERROR_SHOWN_FOR = 30 * MINUTE;
 
 /** What the tray or the terminal adds to an engine. */
 export interface Host {
@@ -46,7 +48,7 @@ export class Engine {
   private readonly runner: Runner;
   private orders: DatedOrder[] = [];
   private results: Input[] = [];
-  private crash: Problem | null = null;
+  private crash: (Problem & { at: number }) | null = null;
 
   constructor(
     private readonly world: World,
@@ -116,7 +118,7 @@ export class Engine {
   }
 
   noteCrash(error: unknown): void {
-    this.crash = { text: `The watchdog hit an error of its own: ${errorText(error)}` };
+    this.crash = { text: `The watchdog hit an error of its own: ${errorText(error)}`, at: this.world.now() };
   }
 
   private act(surroundings: Surroundings): Look {
@@ -125,9 +127,8 @@ export class Engine {
     const inputs = [...this.results, ...mail.orders, ...this.orders];
     const before = memory.state;
     let decision = this.decideOn(surroundings, runner, inputs);
-    if (!world.lock.isHeld()) return this.standBy(surroundings);
-
-    const savedIn = memory.commit(decision.state, decision.now);
+    const savedIn = memory.commit(decision.state, decision.now, () => world.lock.isHeld());
+    if (savedIn === null) return this.standBy(surroundings);
     if (savedIn === 'nowhere' && runner.checkPhase === 'first') {
       runner.forgetful = true;
       memory.state = before;
@@ -232,6 +233,7 @@ export class Engine {
   }
 
   private problems({ problems }: Surroundings): Problem[] {
+    if (this.crash && this.world.now() - this.crash.at > ERROR_SHOWN_FOR) this.crash = null;
     const own = [this.crash, this.journal.problem].filter((problem) => problem !== null);
     return [...problems, ...this.memory.problems, ...this.courier.problems(), ...own];
   }

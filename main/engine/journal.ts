@@ -50,6 +50,7 @@ export class Journal {
       reason,
       by: this.role,
       mission: mission ? utcText(mission.startedAt) : undefined,
+      expiresUtc: mission ? utcText(mission.expiresAt) : undefined,
       inWindow,
       events: this.events.length > 0 ? this.events : undefined,
       problems: problems.length > 0 ? problems : undefined,

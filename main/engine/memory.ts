@@ -25,13 +25,15 @@ export class Memory {
     this.onDisk = state && { revision: state.revision, content: '', at: 0 };
   }
 
-  /** Writes at each change, and once a minute for the time of the last look. */
-  commit(state: State, now: number): Saved['where'] {
+  /** Writes at each change, and once a minute for the time of the last look. Null if the lock was lost. */
+  commit(state: State, now: number, isLockHeld: () => boolean): Saved['where'] | null {
     if (state.mission?.endedAt === now) this.loadProblems = [];
-    this.state = state;
     const content = JSON.stringify({ ...state, revision: 0, watchedAt: 0 });
     const isFresh = state.watchedAt === null || Math.abs(now - (this.onDisk?.at ?? 0)) < MINUTE;
-    if (content === this.onDisk?.content && isFresh) return this.saved.where;
+    const isSaved = content === this.onDisk?.content && isFresh;
+    if (!isSaved && !isLockHeld()) return null;
+    this.state = state;
+    if (isSaved) return this.saved.where;
 
     state.revision += 1;
     this.saved = this.store.save(state);

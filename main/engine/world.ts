@@ -15,6 +15,7 @@ import { Inbox } from '../storage/inbox.ts';
 import { Lock, type Role } from '../storage/lock.ts';
 import { Log, type LogLine } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
+import { type Outlook, publishOutlook } from '../storage/outlook.ts';
 import { judgeFolder, type Places } from '../storage/places.ts';
 import { readSpec } from '../storage/spec.ts';
 import { StateStore } from '../storage/state-store.ts';
@@ -42,6 +43,7 @@ export interface World {
   log: Pick<Log, 'append'>;
   foreman: Pick<Foreman, 'do'>;
   lastNightsTotals(unwritten: LogLine): Promise<string>;
+  /** Leaves what later processes need to know of the settings in force. */
   keepConfig(config: Config): void;
   removeMarker(config: Config, modifiedAt: number): void;
 }
@@ -65,8 +67,11 @@ export class RealWorld implements World {
   readonly foreman: Foreman;
   private readonly hookEvents: HookEvents;
   private readonly tracker: SessionTracker;
+  private published: RealWorld['chain'] = null;
   private sighting: Sighting = { sessions: [], liveProcesses: 0, problems: [] };
-  private chain: (Pick<Surroundings, 'config' | 'pagers' | 'heartbeat' | 'problems'> & { at: number }) | null = null;
+  private chain:
+    | (Pick<Surroundings, 'config' | 'pagers' | 'heartbeat' | 'problems'> & { at: number; judgeFolder: string })
+    | null = null;
 
   constructor(
     readonly places: Places,
@@ -120,6 +125,10 @@ export class RealWorld implements World {
 
   keepConfig(config: Config): void {
     this.config.keepAsLastGood(config);
+    const isResident = this.options.role === 'tray' || this.options.role === 'watch';
+    if (!isResident || !this.chain || this.published === this.chain) return;
+    this.published = this.chain;
+    publishOutlook(this.places.home, outlookOf(this.chain));
   }
 
   removeMarker({ markerPath }: Config, modifiedAt: number): void {
@@ -138,7 +147,8 @@ export class RealWorld implements World {
     const missionStart = isLive ? (marker.startedAt ?? marker.modifiedAt) : now;
     const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
     try {
-      const ignoredFolder = judgeFolder(this.places);
+      // Looked up with the chain, which is often enough.
+      const ignoredFolder = this.chain?.judgeFolder ?? judgeFolder(this.places);
       this.sighting = await this.tracker.look({ roots, horizon, ignoredFolder, countsProcesses: isLive }, now);
       return this.sighting;
     } catch (error) {
@@ -161,9 +171,20 @@ export class RealWorld implements World {
     const pagers = known?.pagers.length === fresh.length ? known.pagers : fresh;
     const heartbeat =
       known?.heartbeat ?? (settings.heartbeat ? createHeartbeat(settings.heartbeat, this.places) : null);
-    this.chain = { at, config, pagers, heartbeat, problems: defectsOf(pagers, config) };
+    this.chain = {
+      at,
+      judgeFolder: judgeFolder(this.places),
+      config,
+      pagers,
+      heartbeat,
+      problems: defectsOf(pagers, config),
+    };
     return this.chain;
   }
+}
+
+export function outlookOf({ config, pagers }: Pick<Surroundings, 'config' | 'pagers'>): Outlook {
+  return { roots: config.roots, pagers: pagers.filter((pager) => !pager.defect()).map(({ name }) => name) };
 }
 
 function specProblems(marker: Marker | null): Problem[] {

@@ -13,6 +13,7 @@ const lineSchema = z.looseObject({
   reason: z.string(),
   by: z.string(),
   mission: utc.optional(),
+  expiresUtc: utc.optional(),
   events: z.array(z.looseObject({ event: z.string() })).optional(),
 });
 

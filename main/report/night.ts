@@ -3,7 +3,7 @@ import type { LogEvent } from '../core/pass.ts';
 import type { SessionState } from '../core/session.ts';
 import { isAfter, MINUTE, utcText } from '../core/time.ts';
 import type { LogLine } from '../storage/log.ts';
-import { describeEvent, explainPaging } from './words.ts';
+import { describeEvent, explainPaging, pagesTaken } from './words.ts';
 
 /** A running engine writes every quarter of an hour, so a longer silence means that nothing was watching. */
 const UNWATCHED_AFTER = 20 * MINUTE;
@@ -46,7 +46,13 @@ function nightOf(startedUtc: string, lines: LogLine[], now: number | null): Nigh
   const events = lines.flatMap(({ timeUtc, events = [] }) =>
     events.map((event) => ({ ...event, at: Date.parse(timeUtc) })),
   );
-  const ending = lines.at(-1)?.mission ? undefined : events.findLast((event) => event.event === 'mission-ended');
+  const { mission, expiresUtc } = lines.at(-1) ?? {};
+  // A mission also runs out when nothing is there to log it.
+  const expiry =
+    expiresUtc && now !== null && Date.parse(expiresUtc) <= now
+      ? { why: 'expired' as const, endedUtc: expiresUtc }
+      : undefined;
+  const ending = mission ? expiry : events.findLast((event) => event.event === 'mission-ended');
   const lastAt = Date.parse(lines.at(-1)?.timeUtc ?? startedUtc);
   const from = Math.min(Date.parse(startedUtc), Date.parse(lines[0]?.timeUtc ?? startedUtc));
   const to = Math.max(from, ending ? Date.parse(ending.endedUtc) : (now ?? lastAt));
@@ -71,7 +77,7 @@ function nightOf(startedUtc: string, lines: LogLine[], now: number | null): Nigh
     ending: ending?.why ?? (now === null ? ('unknown' as const) : null),
     workedMinutes: Math.round(timeIn(({ state }) => state === 'working') / MINUTE),
     lostMinutes: Math.round(timeIn(({ isLost }) => isLost) / MINUTE),
-    pages: events.filter(({ event }) => event === 'page').length,
+    pages: pagesTaken(events).length,
     windows: joined(windows).map(spanOf),
     gaps: gaps.map(spanOf),
     lanes: lanes.map(({ id, folder, stays }) => ({ id, folder, spans: stays.map(stateSpanOf) })),

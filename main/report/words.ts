@@ -71,12 +71,27 @@ export function describeTotals({ workedMinutes, lostMinutes, pages }: Night): st
   return `${worked}, ${lostMinutes > 0 ? durationText(lostMinutes * MINUTE) : 'none'} lost, ${countText(pages, 'page')}.`;
 }
 
+/** The pages that a pager took, or that were left to the popup. */
+export function pagesTaken(events: LogEvent[]): Extract<LogEvent, { event: 'page' }>[] {
+  return events.flatMap((event, index) => {
+    if (event.event !== 'page') return [];
+    const later = events.slice(index + 1);
+    const next = later.findIndex((other) => other.event === 'page');
+    const statuses = (next < 0 ? later : later.slice(0, next)).flatMap((other) =>
+      other.event === 'delivery' && other.pager !== 'heartbeat' ? other.status : [],
+    );
+    return statuses.length === 0 || statuses.includes('delivered') || statuses.includes('unknown') ? [event] : [];
+  });
+}
+
 /** The answer to "why was I woken?" and to "why was I not?", from the outcomes in the log. */
 export function explainPaging(lines: LogLine[], events: LogEvent[], unwatched: number): string[] {
   const reasonFor = (...outcomes: OutcomeName[]): string | undefined =>
     lines.findLast(({ outcome }) => outcomes.includes(outcome))?.reason;
-  const page = events.find((event) => event.event === 'page');
-  const faults = events.filter((event) => event.event === 'fault');
+  const [page] = pagesTaken(events);
+  const isAcknowledged = events.some(({ event }) => event === 'acknowledged');
+  const wasWatched = lines.some(({ by }) => by !== 'command');
+  const faults = events.flatMap((event) => (event.event === 'fault' ? event.reason : []));
   const failure = reasonFor('page-failed', 'pavlok-error');
   const outside = lines.findLast(
     ({ outcome, reason, mission }) => mission && outcome === 'outside-window' && reason.includes(';'),
@@ -88,18 +103,25 @@ export function explainPaging(lines: LogLine[], events: LogEvent[], unwatched: n
     page && `You were paged for: ${page.reason}.`,
     failure && `A page could not be sent: ${failure}.`,
     reasonFor('budget-exhausted') && 'A shock was held back, because the budget was spent.',
-    reasonFor('page-cap-reached') && 'Paging stopped at the cap, with no acknowledgement.',
-    reasonFor('acknowledged') && 'A fault was acknowledged, so it paged no more.',
+    reasonFor('page-cap-reached') && !isAcknowledged && 'Paging stopped at the cap, with no acknowledgement.',
+    isAcknowledged && 'A fault was acknowledged, so it paged no more.',
     reasonFor('snoozed') && 'Pages were snoozed for a while.',
     outside && `No page went out ${outside.reason}.`,
     held && `It was ${held}.`,
     !page && recoveries > 0 && `${countText(recoveries, 'fault')} ended with progress before a page was due.`,
-    !page && faults.length === 0 && !held && 'Nobody was woken, because nothing went wrong while it was watching.',
+    !page &&
+      faults.length === 0 &&
+      !held &&
+      wasWatched &&
+      'Nobody was woken, because nothing went wrong while it was watching.',
     !page &&
       faults.length > recoveries &&
       !outside &&
-      !reasonFor('acknowledged', 'snoozed') &&
-      'A fault began, but was over before its page was due.',
+      !failure &&
+      !isAcknowledged &&
+      !reasonFor('snoozed', 'budget-exhausted') &&
+      `No page had come due for: ${faults.at(-1)}.`,
+    !wasWatched && 'No tray app, terminal or scheduled check was watching.',
     unwatched > 0 &&
       `Nothing was watching for ${durationText(unwatched)}: the machine was asleep, or the watchdog was not running.`,
   ];

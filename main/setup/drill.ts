@@ -21,6 +21,8 @@ export interface DrillPlan {
   waitMs: number;
   /** Ends it early. */
   signal?: AbortSignal;
+  /** Whether it has been acknowledged on this computer. */
+  isAnsweredHere(startedAt: number): boolean;
   /** Keeps waiting even when no phone can answer, because a popup can. */
   hasPopup?: boolean;
   /** Hands an order to the engine, and says when it was given. */
@@ -83,7 +85,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
     );
   while (!over.signal.aborted && (isSending() || (mayBeAnswered() && Date.now() - startedAt < plan.waitMs))) {
     if (plan.signal?.aborted) break;
-    if ((plan.savedState()?.answeredAt ?? 0) >= startedAt) acknowledge('this computer');
+    if (plan.isAnsweredHere(startedAt)) acknowledge('this computer');
     await pause(GLANCE, over.signal);
   }
   over.abort();
@@ -108,6 +110,8 @@ export function pagersToDrill(
 
 async function send(plan: DrillPlan, pager: Pager, message: Message, signal: AbortSignal): Promise<SendResult> {
   const deliver = (mayShock: boolean): Promise<SendResult> => pager.send(message, { signal, mayShock, note: () => {} });
+  const defect = pager.defect();
+  if (defect) return { status: 'failed', detail: defect };
   if (!pager.shocks) return deliver(false);
   if (!plan.mayShock)
     return pager.hasGentleSteps ? deliver(false) : { status: 'declined', detail: 'skipped, because it shocks' };

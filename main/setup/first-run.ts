@@ -29,6 +29,7 @@ export function introduce({ snapshot, surroundings: { config, problems, pagers }
     pavlok: pagers.some((pager) => pager.name === PAVLOK_CLI && !pager.defect())
       ? `The pavlok program is installed, so it will shock you ${delay}: only while a mission is armed, ${when} (or all night with "watch from now"), and at most ${SHOCKS_ALLOWED} times in 8 hours.`
       : null,
+    hasHeartbeat: config.settings.heartbeat !== undefined,
     phoneAdvice: [
       'Android: in the ntfy app, turn on instant delivery, let max priority override Do Not Disturb, and turn on its insistent ringing.',
       'iPhone: ntfy stays silent on a muted phone. Leave the ringer on and allow ntfy in your Sleep focus, or use Pushover with Critical Alerts.',
@@ -46,6 +47,7 @@ export function addNtfyPager(places: Places, server: string): NewTopic {
 
 /** The heartbeat rings the same phone, through the same topic. */
 export function addNtfyHeartbeat(places: Places, { surroundings }: Look): void {
+  if (surroundings.config.settings.heartbeat) return;
   const pager = surroundings.config.settings.pagers.findLast((known) => known.type === 'ntfy');
   if (!pager) throw new Error('This needs an ntfy pager. Other kinds of heartbeat are under Settings.');
   const { type, url, topic, token } = pager;

@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../storage/text-file.ts';
 import { removeQuietly } from '../system/files.ts';
-import { launcherPath } from './installation.ts';
 import { ask, demand, type Machine } from './machine.ts';
-import { xmlText } from './schedule-files.ts';
+import { jobOf, shellScript, windowsScript, xmlText } from './schedule-files.ts';
 
 // Not Electron's login items: they do not exist on Linux, may fail unsigned on macOS, and are out of the terminal's reach.
 
@@ -17,8 +16,10 @@ export async function startsAtLogin(machine: Machine): Promise<boolean> {
 }
 
 export async function setStartAtLogin(machine: Machine, on: boolean): Promise<void> {
-  const launcher = launcherPath(machine.places, machine.platform);
-  if (machine.platform !== 'win32') {
+  const isWindows = machine.platform === 'win32';
+  const launcher = path.join(machine.places.home, 'bin', isWindows ? 'start-tray.cmd' : 'start-tray');
+  if (on) replaceFile(launcher, (isWindows ? windowsScript : shellScript)(jobOf(machine), 'tray --hidden'), 0o755);
+  if (!isWindows) {
     if (on)
       replaceFile(
         entryFile(machine),
@@ -33,7 +34,7 @@ export async function setStartAtLogin(machine: Machine, on: boolean): Promise<vo
       ...RUN_KEY,
       '/f',
       '/d',
-      `conhost.exe --headless cmd.exe /d /c call "${launcher}" tray --hidden`,
+      `conhost.exe --headless cmd.exe /d /c call "${launcher}"`,
     ]);
   } else if (await startsAtLogin(machine)) {
     await demand(machine, ['reg', 'delete', ...RUN_KEY, '/f']);
@@ -51,7 +52,7 @@ function desktopEntry(launcher: string): string {
     .replace(/["`$\\]/g, '\\$&')
     .replaceAll('\\', '\\\\')
     .replaceAll('%', '%%');
-  return `[Desktop Entry]\nType=Application\nName=Session Watchdog\nExec="${quoted}" tray --hidden\n`;
+  return `[Desktop Entry]\nType=Application\nName=Session Watchdog\nExec="${quoted}"\n`;
 }
 
 function launchAgent(launcher: string): string {
@@ -59,7 +60,7 @@ function launchAgent(launcher: string): string {
 <plist version="1.0">
 <dict>
   <key>Label</key><string>${LABEL}</string>
-  <key>ProgramArguments</key><array><string>${xmlText(launcher)}</string><string>tray</string><string>--hidden</string></array>
+  <key>ProgramArguments</key><array><string>${xmlText(launcher)}</string></array>
   <key>RunAtLoad</key><true/>
 </dict>
 </plist>

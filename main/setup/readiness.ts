@@ -5,6 +5,8 @@ import { SHOCKS_ALLOWED } from '../core/shock-budget.ts';
 import { countText, errorText } from '../core/text.ts';
 import { clockText } from '../core/time.ts';
 import type { Look } from '../engine/engine.ts';
+import { outlookOf } from '../engine/world.ts';
+import { readOutlook } from '../storage/outlook.ts';
 import { statOrNull } from '../system/files.ts';
 import { HookInstaller } from './hooks.ts';
 import { missingTargets } from './installation.ts';
@@ -32,6 +34,7 @@ export async function checkReadiness(look: Look, machine: Machine): Promise<Read
     'shock-budget': shockBudget(look),
     window: windowOverlaps(look),
     watcher: somethingWatches(look, schedule),
+    outlook: watcherSeesAsMuch(look, machine),
     'outside-check': outsideCheck(look, schedule, machine),
     heartbeat: heartbeat(look),
     hooks: hooksInPlace(look, machine),
@@ -120,6 +123,16 @@ function somethingWatches({ snapshot: { watcher } }: Look, schedule: ScheduleSta
   return schedule.installed
     ? warn('Only the scheduled check is watching, so there is no popup', fix)
     : fail('Nothing is watching', fix);
+}
+
+function watcherSeesAsMuch({ snapshot: { watcher }, surroundings }: Look, { places }: Machine): Finding | null {
+  const theirs = watcher === 'tray' || watcher === 'watch' ? readOutlook(places.home) : undefined;
+  const ours = outlookOf(surroundings);
+  const missing =
+    theirs && [...ours.roots, ...ours.pagers].find((name) => ![...theirs.roots, ...theirs.pagers].includes(name));
+  if (!missing) return null;
+  const fix = 'Restart it from this shell, or put full paths and file: secrets in the config.';
+  return fail(`The running watchdog does not have ${missing}, which this shell has`, fix);
 }
 
 function outsideCheck({ surroundings }: Look, schedule: ScheduleStatus, machine: Machine): Finding {

@@ -1,4 +1,5 @@
-import { shellQuote } from './installation.ts';
+import { launcherPath, shellQuote } from './installation.ts';
+import type { Machine } from './machine.ts';
 
 export const EVERY_MINUTES = 5;
 export const UNIT = 'session-watchdog';
@@ -10,6 +11,15 @@ export const CRON_MARK = '# session-watchdog';
 export interface Job {
   launcher: string;
   env: Record<string, string>;
+}
+
+const RECORDED = ['PATH', 'CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_TMPDIR', 'TMPDIR', 'TZ'];
+
+/** What the system starts gets none of the shell's variables, and without them would watch other folders. */
+export function jobOf({ places, platform }: Machine): Job {
+  const env = Object.fromEntries(RECORDED.flatMap((name) => (places.env[name] ? [[name, places.env[name]]] : [])));
+  if (env.CLAUDE_CONFIG_DIR) env.CLAUDE_CONFIG_DIR = places.claude;
+  return { launcher: launcherPath(places, platform), env: { ...env, SESSION_WATCHDOG_HOME: places.home } };
 }
 
 export function xmlText(text: string): string {
@@ -49,10 +59,10 @@ export function systemdTimer(): string {
   ].join('\n');
 }
 
-/** cron cuts long lines and gives `%` a meaning, so its line only names this script. */
-export function cronScript({ launcher, env }: Job): string {
+/** For cron and the login entry, in whose own syntax variables are awkward or impossible. */
+export function shellScript({ launcher, env }: Job, args: string): string {
   const exports = Object.entries(env).map(([name, value]) => `export ${name}=${shellQuote(value)}\n`);
-  return `#!/bin/sh\n${exports.join('')}exec ${shellQuote(launcher)} check\n`;
+  return `#!/bin/sh\n${exports.join('')}exec ${shellQuote(launcher)} ${args}\n`;
 }
 
 export function cronLine(script: string): string {
@@ -79,10 +89,10 @@ export function launchdPlist({ launcher, env }: Job): string {
 }
 
 /** A task cannot set variables, so it runs this script. */
-export function windowsScript({ launcher, env }: Job): string {
+export function windowsScript({ launcher, env }: Job, args: string): string {
   const batch = (text: string): string => text.replaceAll('%', '%%');
   const variables = Object.entries(env).map(([name, value]) => `set "${name}=${batch(value)}"`);
-  return ['@echo off', 'chcp 65001 >nul', ...variables, `"${batch(launcher)}" check`, ''].join('\r\n');
+  return ['@echo off', 'chcp 65001 >nul', ...variables, `"${batch(launcher)}" ${args}`, ''].join('\r\n');
 }
 
 /** The battery settings are spelled out because the schema's defaults would stop it. conhost keeps a window from flashing. */

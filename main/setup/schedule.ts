@@ -3,11 +3,8 @@ import path from 'node:path';
 import { replaceFile } from '../storage/text-file.ts';
 import { removeQuietly } from '../system/files.ts';
 import { describeFailure, succeeded } from '../system/run.ts';
-import { launcherPath } from './installation.ts';
 import { ask, demand, type Machine } from './machine.ts';
 import * as files from './schedule-files.ts';
-
-const RECORDED = ['PATH', 'CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_TMPDIR', 'TMPDIR', 'TZ'];
 
 export interface ScheduleStatus {
   scheduler: 'systemd' | 'cron' | 'launchd' | 'task-scheduler';
@@ -24,14 +21,8 @@ interface Scheduler {
 }
 
 export async function installSchedule(machine: Machine): Promise<ScheduleStatus> {
-  const { places, platform } = machine;
-  const env = Object.fromEntries(RECORDED.flatMap((name) => (places.env[name] ? [[name, places.env[name]]] : [])));
-  if (env.CLAUDE_CONFIG_DIR) env.CLAUDE_CONFIG_DIR = places.claude;
   const [preferred, ...others] = await schedulersOf(machine);
-  await preferred.install({
-    launcher: launcherPath(places, platform),
-    env: { ...env, SESSION_WATCHDOG_HOME: places.home },
-  });
+  await preferred.install(files.jobOf(machine));
   for (const other of others) {
     if (await other.isInstalled()) await other.uninstall();
   }
@@ -104,7 +95,7 @@ function cron(machine: Machine): Scheduler {
   return {
     name: 'cron',
     async install(job) {
-      replaceFile(script, files.cronScript(job), 0o755);
+      replaceFile(script, files.shellScript(job, 'check'), 0o755);
       await rewrite([files.cronLine(script)]);
     },
     async uninstall() {
@@ -142,7 +133,7 @@ function taskScheduler(machine: Machine): Scheduler {
   return {
     name: 'task-scheduler',
     async install(job) {
-      replaceFile(script, files.windowsScript(job));
+      replaceFile(script, files.windowsScript(job, 'check'));
       fs.writeFileSync(definition, `\uFEFF${files.windowsTask(script)}`, 'utf16le');
       await demand(machine, ['schtasks', '/Create', '/F', '/TN', files.TASK_NAME, '/XML', definition]);
     },

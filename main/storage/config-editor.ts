@@ -1,11 +1,11 @@
-import { applyEdits, createScanner, findNodeAtLocation, modify, type Node, parseTree } from 'jsonc-parser';
+import { applyEdits, createScanner, modify, type Node, parseTree } from 'jsonc-parser';
 import { errorText } from '../core/text.ts';
 import { causeOf, statOrNull } from '../system/files.ts';
-import { CONFIG_LIMIT } from './config.ts';
+import { CONFIG_LIMIT, lastGoodPath } from './config.ts';
 import { type Complaint, keyLike, type Path, pathText, tidy } from './lenient.ts';
 import type { Places } from './places.ts';
 import { settingsSchema } from './settings.ts';
-import { parseObject, readTextFile, replaceFile } from './text-file.ts';
+import { jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
 
 /** An undefined value removes the setting. The index -1 appends to a list. */
 export interface Edit {
@@ -34,7 +34,7 @@ export function editConfig(places: Places, edits: Edit[]): void {
   let { text } = readWritten(places);
   for (const edit of edits) text = applyEdit(text, edit);
 
-  const { complaints } = inspect(text);
+  const { json, complaints } = inspect(text);
   for (const { path, value } of edits) {
     const given = pathText(path);
     const refusal = complaints.find((complaint) => {
@@ -47,6 +47,9 @@ export function editConfig(places: Places, edits: Edit[]): void {
     if (refusal && value !== undefined) throw new SettingRefused(refusal);
   }
   try {
+    // What was removed on purpose must not come back as the last good value.
+    const isRemoval = edits.some(({ value }) => value === undefined);
+    if (isRemoval) replaceFile(lastGoodPath(places), jsonText(tidy(settingsSchema, json, {}, [])), 0o600);
     replaceFile(places.config, text, 0o600);
   } catch (error) {
     throw new Error(`${places.config} cannot be written: ${causeOf(error)}`);
@@ -68,22 +71,54 @@ function applyEdit(text: string, { path, value }: Edit): string {
     const isContainer = typeof owner === 'object' && owner !== null;
     if (owner !== undefined && (!isContainer || isList !== (typeof step === 'number'))) {
       // A list of one written as its item, or a null where a section belongs.
-      const proper = typeof step === 'number' ? (isContainer ? [owner] : []) : {};
-      return applyEdit(setValue(text, written, proper), { path, value });
+      const node = nodeAt(text, written);
+      const proper =
+        typeof step !== 'number'
+          ? '{}'
+          : isContainer && node
+            ? `[${text.slice(node.offset, node.offset + node.length)}]`
+            : '[]';
+      return applyEdit(node ? replaced(text, node, proper) : text, { path, value });
     }
     const key = typeof step === 'string' && isContainer ? (keyLike(owner as object, step) ?? step) : step;
     written.push(key);
     owner = (owner as Record<string | number, unknown> | undefined)?.[key];
   }
-  if (value !== undefined) return setValue(text, written, value);
-  const tree = parseTree(text);
-  const node = tree && findNodeAtLocation(tree, written);
-  return node ? cutOut(text, node.parent?.type === 'property' ? node.parent : node) : text;
+  const node = nodeAt(text, written);
+  if (value === undefined) return node ? cutOut(text, node.parent?.type === 'property' ? node.parent : node) : text;
+  return node ? replaced(text, node, JSON.stringify(value)) : inserted(text, written, value);
 }
 
-function setValue(text: string, path: Path, value: unknown): string {
-  const formattingOptions = { insertSpaces: true, tabSize: 2, eol: text.includes('\r\n') ? '\r\n' : '\n' };
-  return applyEdits(text, modify(text, [...path], value, { formattingOptions }));
+/** Of a key that is written twice, the last counts. */
+function nodeAt(text: string, path: Path): Node | undefined {
+  return path.reduce<Node | undefined>(
+    (node, step) =>
+      typeof step === 'number'
+        ? node?.children?.[step]
+        : node?.children?.findLast((entry) => entry.children?.[0]?.value === step)?.children?.[1],
+    parseTree(text),
+  );
+}
+
+function replaced(text: string, { offset, length }: Node, content: string): string {
+  return applyEdits(text, [{ offset, length, content }]);
+}
+
+function inserted(text: string, path: Path, value: unknown): string {
+  const depth = path.findIndex((_, index) => !nodeAt(text, path.slice(0, index + 1)));
+  const last = nodeAt(text, path.slice(0, depth))?.children?.at(-1);
+  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const end = last ? last.offset + last.length : 0;
+  // jsonc-parser inserts in front of a trailing comment, which would then stand beside the wrong setting.
+  const [comment = ''] = (last && /^[ \t]*\/\/[^\r\n]*/.exec(text.slice(end))) ?? [];
+  const bare = text.slice(0, end) + text.slice(end + comment.length);
+  const result = applyEdits(
+    bare,
+    modify(bare, [...path], value, { formattingOptions: { insertSpaces: true, tabSize: 2, eol } }),
+  );
+  const moved = nodeAt(result, path.slice(0, depth))?.children?.at(-2);
+  const afterComma = moved ? result.indexOf(',', moved.offset + moved.length) + 1 : 0;
+  return result.slice(0, afterComma) + comment + result.slice(afterComma);
 }
 
 /** jsonc-parser's own removal takes the neighbour's comment with it. */

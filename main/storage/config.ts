@@ -19,6 +19,10 @@ export interface Config {
   problems: Problem[];
 }
 
+export function lastGoodPath({ home }: Places): string {
+  return path.join(home, 'config.last-good.json');
+}
+
 /** The config file, read again whenever it changes. It always gives settings that work. */
 export class ConfigFile {
   private readonly lastGoodPath: string;
@@ -28,7 +32,7 @@ export class ConfigFile {
   private lastGood: Config['written'] | null = null;
 
   constructor(private readonly places: Places) {
-    this.lastGoodPath = path.join(places.home, 'config.last-good.json');
+    this.lastGoodPath = lastGoodPath(places);
   }
 
   /** The same object for as long as nothing has changed. */
@@ -56,7 +60,7 @@ export class ConfigFile {
 
   private load(exists: boolean): Config {
     const onDisk = readJsonOrNull(this.lastGoodPath);
-    const lastGood = this.lastGood ?? tidy(settingsSchema, onDisk, {}, []) ?? {};
+    const lastGood = tidy(settingsSchema, onDisk, {}, []) ?? this.lastGood ?? {};
     const hasLastGood = Object.keys(lastGood).length > 0;
     const fallBack = (fault: string): Config => {
       const text = `config.json ${fault}. ${hasLastGood ? 'The last good settings' : 'The defaults'} are in force.`;

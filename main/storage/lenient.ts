@@ -45,7 +45,13 @@ export function tidy(
   const at = [...path, ...(issue.path as Path)];
   const isReported = complaints.slice(earlier).some((complaint) => pathText(complaint.path) === pathText(at));
   if (!isReported) complaints.push({ path: at, text: issue.message });
-  if (lastGood !== undefined && z.safeParse(schema, lastGood).success) return lastGood;
+  // When one pager is removed, another moves up into its place in the list.
+  const isOtherKind =
+    isPlain(tidied) &&
+    isPlain(lastGood) &&
+    pathText(at) !== pathText([...path, 'type']) &&
+    tidied.type !== lastGood.type;
+  if (lastGood !== undefined && !isOtherKind && z.safeParse(schema, lastGood).success) return lastGood;
   return essentials.has(unwrap(schema)) ? tidied : undefined;
 }
 

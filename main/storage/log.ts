@@ -18,6 +18,7 @@ export interface LogLine extends Outcome {
   by: Role;
   /** The mission's `startedUtc`, while one is armed. */
   mission?: string | undefined;
+  expiresUtc?: string | undefined;
   inWindow?: boolean | undefined;
   events?: LogEvent[] | undefined;
   problems?: string[] | undefined;

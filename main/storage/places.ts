@@ -58,7 +58,7 @@ export function settingPath(text: string, places: Places): string {
 
 /** Where a command judge runs. A process reports its folder with links resolved. */
 export function judgeFolder({ home }: Places): string {
-  return path.join(fs.existsSync(home) ? fs.realpathSync(home) : home, 'judge');
+  return path.join(fs.existsSync(home) ? fs.realpathSync.native(home) : home, 'judge');
 }
 
 /** Our folder, and the spare one if it exists and is ours: anybody can make a folder in the temporary one. */

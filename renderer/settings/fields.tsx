@@ -49,23 +49,45 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
         </fieldset>
       );
     case 'variant':
-      return (
-        <div class="wide stack">
-          <Select
-            label={`${field.title} type`}
-            value={field.type ?? OFF}
-            options={[OFF, ...field.types]}
-            onChange={(type) => save(type === OFF ? undefined : { type })}
-          />
-          {error}
-          {field.type && <Fields fields={field.fields} view={view} />}
-        </div>
-      );
+      return <Variant field={field} view={view} error={error} save={save} />;
     case 'items':
       return <Pagers field={field} view={view} />;
     default:
       return <TextField field={field} error={action.error ?? field.error} save={save} />;
   }
+}
+
+interface VariantProps {
+  field: Of<'variant'>;
+  view: View;
+  error: JSX.Element;
+  save(value: Value): Promise<boolean>;
+}
+
+/** Another type drops the fields of this one, secrets and all, so an arrow key alone does not change it. */
+function Variant({ field, view, error, save }: VariantProps): JSX.Element {
+  const current = field.type ?? OFF;
+  const [draft, setDraft] = useState<string | null>(null);
+  const apply = (type: string): Promise<void> => save(type === OFF ? undefined : { type }).then(() => setDraft(null));
+  return (
+    <div class="wide stack">
+      <div class="row bottom-aligned">
+        <Select
+          label={`${field.title} type`}
+          value={draft ?? current}
+          options={[OFF, ...field.types]}
+          onChange={setDraft}
+        />
+        {draft !== null && draft !== current && (
+          <button type="button" onClick={() => apply(draft)}>
+            {field.type ? `Replace ${current}` : 'Set up'}
+          </button>
+        )}
+      </div>
+      {error}
+      {field.type && <Fields fields={field.fields} view={view} />}
+    </div>
+  );
 }
 
 function Pagers({ field, view }: { field: Of<'items'>; view: View }): JSX.Element {

@@ -20,7 +20,8 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
 
   async function arm(event: Event): Promise<void> {
     event.preventDefault();
-    if (await send({ type: 'arm', ...form, hours: form.hours === '' ? undefined : Number(form.hours) })) onArmed();
+    const hoursLeft = mission ? (Date.parse(mission.expiresUtc) - Date.now()) / 3_600_000 : undefined;
+    if (await send({ type: 'arm', ...form, hours: form.hours === '' ? hoursLeft : Number(form.hours) })) onArmed();
   }
   async function pick(what: 'folder' | 'file'): Promise<void> {
     const picked = await ask({ type: 'pick', what });
@@ -48,7 +49,7 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
               max="720"
               step="any"
               value={form.hours}
-              placeholder="Through the night"
+              placeholder={mission ? 'Unchanged' : 'Through the night'}
               onInput={(event) => change({ hours: event.currentTarget.value })}
             />
           </label>

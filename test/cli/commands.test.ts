@@ -180,6 +180,13 @@ describe('drill', () => {
       expect(out).toContain(line);
   });
 
+  it('fails for a pavlok that is not there, even without --shock', async () => {
+    expect(await new Home().configure({ pavlokExe: 'nope' }).json('drill')).toMatchObject({
+      code: 1,
+      results: [{ status: 'failed' }],
+    });
+  });
+
   it('shocks with --shock, out of the same budget', async () => {
     const home = new Home();
     const calls = home.program('pavlok');

@@ -88,6 +88,16 @@ describe('the popup', () => {
     await until(() => home.events('snoozed').length > 0 && !app.find('popup'));
   });
 
+  it('of a drill does not acknowledge a real fault', async () => {
+    const home = outage({ graceMinutes: 60 });
+    const app = await launch(home);
+    const page = await app.window();
+    await page.getByRole('button', { name: 'Send a test page' }).click();
+    await acknowledge(await app.popup());
+    await page.getByText('Acknowledged from this computer.').waitFor();
+    expect((await home.json('status')).faults).toMatchObject([{ acknowledged: false }]);
+  });
+
   it('comes back when its renderer crashes, and the paging goes on', async () => {
     const home = outage({ repageMinutes: 3 * SECONDS, pagers: [{ type: 'command', command: 'phone' }] });
     const calls = home.program('phone');

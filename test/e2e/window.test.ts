@@ -41,7 +41,8 @@ it('the first run ends with a tested phone alarm', async () => {
   await button(page, 'Next').click();
   for (const name of [/^Start at login/, /^Outside check/, /^Heartbeat/]) await page.getByLabel(name).click();
   await until(() => config(home).includes('heartbeat') && home.read('.config/systemd/user/session-watchdog.timer'));
-  expect(home.read('.config/autostart/session-watchdog.desktop')).toContain('/bin/session-watchdog" tray --hidden');
+  expect(home.read('.config/autostart/session-watchdog.desktop')).toContain('/bin/start-tray"');
+  expect(home.read('.claude-watchdog/bin/start-tray')).toMatch(/export PATH=.*session-watchdog' tray --hidden/s);
   await inspect(page, 'welcome-3');
 
   await button(page, 'Next').click();

@@ -53,6 +53,31 @@ describe("a night's story", () => {
     expect([story.ending, story.explanation]).toEqual([null, [expect.stringContaining(answer)]]);
   });
 
+  it('counts no page that nobody took', async () => {
+    const night = await work(armedNight(), '01:00');
+    night.pagers = [];
+    night.addPager('phone', {}, () => ({ status: 'failed', detail: 'HTTP 401' }));
+    const story = told(await stop(night, 'shop', record.apiError(night.now)).until('03:00'));
+    expect([story.pages, story.explanation]).toEqual([
+      0,
+      [expect.stringMatching(/^A page could not be sent: .*HTTP 401/)],
+    ]);
+  });
+
+  it('counts time lost after done and a new prompt', async () => {
+    const night = await work(armedNight({}, ['shop', 'blog']), '23:00', ['shop', 'blog']);
+    await (await night.order({ type: 'done', sessionId: 'shop' })).until('23:01');
+    await work(stop(await resume(night).pass(), 'shop', record.apiError(night.now)), '23:31', ['blog']);
+    expect(told(night).lostMinutes).toBe(30);
+  });
+
+  it('ends when its mission ran out, even if nothing saw that', async () => {
+    const night = await work(armedNight(), '23:00');
+    expect(nightsIn(night.log, at('19:00'))).toMatchObject([
+      { ending: 'expired', endedUtc: '2026-06-11T10:00:00.000Z', gaps: [{}] },
+    ]);
+  });
+
   it('is one of the last 30', async () => {
     const night = armedNight();
     for (let day = 0; day < 32; day++) await night.arm({ name: `Night ${day}` }).until(night.now + 60_000);

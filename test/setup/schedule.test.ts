@@ -138,6 +138,16 @@ describe('doctor', () => {
       expect(found[id]).toMatchObject({ status: 'fail', fix: expect.any(String) });
   });
 
+  it('fails when the running watchdog reads other folders than this shell', async () => {
+    const home = new Home();
+    await home.watch();
+    home.env.CLAUDE_CONFIG_DIR = home.path('alt');
+    expect((await findings(home)).outlook).toMatchObject({
+      status: 'fail',
+      text: expect.stringContaining(home.path('alt')),
+    });
+  });
+
   it('passes a night that is set up', async () => {
     const home = new Home().configure().arm();
     home.program('pavlok');

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { setStartAtLogin, startsAtLogin } from '../../main/setup/login.ts';
 import { settingsForm, settingsJsonSchema } from '../../main/setup/settings-form.ts';
+import { ConfigFile } from '../../main/storage/config.ts';
 import { editConfig } from '../../main/storage/config-editor.ts';
 import { Home, until } from '../support/home.ts';
 import { ntfyServer, TOKEN } from '../support/services.ts';
@@ -25,6 +26,26 @@ describe('editing the config', () => {
     [['repageMinutes'], undefined, TEXT],
   ])('keeps comments, unknown keys and spelling: %j to %j', (path, value, expected) => {
     expect(edited(TEXT, path, value)).toBe(expected);
+  });
+
+  it('leaves a trailing comment beside its own setting', () => {
+    expect(edited('{\n  "graceMinutes": 4 // why\n}', ['stallMinutes'], 9)).toBe(
+      '{\n  "graceMinutes": 4, // why\n  "stallMinutes": 9\n}',
+    );
+  });
+
+  it('changes the one of two equal keys that counts', () => {
+    expect(edited('{"graceMinutes": 1, "graceMinutes": 2}', ['graceMinutes'], 3)).toBe(
+      '{"graceMinutes": 1, "graceMinutes": 3}',
+    );
+  });
+
+  it.each([[['pagers', 0]], [['pagers', 0, 'token']]])('does not bring back %j from the last good config', (path) => {
+    const home = new Home().configure({ pagers: [{ type: 'pavlok-cloud', token: TOKEN }, { type: 'pavlok-cloud' }] });
+    const file = new ConfigFile(home.places);
+    file.keepAsLastGood(file.read());
+    editConfig(home.places, [{ path, value: undefined }]);
+    expect(file.read().settings.pagers).toEqual([]);
   });
 
   it('adds to a list that PowerShell wrote as its one item', () => {
