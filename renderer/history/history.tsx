@@ -36,7 +36,7 @@ export function History({ view }: { view: View }): JSX.Element {
           >
             <dl class="totals">
               {Object.entries({
-                Worked: minutesText(night.workedMinutes),
+                [night.lanes.length > 1 ? 'Worked, all sessions' : 'Worked']: minutesText(night.workedMinutes),
                 Lost: minutesText(night.lostMinutes),
                 Pages: night.pages,
               }).map(([name, value]) => (

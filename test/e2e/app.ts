@@ -79,7 +79,7 @@ export function openTrayMenu() {
 /** Clicks the item that stands just above "Open Session Watchdog": Arm tonight, or Disarm. */
 export async function clickArmOrDisarm() {
   const { X, Y, HEIGHT } = await openTrayMenu();
-  xdotool('mousemove', Number(X) + 60, Number(Y) + Number(HEIGHT) - 84);
+  xdotool('mousemove', Number(X) + 60, Number(Y) + Number(HEIGHT) - 68);
   await pause(200);
   xdotool('click', 1);
 }
