@@ -2,7 +2,7 @@ import { type Activity, type FailureCause, progressOf } from './activity.ts';
 import { folderName } from './folders.ts';
 import { latest } from './time.ts';
 
-export const SESSION_STATES = [
+const SESSION_STATES = [
   'working',
   'retrying',
   'stalled',

@@ -6,7 +6,7 @@ import { hasEndedCleanly } from './status.ts';
 import { countText } from './text.ts';
 import { clockText, isAfter, latest, MINUTE, toTheMinute } from './time.ts';
 
-export const MISSION_KEY = 'mission';
+const MISSION_KEY = 'mission';
 export const SILENCE = 'silence';
 
 /** The last progress that counts for the mission, or in any session when nothing is armed. */

@@ -44,7 +44,7 @@ export class Registry {
   }
 }
 
-export function livenessOf(entry: Registration, root: string, table: ProcessInfo[]): Client['liveness'] {
+function livenessOf(entry: Registration, root: string, table: ProcessInfo[]): Client['liveness'] {
   if (!isOfThisMachine(entry, root)) return 'unknown';
   if (!pidExists(entry.pid)) return 'dead';
   const token = quickStartToken(entry.pid);

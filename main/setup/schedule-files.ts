@@ -1,7 +1,7 @@
 import { launcherPath, shellQuote } from './installation.ts';
 import type { Machine } from './machine.ts';
 
-export const EVERY_MINUTES = 5;
+const EVERY_MINUTES = 5;
 export const UNIT = 'session-watchdog';
 export const LAUNCHD_LABEL = 'app.session-watchdog.check';
 export const TASK_NAME = 'Session Watchdog check';

@@ -6,7 +6,7 @@ import { errorCode, listOrEmpty, readJsonOrNull, removeQuietly, statOrNull } fro
 import { pidDomain, pidExists, quickStartToken } from '../system/processes.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 
-export const FROZEN_AFTER = 90 * SECOND;
+const FROZEN_AFTER = 90 * SECOND;
 const BEAT_EVERY = 5 * SECOND;
 /** How long a taker may need to write its name into the file that it has just made. */
 const NAMELESS_FOR = 2 * SECOND;

@@ -18,7 +18,7 @@ export function readTextFile(file: string, limit: number): string {
   }
 }
 
-export function decode(bytes: Buffer): string {
+function decode(bytes: Buffer): string {
   const [first, second] = bytes;
   const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
   if (isBigEndian || (first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {

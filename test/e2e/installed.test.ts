@@ -3,11 +3,10 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ago, Home, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
-import { SHARED } from '../support/shared.ts';
 import { launch } from './app.ts';
 
 // `.ci/run` makes these.
-const { INSTALLED_COMMANDS, PACKAGED_APP } = process.env;
+const { INSTALLED_COMMANDS, PACKAGED_APP, PACKAGED_NODE_OPTIONS } = process.env;
 
 function outage() {
   const home = new Home().configure({ pagers: [{ type: 'command', command: 'phone' }] }).arm();
@@ -41,7 +40,7 @@ describe.runIf(PACKAGED_APP)('the packaged app', () => {
   it('has a command line and hooks that need no Node', async () => {
     const { home, pages } = outage();
     home.lend('dirname', 'readlink');
-    const env = { NODE_OPTIONS: `--require ${path.join(SHARED, 'electron-runtime/node22-shims.cjs')}` };
+    const env = { NODE_OPTIONS: PACKAGED_NODE_OPTIONS };
     const run = (...args) => home.spawn(path.join(PACKAGED_APP, 'resources/bin/session-watchdog'), args, { env }).ended;
     expect([(await run('check')).out, pages().length]).toEqual([expect.stringMatching(/^paged: shop/), 1]);
 

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 // A night's script: what happens, in whole minutes since arming, with no word of the engine's.
 
 export const GRACE = 5;
-export const STALL = 20;
+const STALL = 20;
 export const SILENCE = 120;
 export const REPAGE = 30;
 export const CAP = 3;

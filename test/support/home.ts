@@ -11,7 +11,7 @@ import { lines } from './records.ts';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const CLI = path.join(ROOT, 'dist/cli.cjs');
-export const ALL_DAY = { windowStartHour: 0, windowEndHour: 0 };
+const ALL_DAY = { windowStartHour: 0, windowEndHour: 0 };
 export const ago = (minutes) => Date.now() - minutes * 60_000;
 
 /** A scratch home with a PATH of its own, so that no test can reach a real `pavlok`, `claude` or scheduler. */
