@@ -26,7 +26,7 @@ export function missionProgress({ mission, sessions }: Pick<Pass, 'mission' | 's
  * outage which is also that session's fault stays one fault, with one count and one acknowledgement.
  */
 export function findSilence(pass: Pass, mission: Mission): { key: string; concern: Concern } | null {
-  const { policy, now } = pass;
+  const { now } = pass;
   const watched = watchedSessions(pass);
   const progressAt = missionProgress(pass);
   const dueAt = silenceDueAt(pass, mission, progressAt);
@@ -39,13 +39,7 @@ export function findSilence(pass: Pass, mission: Mission): { key: string; concer
   pass.silenceHold = holdOn(pass, mission, expected, last);
   if (pass.silenceHold) return null;
 
-  const isAllLeftOut = watched.length === 0 && pass.sessions.some(({ role }) => role === 'left-out');
-  const what =
-    progressAt === null
-      ? isAllLeftOut
-        ? 'every session has been left out'
-        : `no session activity since arming at ${clockText(mission.armedAt, now, policy.timeZone)}`
-      : `no progress since ${clockText(progressAt, now, policy.timeZone)}`;
+  const what = describeSilence(pass, mission, progressAt);
   const processes = countText(pass.facts.liveProcesses, 'live Claude process', 'live Claude processes');
   const reason = `${watched.length === 1 && last ? sessionName(last.facts) : 'Claude'}: ${what} (${processes})`;
   const sessionId = last?.facts.id ?? null;
@@ -53,6 +47,15 @@ export function findSilence(pass: Pass, mission: Mission): { key: string; concer
     key: last?.key ?? MISSION_KEY,
     concern: { since: dueAt, dueAt, progressAt, sessionId, kind: SILENCE, reason },
   };
+}
+
+function describeSilence(pass: Pass, mission: Mission, progressAt: number | null): string {
+  const clock = (time: number): string => clockText(time, pass.now, pass.policy.timeZone);
+  if (progressAt !== null) return `no progress since ${clock(progressAt)}`;
+  const isAllLeftOut = watchedSessions(pass).length === 0 && pass.sessions.some(({ role }) => role === 'left-out');
+  return isAllLeftOut
+    ? 'every session has been left out'
+    : `no session activity since arming at ${clock(mission.armedAt)}`;
 }
 
 function silenceDueAt({ sessions, policy }: Pass, mission: Mission, progressAt: number | null): number {

@@ -36,7 +36,7 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
       role: host.role,
       hasPopup: host.hasPopup ?? false,
       onChange,
-      ...(pagers && { pagers }),
+      pagers,
     });
     this.engine = new Engine(this.world, { ...host, wake: () => this.passIn(0) });
   }

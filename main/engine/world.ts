@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { Marker } from '../core/marker.ts';
 import type { Problem } from '../core/problem.ts';
 import { errorText } from '../core/text.ts';
-import { DAY, SECOND } from '../core/time.ts';
-import { createChain, type Pager } from '../pagers/chain.ts';
-import { createHeartbeat, type Heartbeat } from '../pagers/heartbeat.ts';
+import { DAY } from '../core/time.ts';
+import type { Pager } from '../pagers/chain.ts';
+import type { Heartbeat } from '../pagers/heartbeat.ts';
 import { readNights } from '../report/history.ts';
 import { describeTotals } from '../report/words.ts';
 import { claudeReader } from '../sessions/claude/reader.ts';
@@ -15,13 +15,12 @@ import { Inbox } from '../storage/inbox.ts';
 import { Lock, type Role } from '../storage/lock.ts';
 import { Log, type LogLine } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
-import { type Outlook, publishOutlook } from '../storage/outlook.ts';
+import { publishOutlook } from '../storage/outlook.ts';
 import { judgeFolder, type Places } from '../storage/places.ts';
 import { readSpec } from '../storage/spec.ts';
 import { StateStore } from '../storage/state-store.ts';
 import { Foreman } from './foreman.ts';
-
-const CHAIN_LIFE = 30 * SECOND;
+import { outlookOf, type Reach, type ReachOptions, reachOf } from './reach.ts';
 
 /** Everything outside the engine's own state, as of one moment. */
 export interface Surroundings extends Sighting {
@@ -48,13 +47,10 @@ export interface World {
   removeMarker(config: Config, modifiedAt: number): void;
 }
 
-export interface WorldOptions {
+export interface WorldOptions extends ReachOptions {
   role: Role;
-  hasPopup: boolean;
   /** Given, sessions are followed live. */
   onChange?: () => void;
-  /** Replaces the configured pagers, for the demo. */
-  pagers?: Pager[];
 }
 
 export class RealWorld implements World {
@@ -67,11 +63,10 @@ export class RealWorld implements World {
   readonly foreman: Foreman;
   private readonly hookEvents: HookEvents;
   private readonly tracker: SessionTracker;
-  private published: RealWorld['chain'] = null;
+  private readonly ignoredFolder: string;
   private sighting: Sighting = { sessions: [], liveProcesses: 0, problems: [] };
-  private chain:
-    | (Pick<Surroundings, 'config' | 'pagers' | 'heartbeat' | 'problems'> & { at: number; judgeFolder: string })
-    | null = null;
+  private reach: Reach | null = null;
+  private published: Reach | null = null;
 
   constructor(
     readonly places: Places,
@@ -85,6 +80,7 @@ export class RealWorld implements World {
     this.markers = new MarkerFile(places);
     this.foreman = new Foreman(places, claudeReader);
     this.hookEvents = new HookEvents(places.home, claudeReader);
+    this.ignoredFolder = judgeFolder(places);
     this.tracker = new SessionTracker(claudeReader, options.onChange);
   }
 
@@ -101,11 +97,11 @@ export class RealWorld implements World {
     // Read after the slow part, so that a marker deleted meanwhile does not page.
     const config = this.config.read();
     const { marker, problems } = this.markers.read(config.markerPath);
-    const chain = this.chainFor(config);
-    const { pagers, heartbeat } = chain;
+    this.reach = reachOf(config, this.reach, this.places, this.options, this.now());
+    const { pagers, heartbeat } = this.reach;
     const ofSpec = specProblems(marker);
     const sessions = this.hookEvents.sharpen(sighting.sessions, this.now());
-    const all = [...config.problems, ...problems, ...ofSpec, ...sighting.problems, ...chain.problems];
+    const all = [...config.problems, ...problems, ...ofSpec, ...sighting.problems, ...this.reach.problems];
     return {
       ...sighting,
       sessions,
@@ -126,9 +122,9 @@ export class RealWorld implements World {
   keepConfig(config: Config): void {
     this.config.keepAsLastGood(config);
     const isResident = this.options.role === 'tray' || this.options.role === 'watch';
-    if (!isResident || !this.chain || this.published === this.chain) return;
-    this.published = this.chain;
-    publishOutlook(this.places.home, outlookOf(this.chain));
+    if (!isResident || !this.reach || this.published === this.reach) return;
+    this.published = this.reach;
+    publishOutlook(this.places.home, outlookOf(this.reach));
   }
 
   removeMarker({ markerPath }: Config, modifiedAt: number): void {
@@ -147,8 +143,7 @@ export class RealWorld implements World {
     const missionStart = isLive ? (marker.startedAt ?? marker.modifiedAt) : now;
     const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
     try {
-      // Looked up with the chain, which is often enough.
-      const ignoredFolder = this.chain?.judgeFolder ?? judgeFolder(this.places);
+      const { ignoredFolder } = this;
       this.sighting = await this.tracker.look({ roots, horizon, ignoredFolder, countsProcesses: isLive }, now);
       return this.sighting;
     } catch (error) {
@@ -159,32 +154,6 @@ export class RealWorld implements World {
       };
     }
   }
-
-  /** Pagers remember things, so they are kept for as long as their settings and their number stay the same. */
-  private chainFor(config: Config): NonNullable<RealWorld['chain']> {
-    const at = this.now();
-    const known = this.chain?.config === config ? this.chain : null;
-    if (known && Math.abs(at - known.at) < CHAIN_LIFE) return known;
-
-    const { settings } = config;
-    const fresh = this.options.pagers ?? createChain(settings, this.places, this.options.hasPopup);
-    const pagers = known?.pagers.length === fresh.length ? known.pagers : fresh;
-    const heartbeat =
-      known?.heartbeat ?? (settings.heartbeat ? createHeartbeat(settings.heartbeat, this.places) : null);
-    this.chain = {
-      at,
-      judgeFolder: judgeFolder(this.places),
-      config,
-      pagers,
-      heartbeat,
-      problems: defectsOf(pagers, config),
-    };
-    return this.chain;
-  }
-}
-
-export function outlookOf({ config, pagers }: Pick<Surroundings, 'config' | 'pagers'>): Outlook {
-  return { roots: config.roots, pagers: pagers.filter((pager) => !pager.defect()).map(({ name }) => name) };
 }
 
 function specProblems(marker: Marker | null): Problem[] {
@@ -194,16 +163,4 @@ function specProblems(marker: Marker | null): Problem[] {
   } catch (error) {
     return [{ text: `${errorText(error)}. Drift checks are paused.` }];
   }
-}
-
-function defectsOf(pagers: Pager[], { settings }: Config): Problem[] {
-  const defects = pagers.flatMap((pager) => {
-    const defect = pager.defect();
-    return defect ? [`${pager.name} cannot page: ${defect}`] : [];
-  });
-  const isUnconfigured = settings.pagers.length === 0 && !settings.pavlokExe;
-  if (isUnconfigured && defects.length > 0) {
-    return [{ text: 'Nothing can page from here: no pager is set up, and pavlok was not found', disabling: true }];
-  }
-  return defects.map((text) => ({ text, disabling: defects.length === pagers.length }));
 }

@@ -5,7 +5,7 @@ import { SHOCKS_ALLOWED } from '../core/shock-budget.ts';
 import { countText, errorText } from '../core/text.ts';
 import { clockText } from '../core/time.ts';
 import type { Look } from '../engine/engine.ts';
-import { outlookOf } from '../engine/world.ts';
+import { outlookOf } from '../engine/reach.ts';
 import { readOutlook } from '../storage/outlook.ts';
 import { statOrNull } from '../system/files.ts';
 import { HookInstaller } from './hooks.ts';

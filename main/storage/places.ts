@@ -58,7 +58,14 @@ export function settingPath(text: string, places: Places): string {
 
 /** Where a command judge runs. A process reports its folder with links resolved. */
 export function judgeFolder({ home }: Places): string {
-  return path.join(fs.existsSync(home) ? fs.realpathSync.native(home) : home, 'judge');
+  return withLinksResolved(path.join(home, 'judge'));
+}
+
+/** Also for a folder that is yet to be made. */
+function withLinksResolved(folder: string): string {
+  const parent = path.dirname(folder);
+  if (fs.existsSync(folder)) return fs.realpathSync(folder);
+  return parent === folder ? folder : path.join(withLinksResolved(parent), path.basename(folder));
 }
 
 /** Our folder, and the spare one if it exists and is ours: anybody can make a folder in the temporary one. */
