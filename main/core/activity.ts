@@ -44,7 +44,7 @@ export interface Wake {
 }
 
 /** What happened in a session, in no agent's own format. Readers make these; `fold` sums them up. */
-export type SessionEvent = { at: number } & (
+export type SessionEvent = { at: number /** The record's own time, where that was not believed. */; stamp?: number } & (
   | { type: 'prompt'; origin: 'person' | 'program' | 'schedule' | 'task'; text: string }
   | { type: 'reply'; id: string; turn: 'open' | 'ended' | 'maybe-ended'; text: string }
   | { type: 'call'; call: Call; input: string }
@@ -68,6 +68,8 @@ type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: 
 /** All that the rules need to know of a transcript, in constant space. */
 export interface Activity {
   progressAt: number | null;
+  /** The last progress as its record has it. It stays the same when the clock does not, so it shows what is new. */
+  progressStamp: number;
   /** The last event that began, advanced or ended a turn. */
   lastEventAt: number | null;
   /** The last prompt that gave new work, which a background task's report does not. */
@@ -94,6 +96,7 @@ export interface Activity {
 export function emptyActivity(): Activity {
   return {
     progressAt: null,
+    progressStamp: 0,
     lastEventAt: null,
     promptAt: null,
     personPromptAt: null,
@@ -126,12 +129,12 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'prompt':
       return prompted(activity, event);
     case 'reply': {
-      const next = { ...progressed(activity, event.at), replies: counted(activity.replies, event) };
+      const next = { ...progressed(activity, event), replies: counted(activity.replies, event) };
       return event.turn === 'open' || next.calls.length > 0 ? next : { ...turnOver(next), turn: event.turn };
     }
     case 'call':
       return {
-        ...progressed(activity, event.at),
+        ...progressed(activity, event),
         calls: withEntry(activity.calls, { ...event.call, startedAt: event.at }),
         repeats: activity.repeats?.call === event.call.fingerprint ? activity.repeats : null,
       };
@@ -184,10 +187,11 @@ function turnOver(activity: Activity): Activity {
   return { ...activity, turn: 'ended', calls: [], repeats: null, unansweredAttempts: 0 };
 }
 
-function progressed(activity: Activity, at: number): Activity {
+function progressed(activity: Activity, { at, stamp = at }: SessionEvent): Activity {
   return {
     ...moved(activity, at),
     progressAt: latest(activity.progressAt, at),
+    progressStamp: stamp,
     turn: 'open',
     interrupted: false,
     failure: null,
@@ -215,9 +219,10 @@ function prompted(activity: Activity, { at, origin }: EventOf<'prompt'>): Activi
   };
 }
 
-function answered(activity: Activity, { at, id, failedWith }: EventOf<'result'>): Activity {
+function answered(activity: Activity, event: EventOf<'result'>): Activity {
+  const { at, id, failedWith } = event;
   const call = activity.calls.find((pending) => pending.id === id);
-  const next: Activity = { ...progressed(activity, at), calls: without(activity.calls, id), repeats: null };
+  const next: Activity = { ...progressed(activity, event), calls: without(activity.calls, id), repeats: null };
   if (!call || failedWith === null) return next;
 
   const { repeats } = activity;

@@ -9,6 +9,7 @@ export function followClockSetBack({ state, policy, now, events }: Pass): void {
   const shift = now - (state.watchedAt ?? now);
   if (shift > -MINUTE) return;
   events.push({ event: 'clock-set-back', minutes: Math.round(-shift / MINUTE) });
+  state.clockInDoubtUntil = state.watchedAt;
   shiftTimes(state, shift);
   // Until the sessions write again, their times are in doubt.
   state.gapGraceUntil = now + policy.graceMinutes * MINUTE;
@@ -45,8 +46,9 @@ function shiftTimes(state: State, shift: number): void {
     move(member.driftCheckedAt, 'execution', 'direction');
     for (const item of Object.values(member.items)) move(item, 'checkedAt');
   }
+  // Not `acknowledgedAt`: it is compared with the times of prompts, which do not move.
   for (const fault of state.faults) {
-    move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'acknowledgedAt', 'relapsesUntil', 'endedAt');
+    move(fault, 'since', 'dueAt', 'notBefore', 'nextPageAt', 'relapsesUntil', 'endedAt');
     move(fault.nudges, 'lastAt');
   }
   for (const errand of state.errands) move(errand, 'dueAt');

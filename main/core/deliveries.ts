@@ -36,9 +36,13 @@ export function recordDeliveries(pass: Pass): void {
   if (!facts.runner.mayPage) return;
 
   for (const page of state.pages) {
-    for (const [pager, { status, sender }] of Object.entries(page.deliveries)) {
-      if (status !== 'sending' || sender === facts.runner.id) continue;
+    for (const [pager, delivery] of Object.entries(page.deliveries)) {
+      if (delivery.status !== 'sending' || delivery.sender === facts.runner.id) continue;
+      const { doubts } = delivery;
+      delivery.doubts = 0;
       settle(pass, page, pager, { status: 'unknown', detail: 'the watchdog stopped while sending' });
+      // That was our failure, not the pager's: it costs the message neither a try nor a wait.
+      Object.assign(delivery, { doubts, dueAt: pass.now });
       if (page.countedAt === pass.now) page.countedAt = page.at;
     }
   }

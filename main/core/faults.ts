@@ -1,5 +1,5 @@
 import { compose, notice, tellPagers } from './messages.ts';
-import { type Concern, type Mission, type Pass, watchedSessions } from './pass.ts';
+import { type Concern, type Mission, type Pass, type Watched, watchedSessions } from './pass.ts';
 import { findSilence, missionProgress, SILENCE } from './silence.ts';
 import { type Fault, newFault, type State } from './state.ts';
 import { isAfter, latest, MINUTE } from './time.ts';
@@ -25,7 +25,11 @@ export function trackFaults(pass: Pass, previousPassAt: number | null): void {
 
   for (const fault of openFaults(state)) {
     const concern = concerns.get(fault.key);
-    const hasProgressed = isAfter(concern ? concern.progressAt : progressFor(pass, fault), fault.progressAt);
+    const hasNewRecord = stampOf(pass, fault) !== fault.progressStamp;
+    const hasProgressed =
+      hasNewRecord && isAfter(concern ? concern.progressAt : progressFor(pass, fault), fault.progressAt);
+    // With the clock set back, a stall or a missed reset only seems not to have happened yet.
+    if (mission && !hasNewRecord && fault.acknowledgedAt !== null && isAfter(state.clockInDoubtUntil, now)) continue;
     if (hasProgressed || !concern) endFault(pass, fault, hasProgressed, concern ? (previousPassAt ?? now) : now);
   }
   state.faults = state.faults.filter(({ endedAt, relapsesUntil }) => endedAt === null || isAfter(relapsesUntil, now));
@@ -40,6 +44,7 @@ export function trackFaults(pass: Pass, previousPassAt: number | null): void {
     // Whoever has just armed is awake: they get the notice, and time to act on it.
     const dueAt = Math.max(concern.dueAt, mission.armedAt + (kind === SILENCE ? 0 : policy.graceMinutes * MINUTE));
     Object.assign(fault, { sessionId, kind, reason, progressAt, dueAt });
+    fault.progressStamp = stampOf(pass, fault);
 
     if (!fault.hadGapGrace && isAfter(state.gapGraceUntil, now)) {
       fault.hadGapGrace = true;
@@ -60,8 +65,18 @@ function gatherConcerns(pass: Pass, mission: Mission): Map<string, Concern> {
 
 function progressFor(pass: Pass, fault: Fault): number | null {
   if (!pass.mission) return null;
-  if (fault.kind === SILENCE) return missionProgress(pass);
-  return latest(...pass.sessions.filter(({ key }) => key === fault.key).map(({ progressAt }) => progressAt));
+  return fault.kind === SILENCE
+    ? missionProgress(pass)
+    : latest(...sessionsOf(pass, fault).map(({ progressAt }) => progressAt));
+}
+
+function stampOf(pass: Pass, fault: Fault): number {
+  const activities = sessionsOf(pass, fault).flatMap(({ facts }) => [facts, ...facts.subagents]);
+  return activities.reduce((sum, { activity }) => sum + activity.progressStamp, 0);
+}
+
+function sessionsOf({ sessions }: Pass, fault: Fault): Watched[] {
+  return sessions.filter(({ key, role }) => (fault.kind === SILENCE ? role !== 'outside' : key === fault.key));
 }
 
 /** Opens a new fault, or an ended one again with its count and its next page time. */

@@ -77,6 +77,8 @@ const fault = z.object({
   since: time,
   dueAt: time,
   progressAt: maybeTime,
+  /** Changes with each record of progress in its sessions. */
+  progressStamp: z.number().default(0),
   /** Grace earned by a gap in watching, or by a person at the prompt. */
   notBefore: maybeTime,
   hadGapGrace: z.boolean().default(false),
@@ -169,6 +171,8 @@ export const stateSchema = z.object({
   serial: z.number().default(0),
   watchedAt: maybeTime,
   gapGraceUntil: maybeTime,
+  /** The clock was set back from this time. */
+  clockInDoubtUntil: maybeTime,
   /** When a session was last expected back by itself, to the minute. */
   expectingAt: maybeTime,
   /** The mtime of a marker that was disarmed but could not be deleted. */

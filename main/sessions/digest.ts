@@ -59,7 +59,7 @@ export function digestLine(digest: Digest, line: string, reader: AgentReader, da
     const side = record.bySubagent ? 'subagent' : 'own';
     for (const event of record.events) {
       if (event.type === 'result') digest.results += 1;
-      digest[side] = fold(digest[side], { ...event, at } as SessionEvent);
+      digest[side] = fold(digest[side], { ...event, at, stamp: record.at ?? at } as SessionEvent);
     }
   }
 }

@@ -2,7 +2,7 @@ import type { SessionEvent } from '../core/activity.ts';
 import type { Client, SessionFacts } from '../core/session.ts';
 import type { SpooledEvent } from '../storage/hook-files.ts';
 
-type Undated<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
+type Undated<Event> = Event extends unknown ? Omit<Event, 'at' | 'stamp'> : never;
 export type UndatedEvent = Undated<SessionEvent>;
 
 export interface ParsedRecord {

@@ -53,7 +53,9 @@ export class Transcript {
     const { own, knownRecords } = this.main.digest;
     const { modifiedAt } = this.main;
     // Only a transcript with no record of any known type falls back on its mtime.
-    return knownRecords === 0 && modifiedAt > 0 ? { ...own, progressAt: modifiedAt, lastEventAt: modifiedAt } : own;
+    return knownRecords === 0 && modifiedAt > 0
+      ? { ...own, progressAt: modifiedAt, progressStamp: modifiedAt, lastEventAt: modifiedAt }
+      : own;
   }
 
   get subagents(): { id: string; activity: Activity }[] {

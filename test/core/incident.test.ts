@@ -179,6 +179,17 @@ describe('the clock', () => {
     expect((await night.until('03:50', { step: 60 * MINUTE })).pages()).toEqual(['03:50']);
   });
 
+  it('set back, leaves an acknowledgement standing', async () => {
+    const night = await failedAt0150();
+    await (
+      await (
+        await night.write('shop', record.prompt(night.now), record.apiError(night.now)).until('01:56')
+      ).acknowledge()
+    ).until('02:00');
+    night.now = at('01:20');
+    expect((await night.until('04:00')).pages()).toEqual(['01:55']);
+  });
+
   it('set back, neither loses nor doubles a page', async () => {
     const night = await (await failedAt0150()).until('02:00');
     night.now = at('01:20');

@@ -163,7 +163,14 @@ function plainPages(script, seen) {
 export function compare(script, seen) {
   const { window } = script;
   const faults = faultsOf(script, seen);
-  const counted = faults.filter(({ dueAt, to }) => Math.max(dueAt, window.from) + 30 <= Math.min(to, window.to));
+  const delivered = seen.sends.filter(({ status }) => status === 'delivered').map(({ minute }) => minute);
+  // An owner who was woken for another fault may have acknowledged this one before its own page.
+  const isAnsweredUnpaged = (fault) =>
+    acknowledgedAt(fault, seen) < Infinity &&
+    !delivered.some((minute) => minute >= fault.stoppedAt && minute <= acknowledgedAt(fault, seen));
+  const counted = faults.filter(
+    (fault) => Math.max(fault.dueAt, window.from) + 30 <= Math.min(fault.to, window.to) && !isAnsweredUnpaged(fault),
+  );
   const hasFinished = (minute) => episodesOf(script).some(({ kind, from }) => kind === 'finish' && from <= minute);
   const score = (pages) => {
     const waits = counted.map((fault) => {
@@ -178,6 +185,5 @@ export function compare(script, seen) {
       falsePages: pages.filter(isFalse).length,
     };
   };
-  const delivered = seen.sends.filter(({ pager, status }) => pager === 'phone' && status === 'delivered');
-  return { ours: score(delivered.map(({ minute }) => minute)), plain: score(plainPages(script, seen)) };
+  return { ours: score(delivered), plain: score(plainPages(script, seen)) };
 }
