@@ -144,10 +144,12 @@ describe('done', () => {
     expect(await roles(home)).toEqual(['blog watched', 'shop finished']);
   });
 
-  // Run by an agent, the test itself would have one among its parents.
-  it.skipIf(process.env.CLAUDECODE)('finishes the mission from a plain shell', async () => {
+  it('finishes the mission from a plain shell', async () => {
     const home = mission('shop', 'blog');
-    expect([(await home.cli('done')).code, home.read(home.markerPath)]).toEqual([0, '']);
+    // Orphaned, so that it has no agent among its parents even when one runs the tests.
+    const script = `require('child_process').spawn(process.execPath, [${JSON.stringify(CLI)}, 'done'], { detached: true, stdio: 'inherit' }).unref()`;
+    const { out } = await home.spawn(process.execPath, ['-e', script]).ended;
+    expect([out, home.read(home.markerPath)]).toEqual(['The mission is finished. Disarmed.\n', '']);
   });
 
   it.each([
