@@ -12,6 +12,11 @@ export function plainLine(text: string, limit = 200): string {
   return letters.length > limit ? `${letters.slice(0, limit - 1).join('')}…` : line;
 }
 
+/** For text that something will read as HTML or XML. */
+export function escapeMarkup(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
 export function countText(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

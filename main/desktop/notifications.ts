@@ -1,4 +1,5 @@
 import { Notification } from 'electron';
+import { escapeMarkup } from '../core/text.ts';
 import { assetPath } from './assets.ts';
 
 /** One that is collected loses its click. */
@@ -7,8 +8,7 @@ const recent: Notification[] = [];
 export function notify(title: string, text: string, onClick: () => void): void {
   if (!Notification.isSupported()) return;
   // Linux's notification servers read markup in the body.
-  const body =
-    process.platform === 'linux' ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : text;
+  const body = process.platform === 'linux' ? escapeMarkup(text) : text;
   const notification = new Notification({ title, body, silent: true, icon: assetPath('icon.png') });
   notification.on('click', onClick).show();
   recent.unshift(notification);

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type FSWatcher, watch } from 'chokidar';
 import type { Order } from '../core/inputs.ts';
 import { SECOND } from '../core/time.ts';
@@ -70,7 +71,8 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
     clearInterval(this.inboxTimer);
     await this.passing;
     // Lets a push be cancelled, or a heartbeat be taken back, when the user disarms and quits in one go.
-    if (!this.latest?.snapshot.incident?.ringing) await Promise.race([this.engine.jobs.settled(), pause(3 * SECOND)]);
+    if (!this.latest?.snapshot.incident?.ringing)
+      await Promise.race([this.engine.jobs.settled(), sleep(3 * SECOND, null, { ref: false })]);
     this.engine.stop();
     this.world.close();
     await this.settingsWatch?.watcher.close();
@@ -112,8 +114,4 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
     watcher.on('all', () => this.passIn(SETTLE)).on('error', () => {});
     this.settingsWatch = { files: files.join(), watcher };
   }
-}
-
-function pause(duration: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, duration).unref());
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { SendResult } from '../core/inputs.ts';
 import type { Message } from '../core/state.ts';
+import { escapeMarkup } from '../core/text.ts';
 import { HTTP_URL, secret } from '../storage/fields.ts';
 import { describeRefusal, jsonOf, request, retryIn, type SendFailure } from '../system/http.ts';
 import { bodyOf, DELIVERED, ladder, pagerKind, titleOf, wakes } from './pager.ts';
@@ -16,10 +17,7 @@ const settings = z.object({
 });
 
 async function postToSlack(url: string, message: Message): Promise<SendResult> {
-  const text = `${titleOf(message)}\n${bodyOf(message)}`
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  const text = escapeMarkup(`${titleOf(message)}\n${bodyOf(message)}`);
   const reply = await request(url, { json: { text, mrkdwn: false } });
   return reply.text.trim() === 'ok'
     ? DELIVERED

@@ -21,6 +21,11 @@ export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** For text in a Windows batch file. */
+export function batchText(text: string): string {
+  return text.replaceAll('%', '%%');
+}
+
 function binFolder({ home }: Pick<Places, 'home'>, platform: NodeJS.Platform): string {
   return (platform === 'win32' ? path.win32 : path.posix).join(home, 'bin');
 }
@@ -45,14 +50,13 @@ export function launcherFiles(
   const [cli, hook] = [paths.join(from.dist, 'cli.cjs'), paths.join(from.dist, 'hook.cjs')];
   const runtime = shellQuote(from.runtime);
   const preamble = `#!/bin/sh\nexport SESSION_WATCHDOG_HOME=${shellQuote(places.home)}\n${from.isElectron ? 'export ELECTRON_RUN_AS_NODE=1\n' : ''}`;
-  const batch = (text: string): string => text.replaceAll('%', '%%');
   const windowsLauncher = [
     '@echo off',
     'chcp 65001 >nul',
     'setlocal',
-    `set "SESSION_WATCHDOG_HOME=${batch(places.home)}"`,
+    `set "SESSION_WATCHDOG_HOME=${batchText(places.home)}"`,
     ...(from.isElectron ? ['set "ELECTRON_RUN_AS_NODE=1"'] : []),
-    `"${batch(from.runtime)}" "${batch(cli)}" %*`,
+    `"${batchText(from.runtime)}" "${batchText(cli)}" %*`,
     '',
   ].join('\r\n');
   return new Map([

@@ -1,4 +1,5 @@
-import { launcherPath, shellQuote } from './installation.ts';
+import { escapeMarkup } from '../core/text.ts';
+import { batchText, launcherPath, shellQuote } from './installation.ts';
 import type { Machine } from './machine.ts';
 
 const EVERY_MINUTES = 5;
@@ -23,7 +24,7 @@ export function jobOf({ places, platform }: Machine): Job {
 }
 
 export function xmlText(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;');
+  return escapeMarkup(text).replaceAll('"', '&quot;');
 }
 
 export function systemdService({ launcher, env }: Job): string {
@@ -90,9 +91,8 @@ export function launchdPlist({ launcher, env }: Job): string {
 
 /** A task cannot set variables, so it runs this script. */
 export function windowsScript({ launcher, env }: Job, args: string): string {
-  const batch = (text: string): string => text.replaceAll('%', '%%');
-  const variables = Object.entries(env).map(([name, value]) => `set "${name}=${batch(value)}"`);
-  return ['@echo off', 'chcp 65001 >nul', ...variables, `"${batch(launcher)}" ${args}`, ''].join('\r\n');
+  const variables = Object.entries(env).map(([name, value]) => `set "${name}=${batchText(value)}"`);
+  return ['@echo off', 'chcp 65001 >nul', ...variables, `"${batchText(launcher)}" ${args}`, ''].join('\r\n');
 }
 
 /** The battery settings are spelled out because the schema's defaults would stop it. conhost keeps a window from flashing. */

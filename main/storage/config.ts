@@ -15,7 +15,6 @@ export interface Config {
   written: Record<string, unknown>;
   roots: string[];
   markerPath: string;
-  complaints: Complaint[];
   problems: Problem[];
 }
 
@@ -64,12 +63,11 @@ export class ConfigFile {
     const hasLastGood = Object.keys(lastGood).length > 0;
     const fallBack = (fault: string): Config => {
       const text = `config.json ${fault}. ${hasLastGood ? 'The last good settings' : 'The defaults'} are in force.`;
-      return this.assemble(lastGood, [], [{ text }]);
+      return this.assemble(lastGood, [{ text }]);
     };
 
     // Deleting the config asks for the defaults. Losing the whole folder must not cost the night its pagers.
-    if (!exists)
-      return hasLastGood && onDisk === null ? fallBack('has gone, with its folder') : this.assemble({}, [], []);
+    if (!exists) return hasLastGood && onDisk === null ? fallBack('has gone, with its folder') : this.assemble({}, []);
     try {
       const complaints: Complaint[] = [];
       const written = tidy(
@@ -79,13 +77,13 @@ export class ConfigFile {
         complaints,
       );
       const problems = complaints.map(({ path, text }) => ({ text: `config.json: ${pathText(path)} ${text}` }));
-      return this.assemble(written, complaints, problems);
+      return this.assemble(written, problems);
     } catch (error) {
       return fallBack(errorText(error));
     }
   }
 
-  private assemble(written: unknown, complaints: Complaint[], problems: Problem[]): Config {
+  private assemble(written: unknown, problems: Problem[]): Config {
     const { places } = this;
     const settings = settingsSchema.parse(written);
     const roots = settings.projectsPath?.map((root) => settingPath(root, places)) ?? this.usualRoots();
@@ -95,7 +93,6 @@ export class ConfigFile {
       written: written as Config['written'],
       roots: [...new Set(roots)],
       markerPath,
-      complaints,
       problems,
     };
   }
