@@ -5,7 +5,7 @@ import { askJudge } from '../judges/kinds.ts';
 import { type DriftCheck, runDriftCheck } from '../remedies/drift.ts';
 import { DriftNotes } from '../remedies/drift-notes.ts';
 import type { FoundSession } from '../sessions/assemble.ts';
-import { claudeReader } from '../sessions/claude/reader.ts';
+import { readerFor } from '../sessions/readers.ts';
 import { HookInstaller } from '../setup/hooks.ts';
 import { importSupervisor } from '../setup/import.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
@@ -62,7 +62,7 @@ export async function drift(places: Places, named: string, options: { spec?: str
 
   const findings: (DriftFinding & { isNew: boolean })[] = [];
   for (const scope of spec && judge ? (['execution', 'direction'] as const) : (['execution'] as const)) {
-    const { found, noted } = await runDriftCheck(places, claudeReader, {
+    const { found, noted } = await runDriftCheck(places, readerFor(session.transcriptPath), {
       ...session,
       scope,
       spec,
@@ -90,7 +90,7 @@ export async function drift(places: Places, named: string, options: { spec?: str
 }
 
 function findTranscript(named: string, sessions: FoundSession[]): Pick<DriftCheck, 'sessionId' | 'transcriptPath'> {
-  const identity = statOrNull(named)?.isFile() && claudeReader.identify(path.basename(named));
+  const identity = statOrNull(named)?.isFile() && readerFor(path.resolve(named)).identify(path.basename(named));
   if (identity) return { sessionId: identity.id, transcriptPath: path.resolve(named) };
   const exact = sessions.filter(({ id }) => id === named);
   const [session, another] = exact.length > 0 ? exact : sessions.filter(({ id }) => id.startsWith(named));

@@ -10,7 +10,7 @@ import { nudgeSession } from '../remedies/nudge.ts';
 import { latestOutput, stopItem, type Target } from '../remedies/stop.ts';
 import type { FoundSession } from '../sessions/assemble.ts';
 import { readConversation } from '../sessions/conversation.ts';
-import type { AgentReader } from '../sessions/reader.ts';
+import { readerFor, readerOf } from '../sessions/readers.ts';
 import { Registry } from '../sessions/registry.ts';
 import type { Places } from '../storage/places.ts';
 import type { Surroundings } from './world.ts';
@@ -22,10 +22,7 @@ type Ask = <Answer>(question: Question<Answer>) => Promise<Answer | null>;
 
 /** Carries out the effects that look into a session or touch it. None of them throws. */
 export class Foreman {
-  constructor(
-    private readonly places: Places,
-    private readonly reader: AgentReader,
-  ) {}
+  constructor(private readonly places: Places) {}
 
   async do(chore: Chore, surroundings: Surroundings, signal: AbortSignal): Promise<Result[]> {
     const { sessionId } = chore.type === 'inquire' ? chore.inquiry : chore;
@@ -44,11 +41,11 @@ export class Foreman {
 
   private target(session: FoundSession): Target {
     const freshClient: Target['freshClient'] = () => {
-      const registry = new Registry(this.reader);
+      const registry = new Registry(readerFor);
       registry.refresh(session.client ? [session.client.root] : [], []);
       return registry.clients().get(session.id) ?? null;
     };
-    return { session, freshClient, reader: this.reader };
+    return { session, freshClient, reader: readerOf(session) };
   }
 
   private async inquire(
@@ -98,7 +95,7 @@ export class Foreman {
     }
     if (!transcriptPath) return [];
     if (inquiry.about === 'stop') {
-      const { task, turns } = await readConversation(transcriptPath, this.reader, 6);
+      const { task, turns } = await readConversation(transcriptPath, target.reader, 6);
       const triage =
         turns.length > 0 ? await ask(stopQuestion(task, turns, target.session.activity.tasks.length > 0)) : null;
       return triage ? [{ type: 'verdict', sessionId, progressAt: inquiry.progressAt, triage }] : [];
@@ -111,6 +108,8 @@ export class Foreman {
       turns: settings.drift.turns,
       ask,
     };
-    return [{ type: 'drift-found', sessionId, findings: (await runDriftCheck(this.places, this.reader, check)).noted }];
+    return [
+      { type: 'drift-found', sessionId, findings: (await runDriftCheck(this.places, target.reader, check)).noted },
+    ];
   }
 }

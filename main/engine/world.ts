@@ -7,8 +7,8 @@ import type { Pager } from '../pagers/chain.ts';
 import type { Heartbeat } from '../pagers/heartbeat.ts';
 import { readNights } from '../report/history.ts';
 import { describeTotals } from '../report/words.ts';
-import { claudeReader } from '../sessions/claude/reader.ts';
 import { HookEvents } from '../sessions/hook-events.ts';
+import { readerFor } from '../sessions/readers.ts';
 import { SessionTracker, type Sighting } from '../sessions/tracker.ts';
 import { type Config, ConfigFile } from '../storage/config.ts';
 import { Inbox } from '../storage/inbox.ts';
@@ -78,10 +78,10 @@ export class RealWorld implements World {
     this.log = new Log(places.home);
     this.config = new ConfigFile(places);
     this.markers = new MarkerFile(places);
-    this.foreman = new Foreman(places, claudeReader);
-    this.hookEvents = new HookEvents(places.home, claudeReader);
+    this.foreman = new Foreman(places);
+    this.hookEvents = new HookEvents(places.home);
     this.ignoredFolder = judgeFolder(places);
-    this.tracker = new SessionTracker(claudeReader, options.onChange);
+    this.tracker = new SessionTracker(readerFor, options.onChange);
   }
 
   now(): number {

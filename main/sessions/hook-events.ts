@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type SpooledEvent, spoolFolder } from '../storage/hook-files.ts';
 import { listOrEmpty, readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';
 import type { FoundSession } from './assemble.ts';
-import type { AgentReader } from './reader.ts';
+import { readerOf } from './readers.ts';
 
 const eventSchema = z.object({
   event: z.string(),
@@ -17,10 +17,7 @@ const eventSchema = z.object({
 export class HookEvents {
   private files = new Map<string, { signature: string; event: SpooledEvent | undefined }>();
 
-  constructor(
-    private readonly home: string,
-    private readonly reader: AgentReader,
-  ) {}
+  constructor(private readonly home: string) {}
 
   /** The sessions, with what their hooks have said added. */
   sharpen(sessions: FoundSession[], now: number): FoundSession[] {
@@ -30,7 +27,7 @@ export class HookEvents {
       if (!events) return session;
       const hasRewakeHook = events.some(({ event }) => event === 'Rewake');
       const tmuxSocket = events.findLast(({ event }) => event !== 'Rewake')?.tmuxSocket;
-      return { ...session, ...this.reader.sharpen(session, events), hasRewakeHook, tmuxSocket };
+      return { ...session, ...readerOf(session).sharpen(session, events), hasRewakeHook, tmuxSocket };
     });
   }
 

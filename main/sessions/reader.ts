@@ -33,6 +33,8 @@ export interface Registration extends Omit<Client, 'liveness'> {
 export interface AgentReader {
   /** The client's process name, for counting those that keep no registry. */
   processName: string;
+  /** Whether a root, and so all that is under it, is this agent's. It goes by the path alone. */
+  claims(location: string): boolean;
   /** Null for a file that is no transcript. A subagent's file names its session in its records. */
   identify(fileName: string): { id: string; isSubagent: boolean } | null;
   /** The folder whose transcripts, at any depth, belong to this one's session. */
@@ -51,3 +53,5 @@ export interface AgentReader {
   runsCommand(commandLine: string, command: string): boolean;
   sharpen(session: SessionFacts, hookEvents: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'>;
 }
+
+export type ReaderFor = (location: string) => AgentReader;

@@ -3,7 +3,7 @@ import type { Client } from '../core/session.ts';
 import { MINUTE } from '../core/time.ts';
 import { listOrEmpty, readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';
 import { type ProcessInfo, pidDomain, pidExists, quickStartToken } from '../system/processes.ts';
-import type { AgentReader, Registration } from './reader.ts';
+import type { ReaderFor, Registration } from './reader.ts';
 
 export interface RegisteredClient extends Registration, Client {
   root: string;
@@ -13,21 +13,22 @@ export interface RegisteredClient extends Registration, Client {
 export class Registry {
   private entries = new Map<string, { signature: string; client: RegisteredClient }>();
 
-  constructor(private readonly reader: AgentReader) {}
+  constructor(private readonly readerFor: ReaderFor) {}
 
   /** `table` is a recent list of processes, for systems that give a start time no other way. */
   refresh(roots: string[], table: ProcessInfo[]): void {
     const known = this.entries;
     this.entries = new Map();
     for (const root of roots) {
-      const folder = this.reader.registryFolder(root);
-      for (const name of listOrEmpty(folder).filter(this.reader.isRegistryFile)) {
+      const reader = this.readerFor(root);
+      const folder = reader.registryFolder(root);
+      for (const name of listOrEmpty(folder).filter(reader.isRegistryFile)) {
         const file = path.join(folder, name);
         const signature = signatureOf(statOrNull(file));
         const before = known.get(file);
         const isUnchanged = before?.signature === signature;
         // A file caught half written leaves its last content in force.
-        const entry = (isUnchanged ? null : this.reader.parseRegistration(readJsonOrNull(file))) ?? before?.client;
+        const entry = (isUnchanged ? null : reader.parseRegistration(readJsonOrNull(file))) ?? before?.client;
         if (!entry) continue;
         const liveness = isUnchanged && before.client.liveness === 'dead' ? 'dead' : livenessOf(entry, root, table);
         this.entries.set(file, { signature, client: { ...entry, root, liveness } });

@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from '../core/time.ts';
 import { listProcesses, type ProcessInfo, pidExists } from '../system/processes.ts';
 import { assembleSessions, type FoundSession } from './assemble.ts';
 import { FolderWatch } from './folder-watch.ts';
-import type { AgentReader } from './reader.ts';
+import type { ReaderFor } from './reader.ts';
 import { type RegisteredClient, Registry } from './registry.ts';
 import { inSlices } from './slices.ts';
 import { listProjects, sweepFolder } from './sweep.ts';
@@ -51,10 +51,10 @@ export class SessionTracker {
   private isRegistryChanged = false;
 
   constructor(
-    private readonly reader: AgentReader,
+    private readonly readerFor: ReaderFor,
     private readonly onChange?: () => void,
   ) {
-    this.registry = new Registry(reader);
+    this.registry = new Registry(readerFor);
     this.watch = onChange ? new FolderWatch((folder, name) => this.noteChange(folder, name)) : null;
   }
 
@@ -98,7 +98,7 @@ export class SessionTracker {
     for (const client of [...before.values(), ...this.clients.values()]) {
       const [was, is] = [before.get(client.sessionId), this.clients.get(client.sessionId)];
       if (was?.statusAt === is?.statusAt && was?.liveness === is?.liveness) continue;
-      this.changedFiles.add(this.reader.transcriptPath(client.root, client));
+      this.changedFiles.add(this.readerFor(client.root).transcriptPath(client.root, client));
     }
   }
 
@@ -128,7 +128,7 @@ export class SessionTracker {
 
   private sweepProject(folder: string, { horizon }: Scope): Generator<void, Problem[]> {
     const wanted = (id: string): boolean => this.isAlive(id);
-    return sweepFolder(folder, this.reader, { horizon, wanted }, (file) => this.changedFiles.add(file));
+    return sweepFolder(folder, this.readerFor(folder), { horizon, wanted }, (file) => this.changedFiles.add(file));
   }
 
   private *readChanges(scope: Scope, now: number): Generator<void> {
@@ -138,9 +138,10 @@ export class SessionTracker {
       yield* this.sweepProject(folder, scope);
     }
     for (const file of drain(this.changedFiles)) {
-      const identity = this.reader.identify(path.basename(file));
+      const reader = this.readerFor(file);
+      const identity = reader.identify(path.basename(file));
       if (!identity) continue;
-      const transcript = this.transcripts.get(file) ?? new Transcript(file, identity, this.reader);
+      const transcript = this.transcripts.get(file) ?? new Transcript(file, identity, reader);
       this.transcripts.set(file, transcript);
       const knownFolders = transcript.folders.length;
       yield* transcript.catchUp(now, scope.horizon);
@@ -151,12 +152,13 @@ export class SessionTracker {
   private noteChange(folder: string, name: string | null): void {
     const roots = this.scope?.roots ?? [];
     const target = path.join(folder, name ?? '');
-    if (roots.some((root) => this.reader.registryFolder(root) === folder)) this.isRegistryChanged = true;
+    const reader = this.readerFor(folder);
+    if (roots.some((root) => this.readerFor(root).registryFolder(root) === folder)) this.isRegistryChanged = true;
     else if (roots.includes(folder)) this.changedFolders.add(target);
     else if (roots.includes(path.dirname(folder)) && name === null) this.changedFolders.add(folder);
-    else if (roots.includes(path.dirname(folder)) && this.reader.identify(name ?? '')) this.changedFiles.add(target);
+    else if (roots.includes(path.dirname(folder)) && reader.identify(name ?? '')) this.changedFiles.add(target);
     else {
-      const owner = [...this.transcripts.keys()].find((file) => target.startsWith(this.reader.subagentFolder(file)));
+      const owner = [...this.transcripts.keys()].find((file) => target.startsWith(reader.subagentFolder(file)));
       if (owner) this.changedFiles.add(owner);
     }
     this.onChange?.();
@@ -168,7 +170,7 @@ export class SessionTracker {
       this.busy(now).flatMap((transcript) => [path.dirname(transcript.path), ...transcript.folders]),
     );
     this.watch.keepOnly([
-      ...roots.flatMap((root) => [root, this.reader.registryFolder(root)]),
+      ...roots.flatMap((root) => [root, this.readerFor(root).registryFolder(root)]),
       ...[...busy].slice(0, MAX_BUSY_WATCHES),
       ...this.projects.slice(0, MAX_PROJECT_WATCHES),
     ]);
@@ -184,12 +186,13 @@ export class SessionTracker {
     return this.clients.get(sessionId ?? '')?.liveness === 'alive';
   }
 
-  private sighting({ horizon, ignoredFolder }: Scope, now: number): Sighting {
+  private sighting({ roots, horizon, ignoredFolder }: Scope, now: number): Sighting {
     const all = assembleSessions(this.transcripts.values(), this.clients, { horizon, now });
     const sessions = all.filter(({ cwd }) => cwd !== ignoredFolder);
 
+    const names = roots.map((root) => this.readerFor(root).processName);
     const pids = new Set(
-      this.table.filter(({ name, pid }) => name === this.reader.processName && pidExists(pid)).map(({ pid }) => pid),
+      this.table.filter(({ name, pid }) => names.includes(name) && pidExists(pid)).map(({ pid }) => pid),
     );
     for (const { client, cwd } of all) {
       if (client?.liveness === 'alive' && cwd === ignoredFolder) pids.delete(client.pid);

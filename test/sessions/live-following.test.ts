@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { claudeReader } from '../../main/sessions/claude/reader.ts';
+import { readerFor } from '../../main/sessions/readers.ts';
 import { SessionTracker } from '../../main/sessions/tracker.ts';
 import { ago, Home, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
-function track(home, onChange) {
-  const tracker = new SessionTracker(claudeReader, onChange);
+function track(home, onChange, { readers, roots = ['.claude/projects'] } = {}) {
+  const tracker = new SessionTracker((location) => readerFor(location, readers), onChange);
   onTestFinished(() => tracker.close());
   const scope = {
-    roots: [home.path('.claude/projects')],
+    roots: roots.map((root) => home.path(root)),
     horizon: ago(24 * 60),
     ignoredFolder: '/judge',
     countsProcesses: false,
@@ -50,6 +51,24 @@ describe('a running tracker', () => {
       return (await look(later))[0];
     });
     expect(found.activity.progressAt).toBe(now - 1000);
+  });
+
+  it("reads another agent's root with that agent's reader", async () => {
+    const other = {
+      ...claudeReader,
+      claims: (location) => location.includes('.other'),
+      identify: (name) => (name.endsWith('.log') ? { id: name.slice(0, -4), isSubagent: false } : null),
+      parseRecord: ({ when }) => claudeReader.parseRecord(record.apiError(when)),
+    };
+    const [home, now] = [new Home(), Date.now()];
+    home.append('ours', [record.step(now - 2000)]);
+    home.write('.other/projects/shop/theirs.log', record.lines({ when: now - 1000 }));
+    const look = track(home, undefined, { readers: [other], roots: ['.claude/projects', '.other/projects'] });
+    const found = (await look(now)).map(({ id, activity }) => [id, activity.progressAt, activity.failure?.at]);
+    expect(found.sort()).toEqual([
+      ['ours', now - 2000, undefined],
+      ['theirs', null, now - 1000],
+    ]);
   });
 
   it("leaves out the judge's own sessions", async () => {

@@ -16,6 +16,7 @@ const STATUSES = new Map<unknown, Client['status']>([
 
 export const claudeReader: AgentReader = {
   processName: 'claude',
+  claims: () => true,
   parseRecord,
   parseRegistration,
   runsCommand,
