@@ -1,6 +1,8 @@
 /** Something wrong with the watchdog or its set-up, rather than with a session. */
 export interface Problem {
   text: string;
+  /** Set where some advice depends on it. */
+  about?: 'transcripts' | 'spec';
   /** It cannot watch, or cannot page. */
   disabling?: boolean;
 }

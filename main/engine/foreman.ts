@@ -42,7 +42,7 @@ export class Foreman {
   private target(session: FoundSession): Target {
     const freshClient: Target['freshClient'] = () => {
       const registry = new Registry(readerFor);
-      registry.refresh(session.client ? [session.client.root] : [], []);
+      registry.refresh(session.client && !session.isOutOfReach ? [session.client.root] : [], []);
       return registry.clients().get(session.id) ?? null;
     };
     return { session, freshClient, reader: readerOf(session) };
@@ -93,7 +93,7 @@ export class Foreman {
         : assessByRules(item, output, settings.stuckTools, Date.now());
       return [{ type: 'assessed', sessionId, itemId: item.id, assessment }];
     }
-    if (!transcriptPath) return [];
+    if (!transcriptPath || target.session.isOutOfReach) return [];
     if (inquiry.about === 'stop') {
       const { task, turns } = await readConversation(transcriptPath, target.reader, 6);
       const triage =

@@ -137,14 +137,15 @@ export class RealWorld implements World {
 
   private async lookAtSessions(): Promise<Sighting> {
     const now = this.now();
-    const { roots, markerPath } = this.config.read();
+    const { roots, markerPath, settings } = this.config.read();
     const { marker } = this.markers.read(markerPath);
     const isLive = marker !== null && (marker.expiresAt ?? Infinity) > now;
     const missionStart = isLive ? (marker.startedAt ?? marker.modifiedAt) : now;
     const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
     try {
-      const { ignoredFolder } = this;
-      this.sighting = await this.tracker.look({ roots, horizon, ignoredFolder, countsProcesses: isLive }, now);
+      const mayHang = settings.projectsPath !== undefined;
+      const scope = { roots, mayHang, horizon, ignoredFolder: this.ignoredFolder, countsProcesses: isLive };
+      this.sighting = await this.tracker.look(scope, now);
       return this.sighting;
     } catch (error) {
       // What was last seen ages into silence, which pages.
@@ -161,6 +162,6 @@ function specProblems(marker: Marker | null): Problem[] {
     if (marker?.spec) readSpec(marker.spec);
     return [];
   } catch (error) {
-    return [{ text: `${errorText(error)}. Drift checks are paused.` }];
+    return [{ about: 'spec', text: `${errorText(error)}. Drift checks are paused.` }];
   }
 }

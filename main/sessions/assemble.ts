@@ -10,9 +10,16 @@ export interface FoundSession extends SessionFacts {
   client: RegisteredClient | null;
   transcriptPath: string | null;
   outputPath: string | null;
+  /** Its files are on a share that hangs, and must not be touched. */
+  isOutOfReach?: boolean;
   /** These two are known from the hooks. */
   tmuxSocket?: string | undefined;
   hasRewakeHook?: boolean;
+}
+
+/** A path at or under the session's root. */
+export function locationOf({ transcriptPath, client }: FoundSession): string {
+  return transcriptPath ?? client?.root ?? '';
 }
 
 /** Joins transcripts, subagents' files and registry entries into sessions: those alive, or written to since `horizon`. */

@@ -1,4 +1,4 @@
-import type { FoundSession } from './assemble.ts';
+import { type FoundSession, locationOf } from './assemble.ts';
 import { claudeReader } from './claude/reader.ts';
 import type { AgentReader } from './reader.ts';
 
@@ -10,6 +10,6 @@ export function readerFor(location: string, readers = READERS): AgentReader {
   return readers.find((reader) => reader.claims(location)) ?? claudeReader;
 }
 
-export function readerOf({ transcriptPath, client }: FoundSession): AgentReader {
-  return readerFor(transcriptPath ?? client?.root ?? '');
+export function readerOf(session: FoundSession): AgentReader {
+  return readerFor(locationOf(session));
 }

@@ -15,11 +15,14 @@ export class Registry {
 
   constructor(private readonly readerFor: ReaderFor) {}
 
-  /** `table` is a recent list of processes, for systems that give a start time no other way. */
-  refresh(roots: string[], table: ProcessInfo[]): void {
+  /**
+   * `table` is a recent list of processes, for systems that give a start time no other way.
+   * The clients of a root that no longer `answers` stay as they were last seen.
+   */
+  refresh(roots: string[], table: ProcessInfo[], answers = (_root: string): boolean => true): void {
     const known = this.entries;
-    this.entries = new Map();
-    for (const root of roots) {
+    this.entries = new Map([...known].filter(([, { client }]) => !answers(client.root)));
+    for (const root of roots.filter(answers)) {
       const reader = this.readerFor(root);
       const folder = reader.registryFolder(root);
       for (const name of listOrEmpty(folder).filter(reader.isRegistryFile)) {

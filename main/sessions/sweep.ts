@@ -6,10 +6,10 @@ import type { AgentReader } from './reader.ts';
 
 const FILES_PER_STEP = 64;
 
-/** The project folders under some roots, those with the newest sessions first. */
+/** The project folders under some roots, those with the newest sessions first, and a problem for each unreadable root. */
 export function* listProjects(roots: string[]): Generator<void, { folders: string[]; problems: Problem[] }> {
   const found: { folder: string; modifiedAt: number }[] = [];
-  const unreadable: string[] = [];
+  const problems: Problem[] = [];
   for (const root of roots) {
     try {
       for (const name of fs.readdirSync(root)) {
@@ -19,13 +19,17 @@ export function* listProjects(roots: string[]): Generator<void, { folders: strin
         if (found.length % FILES_PER_STEP === 0) yield;
       }
     } catch (error) {
-      unreadable.push(`Transcripts in ${root} cannot be read: ${causeOf(error)}`);
+      problems.push(unreadable(root, causeOf(error)));
     }
   }
   return {
     folders: found.sort((a, b) => b.modifiedAt - a.modifiedAt).map(({ folder }) => folder),
-    problems: unreadable.map((text) => ({ text, disabling: unreadable.length === roots.length })),
+    problems,
   };
+}
+
+export function unreadable(folder: string, cause: string): Problem {
+  return { about: 'transcripts', text: `Transcripts in ${folder} cannot be read: ${cause}` };
 }
 
 /**
@@ -43,7 +47,7 @@ export function* sweepFolder(
     names = fs.readdirSync(folder);
   } catch (error) {
     const isGone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
-    return isGone ? [] : [{ text: `Transcripts in ${folder} cannot be read: ${causeOf(error)}` }];
+    return isGone ? [] : [unreadable(folder, causeOf(error))];
   }
   let seen = 0;
   for (const name of names) {

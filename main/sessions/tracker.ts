@@ -1,13 +1,15 @@
 import path from 'node:path';
 import type { Problem } from '../core/problem.ts';
 import { MINUTE, SECOND } from '../core/time.ts';
-import { listProcesses, type ProcessInfo, pidExists } from '../system/processes.ts';
-import { assembleSessions, type FoundSession } from './assemble.ts';
+import { listProcesses, type ProcessInfo } from '../system/processes.ts';
+import { assembleSessions, type FoundSession, locationOf } from './assemble.ts';
+import { countClients } from './census.ts';
 import { FolderWatch } from './folder-watch.ts';
 import type { ReaderFor } from './reader.ts';
 import { type RegisteredClient, Registry } from './registry.ts';
+import { Shares } from './shares.ts';
 import { inSlices } from './slices.ts';
-import { listProjects, sweepFolder } from './sweep.ts';
+import { listProjects, sweepFolder, unreadable } from './sweep.ts';
 import { Transcript } from './transcript.ts';
 
 const MAX_PROJECT_WATCHES = 380;
@@ -21,6 +23,8 @@ const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
 
 export interface Scope {
   roots: string[];
+  /** The roots were chosen by the user, and so may be on network shares. */
+  mayHang: boolean;
   /** Sessions that are neither alive nor written to since then are ignored. */
   horizon: number;
   /** Sessions in this folder are our own judge's. */
@@ -34,16 +38,20 @@ export interface Sighting {
   problems: Problem[];
 }
 
-/** Knows the sessions under some roots. Given `onChange`, it also follows them live. */
+/**
+ * Knows the sessions under some roots. Given `onChange`, it also follows them live.
+ * The sessions of a root that hangs age from what was last seen of them, and so page.
+ */
 export class SessionTracker {
   private readonly transcripts = new Map<string, Transcript>();
   private readonly changedFiles = new Set<string>();
   private readonly changedFolders = new Set<string>();
   private readonly registry: Registry;
+  private readonly shares = new Shares();
   private readonly watch: FolderWatch | null;
   private clients = new Map<string, RegisteredClient>();
   private projects: string[] = [];
-  private sweepProblems: Problem[] = [];
+  private problems: Record<'ofRoots' | 'ofFolders', Problem[]> = { ofRoots: [], ofFolders: [] };
   private scope: Scope | null = null;
   private table: ProcessInfo[] = [];
   private readonly lastDone = { poll: 0, table: 0, sweep: 0, look: 0 };
@@ -65,6 +73,7 @@ export class SessionTracker {
       this.scope?.roots.join('\n') !== scope.roots.join('\n') || scope.horizon < this.scope.horizon - MINUTE;
     // After a pause, as for sleep, nothing may be decided from what was seen before it.
     const isStale = isWider || isDue('look', MINUTE);
+    const isPollDue = isStale || isDue('poll', POLL_EVERY);
     this.scope = scope;
     this.lastDone.look = now;
     if (scope.countsProcesses && isDue('table', PROCESS_TABLE_LIFE)) {
@@ -72,10 +81,11 @@ export class SessionTracker {
       this.table = await listProcesses();
     }
 
-    const isPollDue = isStale || isDue('poll', POLL_EVERY);
+    const isRootBack =
+      isPollDue && (await this.shares.probe(scope.mayHang ? scope.roots : [], isStale ? 'long' : 'short'));
     if (isPollDue || this.isRegistryChanged) this.readRegistry(scope);
-    if (isStale) await this.sweep(scope, now);
-    else if (isDue('sweep', this.sweepRest)) void this.sweep(scope, now).then(this.onChange);
+    if (isStale || isRootBack) await this.sweep(scope, now);
+    else if (isPollDue && isDue('sweep', this.sweepRest)) void this.sweep(scope, now).then(this.onChange);
     if (isPollDue) {
       this.lastDone.poll = now;
       for (const { path } of this.busy(now)) this.changedFiles.add(path);
@@ -91,7 +101,7 @@ export class SessionTracker {
 
   private readRegistry({ roots }: Scope): void {
     this.isRegistryChanged = false;
-    this.registry.refresh(roots, this.table);
+    this.registry.refresh(roots, this.table, this.shares.answers);
     const before = this.clients;
     this.clients = this.registry.clients();
     // A client's last records and its change of status belong together, so neither is read without the other.
@@ -111,12 +121,13 @@ export class SessionTracker {
   }
 
   private *sweepAll(scope: Scope, now: number): Generator<void> {
-    const { folders, problems } = yield* listProjects(scope.roots);
+    const { folders, problems } = yield* listProjects(scope.roots.filter(this.shares.answers));
     this.projects = folders;
     // Watch first, so that a file written during the sweep is caught by one or the other.
     this.placeWatches(scope, now);
-    for (const folder of folders) problems.push(...(yield* this.sweepProject(folder, scope)));
-    this.sweepProblems = problems;
+    const ofFolders: Problem[] = [];
+    for (const folder of folders) ofFolders.push(...(yield* this.sweepProject(folder, scope)));
+    this.problems = { ofRoots: problems, ofFolders };
 
     for (const [file, transcript] of this.transcripts) {
       const isInScope = scope.roots.some((root) => file.startsWith(root + path.sep));
@@ -126,18 +137,21 @@ export class SessionTracker {
     }
   }
 
-  private sweepProject(folder: string, { horizon }: Scope): Generator<void, Problem[]> {
+  private *sweepProject(folder: string, { horizon }: Scope): Generator<void, Problem[]> {
+    if (!this.shares.answers(folder)) return [];
     const wanted = (id: string): boolean => this.isAlive(id);
-    return sweepFolder(folder, this.readerFor(folder), { horizon, wanted }, (file) => this.changedFiles.add(file));
+    return yield* sweepFolder(folder, this.readerFor(folder), { horizon, wanted }, (file) =>
+      this.changedFiles.add(file),
+    );
   }
 
   private *readChanges(scope: Scope, now: number): Generator<void> {
-    for (const folder of drain(this.changedFolders)) {
+    for (const folder of drain(this.changedFolders).filter(this.shares.answers)) {
       if (!this.projects.includes(folder)) this.projects.unshift(folder);
       this.watch?.add(folder);
       yield* this.sweepProject(folder, scope);
     }
-    for (const file of drain(this.changedFiles)) {
+    for (const file of drain(this.changedFiles).filter(this.shares.answers)) {
       const reader = this.readerFor(file);
       const identity = reader.identify(path.basename(file));
       if (!identity) continue;
@@ -170,9 +184,9 @@ export class SessionTracker {
       this.busy(now).flatMap((transcript) => [path.dirname(transcript.path), ...transcript.folders]),
     );
     this.watch.keepOnly([
-      ...roots.flatMap((root) => [root, this.readerFor(root).registryFolder(root)]),
-      ...[...busy].slice(0, MAX_BUSY_WATCHES),
-      ...this.projects.slice(0, MAX_PROJECT_WATCHES),
+      ...roots.filter(this.shares.answers).flatMap((root) => [root, this.readerFor(root).registryFolder(root)]),
+      ...[...busy].filter(this.shares.answers).slice(0, MAX_BUSY_WATCHES),
+      ...this.projects.filter(this.shares.answers).slice(0, MAX_PROJECT_WATCHES),
     ]);
   }
 
@@ -189,24 +203,20 @@ export class SessionTracker {
   private sighting({ roots, horizon, ignoredFolder }: Scope, now: number): Sighting {
     const all = assembleSessions(this.transcripts.values(), this.clients, { horizon, now });
     const sessions = all.filter(({ cwd }) => cwd !== ignoredFolder);
+    for (const session of sessions) session.isOutOfReach = !this.shares.answers(locationOf(session));
 
-    const names = roots.map((root) => this.readerFor(root).processName);
-    const pids = new Set(
-      this.table.filter(({ name, pid }) => names.includes(name) && pidExists(pid)).map(({ pid }) => pid),
-    );
-    for (const { client, cwd } of all) {
-      if (client?.liveness === 'alive' && cwd === ignoredFolder) pids.delete(client.pid);
-      else if (client?.liveness === 'alive') pids.add(client.pid);
-    }
-
-    const problems = [...this.sweepProblems];
+    const hung = roots.filter((root) => !this.shares.answers(root));
+    const ofRoots = [...hung.map((root) => unreadable(root, 'it does not answer')), ...this.problems.ofRoots];
+    const disabling = ofRoots.length >= roots.length;
+    const problems = [...ofRoots.map((problem) => ({ ...problem, disabling })), ...this.problems.ofFolders];
     for (const { main } of this.transcripts.values()) {
       if (main.problem && main.exists) problems.push({ text: `${main.path} ${main.problem}` });
     }
     if (this.watch?.isExhausted) {
       problems.push({ text: 'The system has no file watches left (fs.inotify), so sessions are polled instead' });
     }
-    return { sessions, liveProcesses: pids.size, problems };
+    const names = roots.map((root) => this.readerFor(root).processName);
+    return { sessions, liveProcesses: countClients(this.table, names, all, ignoredFolder), problems };
   }
 }
 

@@ -12,7 +12,7 @@ export const USUAL_NTFY_SERVER = 'https://ntfy.sh';
 
 /** What the first run says, in the window and in the terminal alike. */
 export function introduce({ snapshot, surroundings: { config, problems, pagers } }: Look): Introduction {
-  const unreadable = problems.find(({ text }) => text.startsWith('Transcripts in'));
+  const unreadable = problems.find(({ about }) => about === 'transcripts');
   const { windowStartHour, windowEndHour, pavlokAfterMinutes } = config.settings;
   const when =
     windowStartHour % 24 === windowEndHour % 24

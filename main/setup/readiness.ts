@@ -46,7 +46,7 @@ export async function checkReadiness(look: Look, machine: Machine): Promise<Read
 }
 
 function transcriptsReadable({ surroundings }: Look): Finding {
-  const problem = surroundings.problems.find(({ text }) => text.startsWith('Transcripts in'));
+  const problem = surroundings.problems.find(({ about }) => about === 'transcripts');
   if (!problem) return ok(`Transcripts are readable in ${surroundings.config.roots.join(', ')}`);
   return (problem.disabling ? fail : warn)(
     problem.text,
@@ -190,7 +190,7 @@ function hooksInPlace({ decision: { mission, policy } }: Look, { places }: Machi
 
 function specApplies({ decision: { mission, sessions }, surroundings }: Look): Finding | null {
   if (!mission?.spec) return null;
-  const problem = surroundings.problems.find(({ text }) => text.startsWith('The spec'));
+  const problem = surroundings.problems.find(({ about }) => about === 'spec');
   if (problem) return warn(problem.text, 'Arm again with a text file as the spec.');
   if (sessions.some(({ role, facts }) => role === 'watched' && specFor(mission, facts.cwd)))
     return ok(`The work is checked against ${mission.spec}`);

@@ -7,7 +7,7 @@ import { ago, CLI, Home, pause, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { serve } from '../support/services.ts';
 
-// Real processes under abuse. Linux only, and the disk and inotify tests need root.
+// Real processes under abuse. Linux only, and the disk, share and inotify tests need root.
 
 async function armed(settings) {
   const phone = await serve(() => [200]);
@@ -138,6 +138,58 @@ describe('it goes on paging, and only once,', () => {
     await until(() => pages().length > 0);
     await home.cli('ack');
     expect([pages().length, home.log().find(({ outcome }) => outcome === 'acknowledged').by]).toEqual([1, 'watch']);
+  });
+});
+
+describe('when a share hangs,', () => {
+  async function withShare() {
+    const armedHome = await armed({ projectsPath: ['~/.claude/projects', '~/share/projects'] });
+    const { home } = armedHome;
+    const share = home.path('share');
+    fs.mkdirSync(share);
+    home.lend('df');
+    const mount = (args, ...stdio) => execFileSync('mount', ['-i', ...args, share], { stdio: [0, 1, 2, ...stdio] });
+    mount(['-t', 'tmpfs', 'tmpfs']);
+    onTestFinished(() => execFileSync('umount', ['--lazy', share]));
+    const write = (records) => home.write('share/projects/-far/far.jsonl', record.lines(records.flat()));
+
+    /** Covers it with a FUSE file system that nobody serves. */
+    function hang() {
+      let device = fs.openSync('/dev/fuse', 'r+');
+      mount(['-t', 'fuse', '-o', 'fd=3,rootmode=40000,user_id=0,group_id=0', 'hung'], device);
+      const mend = () => {
+        if (device === null) return;
+        execFileSync('umount', ['--lazy', '--no-canonicalize', share]);
+        fs.closeSync(device);
+        device = null;
+      };
+      onTestFinished(mend);
+      return mend;
+    }
+    write([record.step(ago(1))]);
+    return { ...armedHome, hang, write };
+  }
+
+  it('a check names it, pages for a session elsewhere, and exits', async () => {
+    const { home, pages, fail, hang } = await withShare();
+    hang();
+    fail();
+    expect(await home.json('check')).toMatchObject({ outcome: 'paged', code: 0 });
+    expect([pages().length, home.log().at(-1).problems]).toEqual([1, [expect.stringMatching(/share.*not answer/)]]);
+  });
+
+  it('an engine keeps its sessions, pages for one elsewhere, and reads it again once it answers', async () => {
+    const { home, pages, fail, hang, write } = await withShare();
+    const engine = await home.watch();
+    const mend = hang();
+    await until(() => engine.out.includes('does not answer'));
+    expect(home.events('fault')).toEqual([]);
+    fail();
+    await until(() => pages().length > 0);
+
+    mend();
+    write([record.step(ago(1)), record.apiError(ago(0))]);
+    await until(() => home.events('fault').some(({ id }) => id === 'far'));
   });
 });
 
