@@ -118,13 +118,18 @@ function failed(reading: Reading): Status | null {
   const dueAt = Math.max(troubleSince, tryingSince ?? 0) + grace;
   const common = {
     since,
-    trouble: { since: troubleSince, dueAt, progressAt },
+    trouble: { since: waitsForReset ? overdueAt(troubleSince, grace) : since, dueAt, progressAt },
     expectedBackAt: waitsForReset ? dueAt : null,
   };
   if (tryingSince !== null && now < tryingSince + grace && now < dueAt) return status('retrying', common);
   return failure.limit
     ? status('limited', { ...common, untilAt })
     : status('failed', { ...common, cause: failure.cause });
+}
+
+/** A client that comes back by itself takes a moment over it, which is no fault. */
+function overdueAt(expectedAt: number, grace: number): number {
+  return expectedAt + Math.min(MINUTE, grace);
 }
 
 function mayWaitFor(resetAt: number, { policy, tonightEndsAt }: Reading): boolean {
@@ -217,7 +222,7 @@ function atRest({ session, activity, progressAt, grace, tonightEndsAt }: Reading
       cause: 'scheduled',
       since,
       untilAt: next.dueAt,
-      trouble: { since: Math.min(missedAt + MINUTE, dueAt), dueAt, progressAt },
+      trouble: { since: overdueAt(missedAt, grace), dueAt, progressAt },
       expectedBackAt: next.dueAt < tonightEndsAt ? dueAt : null,
     });
   }

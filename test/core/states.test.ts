@@ -132,9 +132,9 @@ describe('nothing pages for', () => {
 
   it('a limit that resets tonight, after which work goes on', async () => {
     const night = await work(armedNight(), '01:50');
-    await stop(night, 'shop', record.usageLimit(T, at('05:00'))).until('05:01');
+    await stop(night, 'shop', record.usageLimit(T, at('05:00'))).until('05:00:30');
     expect((await work(resume(night), '06:00')).sent).toEqual([]);
-    expect(night.notices[0]).toBe('01:50 shop: usage limit until 05:00');
+    expect(night.notices).toEqual(['01:50 shop: usage limit until 05:00']);
   });
 
   it('Escape before any reply, and a new prompt an hour later', async () => {
