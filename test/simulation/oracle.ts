@@ -1,4 +1,4 @@
-import { CAP, GRACE, REPAGE, SILENCE, within } from './script.ts';
+import { CAP, GRACE, NUDGES, REPAGE, SILENCE, STALL, within } from './script.ts';
 
 // What the promises require of a night, worked out from its script alone.
 
@@ -12,11 +12,14 @@ const lastProgress = (seen, minute) => seen.progress.findLast((at) => at <= minu
 /** Times that were written before the clock was set back are in doubt by that much. */
 const doubt = ({ setBack }, minute) => (setBack && minute >= setBack.at ? setBack.by + GRACE + 1 : 0);
 
+const isAllDone = ({ sessions }) => sessions.every(({ episodes }) => episodes.at(-1)?.verdict === 'DONE');
+
 /** The faults that should page: each session's own, and the silence after all have finished. */
 function faultsOf(script, seen) {
   const episodes = episodesOf(script);
   const own = episodes.filter(({ dueAt }) => dueAt !== null);
-  const allFinished = script.sessions.every(({ episodes }) => episodes.at(-1)?.kind === 'finish');
+  const isAtRest = (last) => last?.kind === 'finish' && last.dueAt === null;
+  const allFinished = script.sessions.every(({ episodes }) => isAtRest(episodes.at(-1))) && !isAllDone(script);
   const quietFrom = seen.progress.at(-1);
   const silence = {
     id: null,
@@ -32,7 +35,7 @@ function faultsOf(script, seen) {
 /** From when an acknowledgement covers it. A stall is only a fault once it is due. */
 function knownFrom({ kind, stoppedAt, dueAt }) {
   if (kind === 'hang' || kind === 'silence') return dueAt;
-  return stoppedAt + ({ 'wake-up': 1, 'error-loop': 4 }[kind] ?? 0);
+  return stoppedAt + ({ 'wake-up': 1, limit: 1, finish: 1, 'error-loop': 4 }[kind] ?? 0);
 }
 
 function acknowledgedAt(fault, { answers }) {
@@ -50,7 +53,9 @@ function deadlineOf(fault, script, seen) {
     ...seen.crashes.map(({ from, to }) => ({ from, to: to + 1 })),
     ...seen.answers.filter(({ until }) => until).map(({ minute, until }) => ({ from: minute, to: until })),
   ].sort((a, b) => a.from - b.from);
-  let deadline = Math.max(fault.dueAt, script.window.from) + (fault.kind === 'silence' ? 5 : step);
+  // A page may wait for nudges, but no longer than for a stall.
+  const dueAt = fault.nudgeableFrom === undefined ? fault.dueAt : knownFrom(fault) + STALL;
+  let deadline = Math.max(dueAt, script.window.from) + (fault.kind === 'silence' ? 5 : step);
   deadline += doubt(script, deadline);
   for (const { from, to } of obstacles) {
     if (from <= deadline && to >= fault.stoppedAt) deadline = Math.max(deadline, to + 5);
@@ -89,7 +94,10 @@ function unfoundedSends(script, seen) {
     );
     const isAwaited = episodes.some(({ from, backAt }) => from <= minute && minute < backAt);
     const isSilent =
-      /no progress/.test(message.reason) && minute - lastProgress(seen, minute) >= SILENCE - slack && !isAwaited;
+      /no progress/.test(message.reason) &&
+      minute - lastProgress(seen, minute) >= SILENCE - slack &&
+      !isAwaited &&
+      !isAllDone(script);
     const answers = seen.answers.filter((answer) => answer.minute <= minute);
     const isAnswered = (fault) => acknowledgedAt(fault, seen) + slack <= minute && !answers.some(({ until }) => until);
 
@@ -141,8 +149,31 @@ function isUndisturbed({ offline, sessions, role, sleeps }, { crashes, answers }
   );
 }
 
+function wrongRemedies(script, seen) {
+  const isSmooth = script.role === 'tray' && !script.setBack && script.sleeps.length + seen.crashes.length === 0;
+  const times = (chores, episode) => chores.filter((chore) => chore.episode === episode).length;
+  const nudges = seen.nudges.flatMap(({ minute, id, episode }) => {
+    if (!(minute >= episode?.nudgeableFrom)) return `forbidden nudge: ${id} at ${minute}, in ${episode?.kind}`;
+    return times(seen.nudges, episode) > NUDGES ? `too many nudges: ${id} at ${minute}` : [];
+  });
+  const questions = seen.questions.flatMap(({ minute, id, episode }) => {
+    if (episode?.kind !== 'finish') return `needless question: ${id} at ${minute}, in ${episode?.kind}`;
+    const isRepeated = isSmooth && times(seen.questions, episode) > 1;
+    return isRepeated ? `repeated question: ${id} at ${minute}` : [];
+  });
+  const wakings = episodesOf(script).flatMap((episode) => {
+    const isSoonCured = isSmooth && script.nudging === 'arrives' && episode.curableFrom <= episode.nudgeableFrom + 6;
+    const isFor = (send) =>
+      within(send.minute, { ...episode, to: episode.to + 1 }) &&
+      send.message.sessions.length === 1 &&
+      names(send, episode.id);
+    return isSoonCured && seen.sends.some(isFor) ? `woken before nudging: ${episode.id} ${episode.kind}` : [];
+  });
+  return [...nudges, ...questions, ...wakings];
+}
+
 export function brokenPromises(script, seen) {
-  return [...missedPages(script, seen), ...unfoundedSends(script, seen), ...passedLimits(script, seen)];
+  return [missedPages, unfoundedSends, passedLimits, wrongRemedies].flatMap((check) => check(script, seen));
 }
 
 /** The plain rule: the newest write of any kind is over 120 minutes old, looked at every 15, with the same cap. */

@@ -3,13 +3,15 @@ import { claudeReader } from '../../main/sessions/claude/reader.ts';
 import { datingFor, digestLine, emptyDigest } from '../../main/sessions/digest.ts';
 import { Night } from '../support/night.ts';
 import * as record from '../support/records.ts';
-import { CAP, REPAGE, within } from './script.ts';
+import { CAP, REPAGE, STALL, within } from './script.ts';
 
 const CHECK_EVERY = 5;
 const SNOOZE = 10;
 
+const loggedOut = (now) => record.apiError(now, 'API Error: 401', { error: 'authentication_failed' });
+
 /** What a session writes, and what its client says, in one minute of an episode. */
-function act({ kind, from, backAt }, minute, now) {
+function act({ kind, from, backAt, isLoggedOut }, minute, now) {
   const back = now + (backAt - minute) * MINUTE;
   if (kind === 'error-loop') return [record.step(now, './migrate.sh', 'refused', { isError: true })];
   if (kind === 'retry-loop')
@@ -17,7 +19,7 @@ function act({ kind, from, backAt }, minute, now) {
   if (minute > from) return null;
   const last = record.step(now);
   return {
-    outage: () => [[...last, record.apiError(now)], { status: 'idle' }],
+    outage: () => [[...last, isLoggedOut ? loggedOut(now) : record.apiError(now)], { status: 'idle' }],
     blip: () => [[...last, record.apiError(now)], { status: 'idle' }],
     prompt: () => [[record.call(now, 'asks')], { status: 'waiting', waitingFor: 'permission' }],
     crash: () => [[record.call(now, 'dies')], { liveness: 'dead' }],
@@ -29,11 +31,20 @@ function act({ kind, from, backAt }, minute, now) {
   }[kind]();
 }
 
-/** Runs the real engine through a script, and returns what an outsider could have seen. */
+/** Runs the real engine through a script, and returns what an outsider could have seen. A cure ends its episode. */
 export async function play(script) {
   const { random, window, setBack } = script;
   const night = new Night(script.settings, { start: script.armedAt, role: script.role });
-  const seen = { sends: [], answers: [], crashes: [], writes: [], progress: [], leftRunning: [] };
+  const seen = {
+    sends: [],
+    answers: [],
+    crashes: [],
+    writes: [],
+    progress: [],
+    leftRunning: [],
+    nudges: [],
+    questions: [],
+  };
   const files = new Map(script.sessions.map(({ id }) => [id, { records: [], modifiedAt: 0 }]));
   let minute = 0;
   let answerAt = Infinity;
@@ -101,6 +112,40 @@ export async function play(script) {
       seen.progress.push(minute);
   }
 
+  const episodeOf = (sessionId) =>
+    script.sessions.find(({ id }) => id === sessionId).episodes.find((episode) => within(minute, episode));
+
+  function nudge({ faultKey, sessionId }) {
+    const episode = episodeOf(sessionId);
+    seen.nudges.push({ minute, id: sessionId, episode });
+    const way = script.nudging === 'arrives' ? 'tmux' : null;
+    if (way && episode) {
+      const isCured = minute >= episode.curableFrom;
+      const outcome = isCured ? record.step(night.now) : [record.apiError(night.now)];
+      write(sessionId, [record.prompt(night.now, 'continue', 'sdk'), ...outcome], {
+        status: isCured ? 'busy' : 'idle',
+      });
+      if (isCured) {
+        episode.to = minute;
+        seen.progress.push(minute);
+      }
+    }
+    return [{ type: 'nudged', faultKey, sessionId, way, detail: 'simulated' }];
+  }
+
+  function judge({ key, inquiry }) {
+    const episode = episodeOf(inquiry.sessionId);
+    seen.questions.push({ minute, id: inquiry.sessionId, episode });
+    if (script.judge === 'hangs') return new Promise(() => {});
+    if (!episode?.verdict) return [{ type: 'answered', key, judgeError: 'The judge is down' }];
+    const triage = { verdict: episode.verdict, reason: 'simulated' };
+    return [
+      { type: 'verdict', ...inquiry, triage },
+      { type: 'answered', key },
+    ];
+  }
+  night.foreman = (chore) => (chore.type === 'nudge' ? nudge(chore) : judge(chore));
+
   async function answer() {
     const isSnooze = script.owner === 'snoozes' && !seen.answers.some(({ until }) => until);
     // An order waits in the inbox until its effect is saved, so a crash cannot lose it.
@@ -118,10 +163,10 @@ export async function play(script) {
   const lively = script.sessions
     .flatMap(({ episodes }) => episodes)
     .flatMap(({ from, dueAt, backAt, to }) => [
-      [from, 1],
+      [from, script.nudging || script.judge ? STALL + 1 : 1],
       [backAt, 3],
       [to, 1],
-      [dueAt && Math.max(dueAt, window.from), CAP * REPAGE],
+      [dueAt && Math.max(dueAt, window.from), CAP * REPAGE + (script.nudging ? STALL : 0)],
     ])
     .map(([from, length]) => ({ from: from ?? Infinity, to: from + length }));
   const isLooking = () =>

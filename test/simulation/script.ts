@@ -3,10 +3,11 @@ import { DateTime } from 'luxon';
 // A night's script: what happens, in whole minutes since arming, with no word of the engine's.
 
 export const GRACE = 5;
-const STALL = 20;
+export const STALL = 20;
 export const SILENCE = 120;
 export const REPAGE = 30;
 export const CAP = 3;
+export const NUDGES = 3;
 
 /** Half of these evenings come before a change of daylight saving time. */
 const EVENINGS = [
@@ -61,7 +62,34 @@ function episodeOf(random, from) {
     : { kind, from, backAt, to: Infinity, stoppedAt: backAt, dueAt: backAt + GRACE };
 }
 
+/** Switches nudging and a judge on for some nights, and settles what each would meet. */
+function withRemedies(script, random) {
+  const nudging = random.chance(0.3) ? random.pick(['arrives', 'arrives', 'cannot arrive']) : null;
+  const judge = random.chance(0.3) ? random.pick(['answers', 'answers', 'is down', 'hangs']) : null;
+  for (const episode of script.sessions.flatMap(({ episodes }) => episodes)) {
+    const { kind, from } = episode;
+    if (kind === 'finish' && judge === 'answers') {
+      episode.verdict = random.pick(['FINE', 'DONE', 'NEEDS_NUDGE', 'ESCALATE']);
+      if (episode.verdict === 'NEEDS_NUDGE' || episode.verdict === 'ESCALATE')
+        Object.assign(episode, { stoppedAt: from, dueAt: from + GRACE });
+    }
+    episode.isLoggedOut = kind === 'outage' && random.chance(0.2);
+    const isCurable = ['outage', 'blip', 'retry-loop', 'limit'].includes(kind) || episode.verdict === 'NEEDS_NUDGE';
+    if (!nudging || !isCurable || episode.isLoggedOut) continue;
+    episode.nudgeableFrom = episode.backAt ?? from;
+    // From then on, a nudge brings it back to work.
+    episode.curableFrom = episode.nudgeableFrom + (kind === 'retry-loop' ? Infinity : random.pick([0, 2, 6, Infinity]));
+  }
+  const settings = { ...script.settings, nudge: { enabled: nudging !== null } };
+  if (judge) settings.judge = { type: 'command', command: 'judge' };
+  return { ...script, settings, nudging, judge };
+}
+
 export function scriptOf(seed) {
+  return withRemedies(unaidedScriptOf(seed), generator(-seed));
+}
+
+function unaidedScriptOf(seed) {
   const random = generator(seed);
   const [zone, date] = random.pick(EVENINGS);
   const [startHour, endHour] = random.pick([
