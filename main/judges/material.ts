@@ -1,6 +1,9 @@
 import type { Turn } from '../core/findings.ts';
 import { maskSecrets } from '../core/masking.ts';
 
+/** In characters. With the largest spec they stay within Jev's 32,000 tokens. */
+export const EXCERPT = { stop: 10_000, drift: 30_000, task: 2000, output: 4000 };
+
 /** Keeps both ends of a long text. Masks first, so that the cut cannot leave half a secret unrecognised. */
 export function clip(text: string, limit: number): string {
   const masked = maskSecrets(text.trim());

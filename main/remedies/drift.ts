@@ -4,7 +4,7 @@ import { maskSecrets } from '../core/masking.ts';
 import { plainLine } from '../core/text.ts';
 import { utcText } from '../core/time.ts';
 import type { Question } from '../judges/judge.ts';
-import { driftQuestion, type JudgedDrift } from '../judges/questions.ts';
+import { driftQuestion, type JudgedDrift } from '../judges/questions/drift.ts';
 import { readConversation } from '../sessions/conversation.ts';
 import type { AgentReader } from '../sessions/reader.ts';
 import type { Places } from '../storage/places.ts';

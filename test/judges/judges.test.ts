@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { maskSecrets } from '../../main/core/masking.ts';
 import { askJudge, judgeSettings } from '../../main/judges/kinds.ts';
-import { driftQuestion, itemQuestion, stopQuestion } from '../../main/judges/questions.ts';
+import { driftQuestion } from '../../main/judges/questions/drift.ts';
+import { itemQuestion } from '../../main/judges/questions/item.ts';
+import { stopQuestion } from '../../main/judges/questions/stop.ts';
 import { ago, Home } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { serve, TOKEN } from '../support/services.ts';
