@@ -38,24 +38,27 @@ function readInput(): Record<string, unknown> {
   return {};
 }
 
+/** A subagent reads only why its call failed. If it never did, its parent reads that at the next prompt. */
+function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
+  if (bySubagent) return event === 'PostToolUseFailure' ? ['subagent'] : [];
+  return event === 'UserPromptSubmit' ? ['note', 'subagent'] : ['note'];
+}
+
 function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
   const bySubagent = input.agent_id !== undefined;
   if (TAKES_CONTEXT.includes(event)) {
-    const own: MessageKind[] = event === 'PostToolUseFailure' ? ['subagent'] : [];
-    const kinds: MessageKind[] = bySubagent
-      ? own
-      : ['note', ...(event === 'UserPromptSubmit' ? (['subagent'] as const) : [])];
-    const additionalContext = claimMessages(home, sessionId, kinds, CONTEXT_ROOM).join('\n\n');
+    const additionalContext = claimMessages(home, sessionId, kindsTaken(event, bySubagent), CONTEXT_ROOM).join('\n\n');
     if (additionalContext)
       fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } }));
   }
   // A subagent's failure is not its parent's, but its dialog is.
   if (bySubagent && event !== 'PermissionRequest' && !event.startsWith('PostToolUse')) return;
   const kind = event === 'StopFailure' ? input.error : (input.notification_type ?? input.reason ?? input.source);
+  const detail = input.is_interrupt === true && !bySubagent ? 'interrupt' : kind;
   spool(home, sessionId, {
     event,
     at: Date.now(),
-    detail: input.is_interrupt === true && !bySubagent ? 'interrupt' : isSafeName(kind) ? kind : undefined,
+    detail: isSafeName(detail) ? detail : undefined,
     tool: isSafeName(input.tool_name) ? input.tool_name : undefined,
     tmuxSocket: env.TMUX?.replace(/,\d+,\d+$/, ''),
   });
