@@ -5,7 +5,7 @@ import { isAfter, latest, MINUTE, utcText } from './time.ts';
 
 const OWN_NUDGE = MINUTE / 2;
 
-/** Applies what people said: acknowledgements, snoozes, and prompts that show they are back. */
+/** Applies what people said: acknowledgements and snoozes. */
 export function heedAnswers(pass: Pass): void {
   const { state } = pass;
   for (const input of pass.facts.inputs) {
@@ -21,12 +21,17 @@ export function heedAnswers(pass: Pass): void {
     if (state.alarm?.id === alarmId) acknowledge(pass, ringingFaults(state, state.alarm.faultKeys), pager);
   }
   endSnooze(pass);
-  for (const fault of openFaults(state)) liftAcknowledgement(pass, fault);
+}
+
+/** Must come before faults are tracked: the same prompt may end one, and its relapse would find the count used up. */
+export function heedPrompts(pass: Pass): void {
+  for (const fault of openFaults(pass.state)) liftAcknowledgement(pass, fault);
 }
 
 function acknowledge(pass: Pass, faults: Fault[], by: string): void {
+  if (faults.length === 0) return;
   pass.state.snoozedUntil = null;
-  if (faults.length > 0) pass.events.push({ event: 'acknowledged', by });
+  pass.events.push({ event: 'acknowledged', by });
   for (const fault of faults) {
     fault.acknowledgedAt = pass.now;
     fault.owedPage = false;

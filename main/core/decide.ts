@@ -1,5 +1,5 @@
 import { currentPage, raiseAlarm, silenceAlarm } from './alarm.ts';
-import { heedAnswers } from './answers.ts';
+import { heedAnswers, heedPrompts } from './answers.ts';
 import { followClockSetBack, noteGap } from './clock.ts';
 import { dispatch, recordDeliveries } from './deliveries.ts';
 import { checkDrift } from './drift.ts';
@@ -51,6 +51,7 @@ export function decide(state: State, facts: Facts, policy: Policy, now: number):
   checkDrift(pass);
   watchRunningItems(pass);
 
+  heedPrompts(pass);
   trackFaults(pass, previousPassAt);
   nudge(pass);
   heedAnswers(pass);

@@ -102,8 +102,9 @@ function beginFault(pass: Pass, fault: Fault, concern: Concern, previousPassAt: 
 function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: number): void {
   fault.endedAt = endedAt;
   fault.owedPage = false;
+  const page = pass.state.pages.findLast(({ faultKeys, at }) => faultKeys.includes(fault.key) && at >= fault.since);
   // A hiccup that never came due must not keep a used-up count alive all night.
-  if (fault.pagesSent === 0 || dueTime(fault) <= pass.now)
+  if (page || fault.pagesSent === 0 || dueTime(fault) <= pass.now)
     fault.relapsesUntil = endedAt + pass.policy.repageMinutes * MINUTE;
   // An editor that saves the marker by replacing it must not undo an acknowledgement.
   if (pass.mission) fault.acknowledgedAt = null;
@@ -111,8 +112,7 @@ function endFault(pass: Pass, fault: Fault, hasProgressed: boolean, endedAt: num
   const kind = hasProgressed ? 'recovered' : 'unresolved';
   pass.events.push({ event: kind, id: fault.sessionId, reason: fault.reason });
   fault.nudges.obstacle = null;
-  const page = pass.state.pages.findLast(({ faultKeys }) => faultKeys.includes(fault.key));
-  if (!page || page.at < fault.since) return;
+  if (!page) return;
 
   const reason = hasProgressed ? `Working again. It was: ${fault.reason}` : `No longer paging for: ${fault.reason}`;
   if (hasProgressed) pass.effects.push({ type: 'notify', text: reason });

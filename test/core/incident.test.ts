@@ -123,6 +123,19 @@ describe('acknowledging', () => {
     expect(night.pages()).toEqual(['01:55', '02:25', '02:55', '04:05']);
   });
 
+  it.each([
+    ['stalls again', (now) => [record.prompt(now)]],
+    ['works for a moment and then stalls', (now) => [record.prompt(now), record.step(now)]],
+  ])('gives that page also to a session that %s', async (_, records) => {
+    const night = await (await (await work(armedNight(), '01:40')).until('03:05')).acknowledge();
+    await night.until('03:10');
+    await night
+      .write('shop', ...records(night.now))
+      .client('shop', { status: 'busy' })
+      .until('06:00');
+    expect(night.pages()).toEqual(['02:00', '02:30', '03:00', '03:30']);
+  });
+
   it('is not undone by a prompt from a program', async () => {
     const night = await (await (await (await failedAt0150()).until('01:56')).acknowledge()).until('03:00');
     await fail(night.write('shop', record.prompt(night.now, 'go', 'scheduled'))).until('06:00');
@@ -155,6 +168,11 @@ describe('snoozing', () => {
     );
     await (await fail(night, 'blog').until('03:06')).order({ type: 'snooze', minutes: 15 });
     expect((await work(resume(night, 'blog'), '05:00', ['blog'])).pages()).toEqual(['01:55', '03:05']);
+  });
+
+  it('is not ended by an acknowledgement of nothing', async () => {
+    const night = await (await work(armedNight(), '01:00')).order({ type: 'snooze', minutes: 60 });
+    expect((await fail(await night.acknowledge()).until('02:10')).pages()).toEqual(['02:00']);
   });
 
   it('earns one page at its end, even past the cap', async () => {
