@@ -124,6 +124,25 @@ export function progressOf(activity: Activity): number | null {
   return activity.repeats && isLooping(activity) ? activity.repeats.firstAt : activity.progressAt;
 }
 
+/** Moves back to `limit` whatever was dated later, of the times that deadlines count from. */
+export function noLaterThan(activity: Activity, limit: number): Activity {
+  const cap = (time: number): number => Math.min(time, limit);
+  const { progressAt, lastEventAt, firstPromptSinceProgress: prompt, failure, calls, repeats } = activity;
+  return {
+    ...activity,
+    progressAt: progressAt && cap(progressAt),
+    lastEventAt: lastEventAt && cap(lastEventAt),
+    firstPromptSinceProgress: prompt && { ...prompt, at: cap(prompt.at) },
+    failure: failure && {
+      ...failure,
+      at: cap(failure.at),
+      firstRetryAt: failure.firstRetryAt && cap(failure.firstRetryAt),
+    },
+    calls: calls.map((call) => ({ ...call, startedAt: cap(call.startedAt) })),
+    repeats: repeats && { ...repeats, firstAt: cap(repeats.firstAt) },
+  };
+}
+
 export function fold(activity: Activity, event: SessionEvent): Activity {
   switch (event.type) {
     case 'prompt':
@@ -150,10 +169,8 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'retry':
       // The failed attempt and the one to come, also on clients that do not record attempts.
       return { ...activity, unansweredAttempts: Math.max(2, activity.unansweredAttempts) };
-    case 'failure': {
-      const { at = event.at, firstRetryAt = null } = activity.failure ?? {};
-      return { ...turnOver(moved(activity, event.at)), failure: { ...event.failure, at, firstRetryAt } };
-    }
+    case 'failure':
+      return failed(activity, event);
     case 'turn-ended':
       return turnOver(moved(activity, event.at));
     case 'interrupted':
@@ -217,6 +234,14 @@ function prompted(activity: Activity, { at, origin }: EventOf<'prompt'>): Activi
     failure: failure && { ...failure, firstRetryAt: failure.firstRetryAt ?? at },
     wakes: origin === 'schedule' ? activity.wakes.filter((wake) => !isSpent(wake, at)) : activity.wakes,
   };
+}
+
+function failed(activity: Activity, event: EventOf<'failure'>): Activity {
+  const { at = event.at, firstRetryAt = null, limit } = activity.failure ?? {};
+  // The time spent waiting for a limit to reset is not held against the error that follows.
+  const resetAt = limit?.resetAt ?? Infinity;
+  const since = resetAt <= event.at && !event.failure.limit ? Math.max(at, resetAt) : at;
+  return { ...turnOver(moved(activity, event.at)), failure: { ...event.failure, at: since, firstRetryAt } };
 }
 
 function answered(activity: Activity, event: EventOf<'result'>): Activity {

@@ -55,6 +55,7 @@ export function describeStatus(status: Status, zone: string | undefined, now: nu
     case 'idle':
       return `idle${since()}`;
     case 'exited':
+      if (untilAt !== null && isInTrouble(status, now)) return `Claude died, and missed its ${clock(untilAt)} wake-up`;
       return `exited${since('after')}`;
   }
 }

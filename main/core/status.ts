@@ -136,10 +136,15 @@ function mayWaitFor(resetAt: number, { policy, tonightEndsAt }: Reading): boolea
   return policy.whenLimited === 'notify' || (policy.whenLimited === 'wait' && resetAt < tonightEndsAt);
 }
 
-function gone({ session, openTurns, progressAt, grace }: Reading): Status | null {
+function gone(reading: Reading): Status | null {
+  const { session, activity, openTurns, progressAt, grace } = reading;
   if (!isGone(session)) return null;
   const since = lastEvent(session);
-  if (openTurns.length === 0) return status('exited', { since });
+  if (openTurns.length === 0) {
+    // Whoever closes a client calls off its wake-ups. One that was killed is still expected.
+    const { untilAt, trouble } = atRest(reading);
+    return status('exited', activity.closed ? { since } : { since, untilAt, trouble });
+  }
   const crashedAt = since ?? session.client?.statusAt ?? 0;
   return status('crashed', { since: crashedAt, trouble: { since: crashedAt, dueAt: crashedAt + grace, progressAt } });
 }

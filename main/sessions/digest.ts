@@ -1,4 +1,4 @@
-import { type Activity, emptyActivity, fold, type SessionEvent } from '../core/activity.ts';
+import { type Activity, emptyActivity, fold, noLaterThan, type SessionEvent } from '../core/activity.ts';
 import { MINUTE } from '../core/time.ts';
 import { recordsOn } from './json-lines.ts';
 import type { AgentReader } from './reader.ts';
@@ -13,6 +13,8 @@ export interface Digest {
   title: string | null;
   firstAt: number | null;
   lastAt: number | null;
+  /** The last dated record was from the future. */
+  isAhead: boolean;
   lines: number;
   knownRecords: number;
   results: number;
@@ -37,7 +39,8 @@ export function datingFor(modifiedAt: number, now: number): Dating {
 
 export function emptyDigest(): Digest {
   const unknown = { sessionId: null, cwd: null, title: null, firstAt: null, lastAt: null };
-  return { ...unknown, own: emptyActivity(), subagent: emptyActivity(), lines: 0, knownRecords: 0, results: 0 };
+  const counts = { lines: 0, knownRecords: 0, results: 0 };
+  return { ...unknown, ...counts, own: emptyActivity(), subagent: emptyActivity(), isAhead: false };
 }
 
 export function digestLine(digest: Digest, line: string, reader: AgentReader, dating: Dating): void {
@@ -56,12 +59,22 @@ export function digestLine(digest: Digest, line: string, reader: AgentReader, da
       digest.firstAt ??= at;
       digest.lastAt = at;
     }
+    if (record.at !== null) settleFuture(digest, record.at, dating);
     const side = record.bySubagent ? 'subagent' : 'own';
     for (const event of record.events) {
       if (event.type === 'result') digest.results += 1;
       digest[side] = fold(digest[side], { ...event, at, stamp: record.at ?? at } as SessionEvent);
     }
   }
+}
+
+/** A record from the future was written before the next one. Dated by the mtime alone, every write would renew it. */
+function settleFuture(digest: Digest, recordAt: number, { ceiling }: Dating): void {
+  const wasAhead = digest.isAhead;
+  digest.isAhead = recordAt > ceiling + CLOCK_SKEW;
+  if (!wasAhead || digest.isAhead) return;
+  digest.own = noLaterThan(digest.own, recordAt);
+  digest.subagent = noLaterThan(digest.subagent, recordAt);
 }
 
 /** Whether reading further back could change nothing that matters: there is progress, and no loop reaches the start. */

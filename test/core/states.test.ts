@@ -86,6 +86,14 @@ describe('from 01:50', () => {
       '05:25',
       'not resumed after the 05:20 limit reset',
     ],
+    [
+      'a client killed while it awaits a wake-up',
+      [record.scheduleWakeup(T, at('02:30')), record.finish(T)].flat(),
+      { status: 'idle', liveness: 'dead' },
+      'exited',
+      '02:35',
+      'Claude died, and missed its 02:30 wake-up',
+    ],
   ])('%s pages on time, while another session works on', async (_, records, client, state, pageAt, reason) => {
     const night = await work(armedNight({}, ['shop', 'blog']), '01:50', ['shop', 'blog']);
     night.write('shop', records).client('shop', client);
@@ -195,6 +203,20 @@ it.each([
 ])('whenLimited %s, with a reset at %s', async (whenLimited, resetAt, pages) => {
   const night = await work(armedNight({ whenLimited, maxPagesPerIncident: 1 }), '01:50');
   expect((await stop(night, 'shop', record.usageLimit(T, at(resetAt))).until('08:00')).pages()).toEqual(pages);
+});
+
+it('an error after a limit has reset gets its grace from the reset', async () => {
+  const night = await work(armedNight(), '01:50');
+  await stop(night, 'shop', record.usageLimit(T, at('03:00'))).until('03:00:30');
+  await stop(night, 'shop', record.prompt(night.now, 'go', 'scheduled'), record.apiError(night.now)).until('03:10');
+  expect([night.pages(), night.sent[0].reason]).toEqual([['03:05'], 'shop: API overloaded since 03:00']);
+});
+
+it('a client that was closed is not expected to wake up', async () => {
+  const night = await work(armedNight({}, ['shop', 'blog']), '01:50', ['shop', 'blog']);
+  night.write('shop', record.scheduleWakeup(T, at('02:30')), record.finish(T), record.closing());
+  await work(night.client('shop', { status: 'idle', liveness: 'dead' }), '03:00', ['blog']);
+  expect(night.pages()).toEqual([]);
 });
 
 it('a crash in a long call still gets its grace', async () => {

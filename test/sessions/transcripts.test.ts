@@ -63,6 +63,13 @@ describe('time', () => {
     expect(minutesSince((await seen(home)).lastProgressUtc)).toBe(180);
   });
 
+  it('is no later than the next record, so retries do not renew a record dated tomorrow', async () => {
+    const home = new Home();
+    home.append('s', [record.step(ago(-24 * 60)), record.retry(ago(90), 1), record.retry(ago(0), 2)]);
+    const { lastProgressUtc, sessions } = await seen(home);
+    expect([minutesSince(lastProgressUtc), sessions[0].state]).toEqual([90, 'stalled']);
+  });
+
   it('is not taken from a file that is itself dated tomorrow', async () => {
     const home = new Home();
     const file = home.append('s', [record.step(ago(180)), record.step(ago(-24 * 60))]);
