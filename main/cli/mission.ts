@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Order } from '../core/inputs.ts';
-import type { ArmRequest } from '../core/marker.ts';
+import { type ArmRequest, expiryOf } from '../core/marker.ts';
 import { countText } from '../core/text.ts';
 import { nextTimeOfDay } from '../core/window.ts';
 import { writeMarker } from '../engine/arming.ts';
@@ -9,6 +9,8 @@ import { whoIsDone } from '../engine/finishing.ts';
 import { command, look, type Obeyed } from '../engine/once.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
+import { ConfigFile } from '../storage/config.ts';
+import { MarkerFile } from '../storage/marker.ts';
 import { expandPath, type Places } from '../storage/places.ts';
 import { removeQuietly } from '../system/files.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
@@ -65,12 +67,13 @@ function realPath(given: string, places: Places): string {
 }
 
 export async function disarm(places: Places): Promise<void> {
-  const before = await look(places);
-  // Also without the engine's help, which may be frozen.
-  removeQuietly(before.surroundings.config.markerPath);
+  const { markerPath, settings } = new ConfigFile(places).read();
+  const { marker } = new MarkerFile(places).read(markerPath);
+  // Before anything that may be slow, and without the engine's help, which may be frozen.
+  removeQuietly(markerPath);
   const { snapshot } = await give(places, { type: 'disarm' });
-  if (snapshot.armed) throw new Error(`Still armed: ${before.surroundings.config.markerPath} cannot be deleted.`);
-  say(before.snapshot.armed ? 'Disarmed.' : 'Not armed.');
+  if (snapshot.armed) throw new Error(`Still armed: ${markerPath} cannot be deleted.`);
+  say(marker && expiryOf(marker, settings) > Date.now() ? 'Disarmed.' : 'Not armed.');
 }
 
 export async function acknowledge(places: Places): Promise<void> {

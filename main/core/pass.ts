@@ -36,6 +36,8 @@ export interface Facts {
   runner: Runner;
   marker: Marker | null;
   sessions: SessionFacts[];
+  /** Some root cannot be read, so sessions may be missing. */
+  isPartial: boolean;
   liveProcesses: number;
   pagers: PagerTraits[];
   /** `identity` changes with its settings. */

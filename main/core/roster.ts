@@ -1,8 +1,9 @@
 import { holds } from './folders.ts';
+import { ageLastSeen, noteLastSeen, withUnseen } from './last-seen.ts';
 import { dismissMission } from './mission.ts';
 import { type Concern, inputsOf, type Mission, type Pass, type Watched } from './pass.ts';
 import { describeStatus, isInTrouble } from './reasons.ts';
-import { lastProgress, type SessionFacts, sessionName } from './session.ts';
+import { lastEvent, lastProgress, type SessionFacts, sessionName } from './session.ts';
 import { type Member, newMember } from './state.ts';
 import { hasEndedCleanly, type Status, statusOf } from './status.ts';
 import { findPredecessors, inOrderOfStart } from './succession.ts';
@@ -17,7 +18,7 @@ export function takeRoll(pass: Pass): void {
     : new Map<string, string>();
   const roll = new Map<string, Watched>();
 
-  for (const session of inOrderOfStart(facts.sessions)) {
+  for (const session of inOrderOfStart(withUnseen(pass))) {
     const watched: Watched = {
       facts: session,
       status: statusOf(session, { ...context, waitedAt: pass.state.mission?.members[session.id]?.waitedAt }),
@@ -28,11 +29,15 @@ export function takeRoll(pass: Pass): void {
       hasWorked: false,
       concern: null,
     };
+    ageLastSeen(pass, watched);
     if (mission) enrol(pass, mission, watched, roll.get(predecessors.get(session.id) ?? ''));
     roll.set(session.id, watched);
   }
   pass.sessions = [...roll.values()];
-  for (const session of pass.sessions) logChange(pass, session);
+  for (const session of pass.sessions) {
+    logChange(pass, session);
+    noteLastSeen(pass, session);
+  }
 }
 
 export function areAllFinished({ sessions }: Pass): boolean {
@@ -59,7 +64,9 @@ function enrol(pass: Pass, mission: Mission, watched: Watched, predecessor: Watc
   if (!replaced && !isInScope(session, mission)) return;
 
   const isActive = !isAfter(mission.armedAt, latest(session.activity.promptAt, watched.progressAt));
-  const wasAlive = session.client?.liveness === 'alive' && session.client.startedAt <= mission.armedAt;
+  const isStillAlive = session.client?.liveness === 'alive' && session.client.startedAt <= mission.armedAt;
+  // It may have died before the first look, but it lived to write an error.
+  const wasAlive = isStillAlive || isAfter(lastEvent(session), mission.armedAt);
   const known = Object.hasOwn(members, session.id) ? members[session.id] : undefined;
   if (!known && !replaced && !isActive && !wasAlive) return;
 
@@ -71,7 +78,7 @@ function enrol(pass: Pass, mission: Mission, watched: Watched, predecessor: Watc
   watched.member = member;
   watched.role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';
   watched.hasWorked = isActive || !(hasEndedCleanly(status) || status.cause === 'dialog');
-  watched.concern = concernOf(pass, session, status) ?? unresumed(pass, mission, watched);
+  watched.concern ??= concernOf(pass, session, status) ?? unresumed(pass, mission, watched);
   if (replaced) takePlaceOf(replaced, watched, pass.now);
 }
 

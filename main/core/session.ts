@@ -2,7 +2,7 @@ import { type Activity, type FailureCause, progressOf } from './activity.ts';
 import { folderName } from './folders.ts';
 import { latest } from './time.ts';
 
-const SESSION_STATES = [
+export const SESSION_STATES = [
   'working',
   'retrying',
   'stalled',
@@ -44,6 +44,8 @@ export interface SessionFacts {
   dialog: { at: number; cause: WaitCause; tool: string | null } | null;
   /** When the foreground command last printed something. */
   outputAt: number | null;
+  /** Its root hangs or is away. The facts are the last that were seen, and its files must not be touched. */
+  isOutOfReach?: boolean;
 }
 
 export function lastProgress(session: SessionFacts): number | null {

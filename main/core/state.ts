@@ -1,11 +1,32 @@
 import * as z from 'zod';
 import { VERDICTS } from './findings.ts';
+import { type Cause, SESSION_STATES } from './session.ts';
 
 /** Raise this, and add a migration, for any change that a default cannot cover. */
 export const STATE_VERSION = 1;
 
 const time = z.number();
 const maybeTime = time.nullable().default(null);
+
+const trouble = z.object({ since: time, dueAt: time, progressAt: maybeTime });
+
+const lastSeen = z.object({
+  /** To the minute. */
+  at: time,
+  cwd: z.string(),
+  key: z.string(),
+  progressAt: maybeTime,
+  status: z.object({
+    state: z.enum(SESSION_STATES),
+    cause: z.custom<Cause>((cause) => typeof cause === 'string').nullable(),
+    since: maybeTime,
+    untilAt: maybeTime,
+    tool: z.string().nullable(),
+    trouble: trouble.nullable(),
+    expectedBackAt: maybeTime,
+  }),
+  concern: trouble.extend({ sessionId: z.string().nullable(), kind: z.string(), reason: z.string() }).nullable(),
+});
 
 const member = z.object({
   /** What the log last said of it. */
@@ -14,6 +35,8 @@ const member = z.object({
   noticed: z.string().default(''),
   /** When its process was last seen, to the minute. */
   aliveAt: maybeTime,
+  /** For an engine that finds its root away, and has no memory of its own. */
+  lastSeen: lastSeen.nullable().default(null),
   waitedAt: maybeTime,
   finishedAt: maybeTime,
   leftOutAt: maybeTime,

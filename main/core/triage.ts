@@ -28,7 +28,7 @@ export function triage(pass: Pass): void {
   }
 
   for (const session of watchedSessions(pass)) {
-    if (mayRemedy(pass)) askIfUnclear(pass, session);
+    if (mayRemedy(pass) && !session.facts.isOutOfReach) askIfUnclear(pass, session);
     session.concern ??= concernFrom(pass, session);
   }
 }

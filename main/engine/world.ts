@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import type { Marker } from '../core/marker.ts';
-import type { Problem } from '../core/problem.ts';
 import { errorText } from '../core/text.ts';
 import { DAY } from '../core/time.ts';
 import type { Pager } from '../pagers/chain.ts';
@@ -17,9 +16,9 @@ import { Log, type LogLine } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import { publishOutlook } from '../storage/outlook.ts';
 import { judgeFolder, type Places } from '../storage/places.ts';
-import { readSpec } from '../storage/spec.ts';
 import { StateStore } from '../storage/state-store.ts';
 import { Foreman } from './foreman.ts';
+import { MarkerPaths } from './marker-paths.ts';
 import { outlookOf, type Reach, type ReachOptions, reachOf } from './reach.ts';
 
 /** Everything outside the engine's own state, as of one moment. */
@@ -63,8 +62,9 @@ export class RealWorld implements World {
   readonly foreman: Foreman;
   private readonly hookEvents: HookEvents;
   private readonly tracker: SessionTracker;
+  private readonly markerPaths = new MarkerPaths();
   private readonly ignoredFolder: string;
-  private sighting: Sighting = { sessions: [], liveProcesses: 0, problems: [] };
+  private sighting: Sighting = { sessions: [], isPartial: true, liveProcesses: 0, problems: [] };
   private reach: Reach | null = null;
   private published: Reach | null = null;
 
@@ -99,14 +99,14 @@ export class RealWorld implements World {
     const { marker, problems } = this.markers.read(config.markerPath);
     this.reach = reachOf(config, this.reach, this.places, this.options, this.now());
     const { pagers, heartbeat } = this.reach;
-    const ofSpec = specProblems(marker);
+    const ofSpec = this.markerPaths.problems;
     const sessions = this.hookEvents.sharpen(sighting.sessions, this.now());
     const all = [...config.problems, ...problems, ...ofSpec, ...sighting.problems, ...this.reach.problems];
     return {
       ...sighting,
       sessions,
       config,
-      marker,
+      marker: marker && this.markerPaths.withRealFolders(marker),
       pagers,
       heartbeat,
       isSpecUnusable: ofSpec.length > 0,
@@ -143,6 +143,7 @@ export class RealWorld implements World {
     const missionStart = isLive ? (marker.startedAt ?? marker.modifiedAt) : now;
     const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
     try {
+      await this.markerPaths.look(marker ?? {}, now);
       const mayHang = settings.projectsPath !== undefined;
       const scope = { roots, mayHang, horizon, ignoredFolder: this.ignoredFolder, countsProcesses: isLive };
       this.sighting = await this.tracker.look(scope, now);
@@ -154,14 +155,5 @@ export class RealWorld implements World {
         problems: [{ text: `Sessions cannot be read: ${errorText(error)}`, disabling: true }],
       };
     }
-  }
-}
-
-function specProblems(marker: Marker | null): Problem[] {
-  try {
-    if (marker?.spec) readSpec(marker.spec);
-    return [];
-  } catch (error) {
-    return [{ about: 'spec', text: `${errorText(error)}. Drift checks are paused.` }];
   }
 }

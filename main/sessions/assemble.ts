@@ -10,8 +10,6 @@ export interface FoundSession extends SessionFacts {
   client: RegisteredClient | null;
   transcriptPath: string | null;
   outputPath: string | null;
-  /** Its files are on a share that hangs, and must not be touched. */
-  isOutOfReach?: boolean;
   /** These two are known from the hooks. */
   tmuxSocket?: string | undefined;
   hasRewakeHook?: boolean;

@@ -34,6 +34,7 @@ export interface Scope {
 
 export interface Sighting {
   sessions: FoundSession[];
+  isPartial: boolean;
   liveProcesses: number;
   problems: Problem[];
 }
@@ -216,7 +217,8 @@ export class SessionTracker {
       problems.push({ text: 'The system has no file watches left (fs.inotify), so sessions are polled instead' });
     }
     const names = roots.map((root) => this.readerFor(root).processName);
-    return { sessions, liveProcesses: countClients(this.table, names, all, ignoredFolder), problems };
+    const isPartial = ofRoots.length + this.problems.ofFolders.length > 0;
+    return { sessions, isPartial, liveProcesses: countClients(this.table, names, all, ignoredFolder), problems };
   }
 }
 

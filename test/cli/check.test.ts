@@ -32,6 +32,27 @@ describe('check', () => {
     expect(home.log().map((line) => line.outcome)).toEqual(['paged', 'awaiting-repage']);
   });
 
+  it('covers a project that the marker names by a link', async () => {
+    const home = new Home().configure();
+    fs.mkdirSync(home.path('shop'));
+    fs.symlinkSync(home.path('shop'), home.path('link'), 'junction');
+    home.arm(60, { projects: ['~/link'] }).append('shop', [record.step(ago(1))], home.path('shop'));
+    expect(await home.json('check')).toMatchObject({ outcome: 'healthy', reason: expect.stringMatching(/1 session/) });
+  });
+
+  it('keeps an acknowledgement while the transcripts are away', async () => {
+    const home = new Home().configure().arm();
+    const calls = home.program('pavlok');
+    home.register('shop');
+    home.append('shop', [record.step(ago(11)), record.apiError(ago(10))]);
+    await home.cli('check');
+    await home.cli('ack');
+    fs.renameSync(home.path('.claude/projects'), home.path('away'));
+    const whileAway = await outcome(home);
+    fs.renameSync(home.path('away'), home.path('.claude/projects'));
+    expect([whileAway, await outcome(home), calls().length]).toEqual(['acknowledged', 'acknowledged', 1]);
+  });
+
   it('pages again up to the cap', async () => {
     const home = silentNight({ repageMinutes: 0.0001, maxPagesPerIncident: 2 });
     const calls = home.program('pavlok');

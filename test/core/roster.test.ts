@@ -15,6 +15,16 @@ describe("a mission's sessions", () => {
     expect(roles(night)).toEqual({ alive: 'watched', dead: 'outside', opened: 'outside', new: 'watched' });
   });
 
+  it('include one that failed and died between arming and the first look', async () => {
+    const night = new Night()
+      .addPager('phone')
+      .write('shop', record.step(at('21:59')))
+      .arm({ watchNow: true });
+    night.write('shop', record.apiError(at('22:03'))).client('shop', { liveness: 'dead' });
+    night.now = at('22:05');
+    expect((await work(night, '22:15', ['blog'])).pages()).toEqual(['22:08']);
+  });
+
   it('are narrowed by folder or by id', async () => {
     const night = armedNight({}, ['shop', 'shop2', 'blog']);
     night.session('api', '/work/shop/api');

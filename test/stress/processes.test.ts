@@ -178,6 +178,26 @@ describe('when a share hangs,', () => {
     expect([pages().length, home.log().at(-1).problems]).toEqual([1, [expect.stringMatching(/share.*not answer/)]]);
   });
 
+  it('a check pages though the spec and a project are on it', async () => {
+    const { home, pages, fail, hang } = await withShare();
+    home.configure({ ...JSON.parse(home.read(home.places.config)), projectsPath: undefined });
+    home.arm(600, { spec: home.write('share/SPEC.md', 'A cart.'), projects: ['/work', '~/share'] });
+    hang();
+    fail();
+    expect(await home.json('check')).toMatchObject({ outcome: 'paged', code: 0 });
+    expect([pages().length, home.log().at(-1).problems]).toEqual([1, [expect.stringMatching(/spec.*not answer/)]]);
+  });
+
+  it('disarm does not wait for it', async () => {
+    const { home, hang } = await withShare();
+    const mend = hang();
+    const disarming = home.cli('disarm');
+    // Less than the time that a first look gives a share.
+    await until(() => !fs.existsSync(home.markerPath), 20_000);
+    mend();
+    expect((await disarming).out).toBe('Disarmed.\n');
+  });
+
   it('an engine keeps its sessions, pages for one elsewhere, and reads it again once it answers', async () => {
     const { home, pages, fail, hang, write } = await withShare();
     const engine = await home.watch();

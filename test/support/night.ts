@@ -19,6 +19,8 @@ export const clock = (time) => localTime(time, 'utc').toFormat('HH:mm');
 /** The real engine and record reader, on a clock, a disk and pagers that exist only in memory. */
 export class Night {
   sessions = new Map();
+  /** The sessions whose root cannot be read. */
+  away = [];
   marker = null;
   pagers = [];
   heartbeat = null;
@@ -150,7 +152,8 @@ export class Night {
   }
 
   surroundings() {
-    const sessions = [...this.sessions.values()].map(({ digest, ...session }) => ({
+    const inSight = [...this.sessions.values()].filter(({ id }) => !this.away.includes(id));
+    const sessions = inSight.map(({ digest, ...session }) => ({
       ...session,
       title: null,
       dialog: null,
@@ -159,7 +162,16 @@ export class Night {
     }));
     const liveProcesses = sessions.filter(({ client }) => client?.liveness === 'alive').length;
     const { config, marker, pagers, heartbeat } = this;
-    return { config, marker, pagers, heartbeat, sessions, liveProcesses, problems: [] };
+    return {
+      config,
+      marker,
+      pagers,
+      heartbeat,
+      sessions,
+      liveProcesses,
+      isPartial: this.away.length > 0,
+      problems: [],
+    };
   }
 
   /** Passes until nothing more happens at this instant. */
