@@ -189,7 +189,8 @@ function plainPages(script, seen) {
 
 /**
  * For each rule: of the faults that stood for half an hour past their due time inside the window, how many got no page
- * while they stood; the pages sent while nothing had stopped; and the minutes from the stop, or the window's start.
+ * while they stood, and how many of those a nudge ended; the pages sent while nothing had stopped; and the minutes
+ * from the stop, or the window's start.
  */
 export function compare(script, seen) {
   const { window } = script;
@@ -203,7 +204,7 @@ export function compare(script, seen) {
     (fault) => Math.max(fault.dueAt, window.from) + 30 <= Math.min(fault.to, window.to) && !isAnsweredUnpaged(fault),
   );
   const hasFinished = (minute) => episodesOf(script).some(({ kind, from }) => kind === 'finish' && from <= minute);
-  const score = (pages) => {
+  const score = (pages, nudges) => {
     const waits = counted.map((fault) => {
       const page = pages.find((minute) => minute >= fault.stoppedAt && minute < fault.to);
       return page === undefined ? null : page - Math.max(fault.stoppedAt, window.from);
@@ -213,8 +214,11 @@ export function compare(script, seen) {
     return {
       faults: counted.length,
       waits: waits.filter((wait) => wait !== null),
+      revived: counted.filter(
+        ({ id, to }, index) => waits[index] === null && nudges.some((nudge) => nudge.id === id && nudge.minute === to),
+      ).length,
       falsePages: pages.filter(isFalse).length,
     };
   };
-  return { ours: score(delivered), plain: score(plainPages(script, seen)) };
+  return { ours: score(delivered, seen.nudges), plain: score(plainPages(script, seen), []) };
 }

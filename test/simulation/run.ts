@@ -25,7 +25,8 @@ function column(scores) {
   const share = (part) => waits[Math.floor(part * (waits.length - 1))];
   return {
     faults: sum('faults'),
-    missed: sum('faults') - waits.length,
+    'not paged': sum('faults') - waits.length,
+    'of those, revived': sum('revived'),
     'false pages': sum('falsePages'),
     'median min': share(0.5),
     '95th pct min': share(0.95),
