@@ -12,7 +12,7 @@ import { checkReadiness } from '../setup/readiness.ts';
 import { ConfigFile } from '../storage/config.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import { expandPath, type Places } from '../storage/places.ts';
-import { removeQuietly } from '../system/files.ts';
+import { realPathOf, removeQuietly } from '../system/files.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
 import { clockIn, missionLines, readinessLines, say, sessionLines, warn } from './output.ts';
 
@@ -62,8 +62,7 @@ export async function arm(places: Places, name: string | undefined, options: Arm
 
 /** Sessions report their folder with links resolved. */
 function realPath(given: string, places: Places): string {
-  const full = path.resolve(expandPath(given, places));
-  return fs.existsSync(full) ? fs.realpathSync(full) : full;
+  return realPathOf(path.resolve(expandPath(given, places)));
 }
 
 export async function disarm(places: Places): Promise<void> {

@@ -1,10 +1,10 @@
-import fs from 'node:fs';
 import type { Marker } from '../core/marker.ts';
 import type { Problem } from '../core/problem.ts';
 import { errorText } from '../core/text.ts';
 import { SECOND } from '../core/time.ts';
 import { Shares } from '../sessions/shares.ts';
 import { readSpec } from '../storage/spec.ts';
+import { realPathOf } from '../system/files.ts';
 
 const LOOK_EVERY = 5 * SECOND;
 
@@ -42,13 +42,5 @@ export class MarkerPaths {
     } catch (error) {
       return [{ about: 'spec', text: `${errorText(error)}. Drift checks are paused.` }];
     }
-  }
-}
-
-function realPathOf(folder: string): string {
-  try {
-    return fs.realpathSync(folder);
-  } catch {
-    return folder;
   }
 }

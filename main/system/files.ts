@@ -39,6 +39,15 @@ export function listOrEmpty(folder: string): string[] {
   }
 }
 
+/** With links resolved, or as given if it cannot be reached. */
+export function realPathOf(file: string): string {
+  try {
+    return fs.realpathSync(file);
+  } catch {
+    return file;
+  }
+}
+
 /** Changes whenever the file does. */
 export function signatureOf(stats: fs.Stats | null): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
