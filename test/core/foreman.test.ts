@@ -164,10 +164,8 @@ describe('nudging', () => {
     ['wait', '04:02'],
     ['page', '04:00'],
   ])('waits for the reset of a limit, with whenLimited %s', async (whenLimited, time) => {
-    const night = await (await stoppedAt0150({ ...NUDGING, whenLimited }, {}, record.usageLimit(T, at('04:00')))).until(
-      '04:02',
-    );
-    expect(chores(night, 'nudge')[0]).toBe(time);
+    const night = await stoppedAt0150({ ...NUDGING, whenLimited }, {}, record.usageLimit(T, at('04:00')));
+    expect(chores(await night.until(time), 'nudge')).toEqual([time]);
   });
 
   it('is not used up by nudges that each bought a good spell of work', async () => {
