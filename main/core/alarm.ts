@@ -87,6 +87,8 @@ function startPage(pass: Pass, faults: Fault[], previous: Page | undefined): voi
     deliveries: {},
   };
 
+  const isNews =
+    !previous || !awaitsFirstPager(previous) || faults.some(({ key }) => !previous.faultKeys.includes(key));
   for (const [pager, delivery] of Object.entries(previous?.deliveries ?? {})) {
     if (delivery.status !== 'waiting' && delivery.status !== 'retry') continue;
     // A late rung of the ladder keeps its time, or it would never be reached. `Retry-After` stands too.
@@ -105,8 +107,13 @@ function startPage(pass: Pass, faults: Fault[], previous: Page | undefined): voi
     );
   state.pages = [...state.pages, page].slice(-PAGES_KEPT);
   addFaults(pass, page, faults);
-  pass.events.push({ event: 'page', number, reason: reasonOf(faults) });
+  if (isNews) pass.events.push({ event: 'page', number, reason: reasonOf(faults) });
   if (facts.pagers.length === 0 && facts.runner.hasPopup) countPage(pass, page, faults);
+}
+
+/** To the sleeper, such a page and the one that carries it on are the same page. */
+function awaitsFirstPager({ countedAt, deliveries }: Page): boolean {
+  return countedAt === null && Object.values(deliveries).every(({ status }) => status === 'waiting');
 }
 
 function addFaults({ state, policy }: Pass, page: Page, faults: Fault[]): void {

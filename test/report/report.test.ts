@@ -64,6 +64,14 @@ describe("a night's story", () => {
     ]);
   });
 
+  it('counts a page once, however long it waits for its first pager', async () => {
+    const night = await work(armedNight({ repageMinutes: 5 }), '01:00');
+    night.pagers = [];
+    night.addPager('phone', { afterMinutes: 18 });
+    const story = told(await stop(night, 'shop', record.apiError(night.now)).until('01:24'));
+    expect([night.pages(), story.pages, story.marks.length]).toEqual([['01:23'], 1, 1]);
+  });
+
   it('counts time lost after done and a new prompt', async () => {
     const night = await work(armedNight({}, ['shop', 'blog']), '23:00', ['shop', 'blog']);
     await (await night.order({ type: 'done', sessionId: 'shop' })).until('23:01');
