@@ -1,19 +1,24 @@
 // A scheduled check starts with no memory. When a root hangs or is away, the mission's sessions there must neither
 // drop out of it nor seem never to have worked, so they age from what the state says was last seen of them.
+// So does one in trouble whose transcript is deleted, since that mends nothing.
 import { emptyActivity } from './activity.ts';
 import type { Pass, Watched } from './pass.ts';
-import { lastEvent, type SessionFacts } from './session.ts';
+import { lastEvent, lastProgress, type SessionFacts } from './session.ts';
 import { isAfter, toTheMinute } from './time.ts';
 
 const NO_FACTS = { title: null, startedAt: null, subagents: [], client: null, dialog: null, outputAt: null };
 
 /** The sessions in sight, and a stand-in for each watched one whose transcript has gone from it. */
 export function withUnseen({ facts, mission, state }: Pass): SessionFacts[] {
-  if (!mission || !facts.isPartial) return facts.sessions;
+  if (!mission) return facts.sessions;
   const sessions = new Map(facts.sessions.map((session) => [session.id, session]));
-  for (const [id, { lastSeen }] of Object.entries(state.mission?.members ?? {})) {
+  for (const [id, member] of Object.entries(state.mission?.members ?? {})) {
+    const { lastSeen } = member;
     if (!lastSeen || hasRecords(sessions.get(id))) continue;
-    sessions.set(id, { ...NO_FACTS, id, cwd: lastSeen.cwd, activity: emptyActivity(), isOutOfReach: true });
+    const mayBeThere = facts.isPartial || sessions.get(id)?.client?.liveness === 'alive';
+    if (!mayBeThere && facts.sessions.some((session) => worksInPlaceOf(session, lastSeen))) member.lastSeen = null;
+    else if (facts.isPartial || lastSeen.concern)
+      sessions.set(id, { ...NO_FACTS, id, cwd: lastSeen.cwd, activity: emptyActivity(), isOutOfReach: true });
   }
   return [...sessions.values()];
 }
@@ -41,6 +46,10 @@ export function noteLastSeen({ facts: { runner }, now }: Pass, watched: Watched)
     member.lastSeen.status.state === status.state;
   if (role !== 'watched' || isFresh || !hasRecords(facts)) return;
   member.lastSeen = structuredClone({ at: toTheMinute(now), cwd: facts.cwd, key, progressAt, status, concern });
+}
+
+function worksInPlaceOf(session: SessionFacts, lastSeen: { cwd: string; at: number }): boolean {
+  return session.cwd === lastSeen.cwd && isAfter(session.startedAt, lastSeen.at) && lastProgress(session) !== null;
 }
 
 function hasRecords(session: SessionFacts | undefined): boolean {

@@ -44,7 +44,7 @@ export interface SessionFacts {
   dialog: { at: number; cause: WaitCause; tool: string | null } | null;
   /** When the foreground command last printed something. */
   outputAt: number | null;
-  /** Its root hangs or is away. The facts are the last that were seen, and its files must not be touched. */
+  /** Its transcript hangs or is away. The facts are the last that were seen, and its files must not be touched. */
   isOutOfReach?: boolean;
 }
 

@@ -35,7 +35,7 @@ const member = z.object({
   noticed: z.string().default(''),
   /** When its process was last seen, to the minute. */
   aliveAt: maybeTime,
-  /** For an engine that finds its root away, and has no memory of its own. */
+  /** For an engine that finds its transcript away, and has no memory of its own. */
   lastSeen: lastSeen.nullable().default(null),
   waitedAt: maybeTime,
   finishedAt: maybeTime,

@@ -53,3 +53,37 @@ describe('a session whose root a check cannot read', () => {
     expect(night.snapshot.armed).toBe(true);
   });
 });
+
+describe('a session whose transcript is deleted between two checks', () => {
+  const failedAt0150 = async () => {
+    const night = await workedTo0150(BOTH);
+    await stop(night, 'shop', record.apiError(night.now)).pass();
+    night.sessions.delete('shop');
+    return night;
+  };
+
+  it('keeps its fault', async () => {
+    const night = await work(await failedAt0150(), '02:00', ['blog']);
+    expect([night.pages(), night.sent[0].reason]).toEqual([['01:55'], 'shop: API overloaded since 01:50']);
+  });
+
+  it('keeps it beside a new session in its folder, while its own process lives', async () => {
+    const night = await work((await failedAt0150()).client('shop', { status: 'idle' }), '01:52', ['blog']);
+    night.session('again', '/work/shop');
+    expect((await work(night, '02:00', ['blog', 'again'])).pages()).toEqual(['01:55']);
+  });
+
+  it('loses its fault for good once a new session works in its folder', async () => {
+    const night = await work(await failedAt0150(), '01:52', ['blog']);
+    night.session('again', '/work/shop');
+    await work(night, '02:00', ['blog', 'again']);
+    night.sessions.delete('again');
+    expect((await work(night, '03:00', ['blog'])).pages()).toEqual([]);
+  });
+
+  it('pages nobody if it was well', async () => {
+    const night = await workedTo0150(BOTH);
+    night.sessions.delete('shop');
+    expect((await work(night, '03:00', ['blog'])).pages()).toEqual([]);
+  });
+});
