@@ -6,10 +6,10 @@ import type { AgentReader } from './reader.ts';
 
 const FILES_PER_STEP = 64;
 
-/** The project folders under some roots, those with the newest sessions first, and a problem for each unreadable root. */
-export function* listProjects(roots: string[]): Generator<void, { folders: string[]; problems: Problem[] }> {
+/** The project folders under some roots, those with the newest sessions first, and why any root could not be read. */
+export function* listProjects(roots: string[]): Generator<void, { folders: string[]; failures: Map<string, string> }> {
   const found: { folder: string; modifiedAt: number }[] = [];
-  const problems: Problem[] = [];
+  const failures = new Map<string, string>();
   for (const root of roots) {
     try {
       for (const name of fs.readdirSync(root)) {
@@ -19,12 +19,12 @@ export function* listProjects(roots: string[]): Generator<void, { folders: strin
         if (found.length % FILES_PER_STEP === 0) yield;
       }
     } catch (error) {
-      problems.push(unreadable(root, causeOf(error)));
+      failures.set(root, causeOf(error));
     }
   }
   return {
     folders: found.sort((a, b) => b.modifiedAt - a.modifiedAt).map(({ folder }) => folder),
-    problems,
+    failures,
   };
 }
 

@@ -52,7 +52,8 @@ export class SessionTracker {
   private readonly watch: FolderWatch | null;
   private clients = new Map<string, RegisteredClient>();
   private projects: string[] = [];
-  private problems: Record<'ofRoots' | 'ofFolders', Problem[]> = { ofRoots: [], ofFolders: [] };
+  private rootFailures = new Map<string, string>();
+  private folderProblems: Problem[] = [];
   private scope: Scope | null = null;
   private table: ProcessInfo[] = [];
   private readonly lastDone = { poll: 0, table: 0, sweep: 0, look: 0 };
@@ -122,13 +123,14 @@ export class SessionTracker {
   }
 
   private *sweepAll(scope: Scope, now: number): Generator<void> {
-    const { folders, problems } = yield* listProjects(scope.roots.filter(this.shares.answers));
+    const { folders, failures } = yield* listProjects(scope.roots.filter(this.shares.answers));
     this.projects = folders;
     // Watch first, so that a file written during the sweep is caught by one or the other.
     this.placeWatches(scope, now);
-    const ofFolders: Problem[] = [];
-    for (const folder of folders) ofFolders.push(...(yield* this.sweepProject(folder, scope)));
-    this.problems = { ofRoots: problems, ofFolders };
+    const problems: Problem[] = [];
+    for (const folder of folders) problems.push(...(yield* this.sweepProject(folder, scope)));
+    this.rootFailures = failures;
+    this.folderProblems = problems;
 
     for (const [file, transcript] of this.transcripts) {
       const isInScope = scope.roots.some((root) => file.startsWith(root + path.sep));
@@ -206,10 +208,12 @@ export class SessionTracker {
     const sessions = all.filter(({ cwd }) => cwd !== ignoredFolder);
     for (const session of sessions) session.isOutOfReach = !this.shares.answers(locationOf(session));
 
-    const hung = roots.filter((root) => !this.shares.answers(root));
-    const ofRoots = [...hung.map((root) => unreadable(root, 'it does not answer')), ...this.problems.ofRoots];
+    const ofRoots = roots.flatMap((root) => {
+      const cause = this.shares.answers(root) ? this.rootFailures.get(root) : 'it does not answer';
+      return cause === undefined ? [] : [unreadable(root, cause)];
+    });
     const disabling = ofRoots.length >= roots.length;
-    const problems = [...ofRoots.map((problem) => ({ ...problem, disabling })), ...this.problems.ofFolders];
+    const problems = [...ofRoots.map((problem) => ({ ...problem, disabling })), ...this.folderProblems];
     for (const { main } of this.transcripts.values()) {
       if (main.problem && main.exists) problems.push({ text: `${main.path} ${main.problem}` });
     }
@@ -217,7 +221,7 @@ export class SessionTracker {
       problems.push({ text: 'The system has no file watches left (fs.inotify), so sessions are polled instead' });
     }
     const names = roots.map((root) => this.readerFor(root).processName);
-    const isPartial = ofRoots.length + this.problems.ofFolders.length > 0;
+    const isPartial = ofRoots.length + this.folderProblems.length > 0;
     return { sessions, isPartial, liveProcesses: countClients(this.table, names, all, ignoredFolder), problems };
   }
 }

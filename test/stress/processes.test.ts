@@ -211,6 +211,15 @@ describe('when a share hangs,', () => {
     write([record.step(ago(1)), record.apiError(ago(0))]);
     await until(() => home.events('fault').some(({ id }) => id === 'far'));
   });
+
+  it('a root on it that was already unreadable is one problem, not two', async () => {
+    const { home, hang } = await withShare();
+    fs.rmSync(home.path('share/projects'), { recursive: true });
+    await home.watch();
+    hang();
+    const line = await until(() => home.log().find(({ problems }) => problems?.join().includes('does not answer')));
+    expect(line.problems).toHaveLength(1);
+  });
 });
 
 it('a million appended records leave memory and file handles flat', async () => {
