@@ -14,9 +14,11 @@ export default defineConfig({
           ...shared,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,live,outside,stress}/**'],
+          exclude: ['test/{core,simulation,e2e,live,outside,stress}/**'],
         },
       },
+      // These mock nothing, so one process can run them all and keep its compiled code.
+      { test: { ...shared, name: 'rules', include: ['test/{core,simulation}/**/*.test.ts'], isolate: false } },
       apart('outside', 60_000),
       apart('stress', 900_000),
       apart('e2e', 180_000),

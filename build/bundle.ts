@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
-import { settingsJsonSchema } from '../main/setup/settings-form.ts';
+import { settingsJsonSchema } from '../main/config/form.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const common = { absWorkingDir: root, bundle: true, logLevel: 'warning', minify: true } satisfies BuildOptions;
@@ -11,10 +11,13 @@ const forNode = {
   ...common,
   platform: 'node',
   format: 'cjs',
-  target: 'node18',
+  target: 'node20.19',
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
-  external: ['electron'],
+  // Only a proxy needs undici, and only counting needs prices, so they are bundles that no other start has to parse.
+  alias: { undici: './undici.cjs', '@pydantic/genai-prices': './prices.cjs' },
+  external: ['electron', './undici.cjs', './prices.cjs'],
+  supported: { 'dynamic-import': false },
   mainFields: ['module', 'main'],
   define: { 'import.meta.url': '__bundleUrl' },
 } satisfies BuildOptions;
@@ -24,12 +27,27 @@ const bundleUrl = 'const __bundleUrl = require("node:url").pathToFileURL(__filen
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'main/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${bundleUrl}` } }),
+  // It imports an ES module of Electron's at run time.
+  build({ ...forNode, supported: {}, entryPoints: { downloader: 'main/cli/electron/downloader.ts' } }),
   build({ ...forNode, entryPoints: { desktop: 'main/desktop/main.ts' }, banner: { js: bundleUrl } }),
-  build({ ...forNode, entryPoints: { preload: 'main/desktop/preload.ts', hook: 'main/cli/hook.ts' } }),
+  build({
+    ...forNode,
+    entryPoints: { preload: 'main/desktop/preload.ts', hook: 'main/agents/claude/hook-program.ts' },
+  }),
+  build({ ...forNode, alias: {}, entryPoints: { undici: 'undici', prices: '@pydantic/genai-prices' } }),
   build({
     ...common,
-    target: 'chrome114',
-    entryPoints: ['index.html', 'popup.html', 'index.tsx', 'popup.tsx'].map((name) => `renderer/${name}`),
+    platform: 'node',
+    format: 'esm',
+    // It is copied into the user's own folder, where they may want to read it.
+    minify: false,
+    entryPoints: { 'pi-extension': 'main/agents/pi/extension.ts' },
+    outdir: 'dist',
+  }),
+  build({
+    ...common,
+    target: 'chrome146',
+    entryPoints: ['index', 'popup', 'reminder'].flatMap((name) => [`renderer/${name}.html`, `renderer/${name}.tsx`]),
     outdir: 'dist/renderer',
     loader: { '.html': 'copy', '.svg': 'file', '.wav': 'file' },
   }),

@@ -36,12 +36,14 @@ export interface Action {
   /** Resolves to null if it failed, which `error` then explains. */
   send<Asked extends Request>(request: Asked): Promise<{ answer: Answer<Asked['type']> } | null>;
   error: string | null;
+  forget(): void;
 }
 
 export function useAction(): Action {
   const [error, setError] = useState<string | null>(null);
   return {
     error,
+    forget: () => setError(null),
     async send(request) {
       const reply = await watchdog.ask(request);
       setError('error' in reply ? reply.error : null);

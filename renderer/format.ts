@@ -1,4 +1,4 @@
-import type { SessionState, View } from '../main/contract.ts';
+import type { Ending, SessionState, View } from '../main/contract.ts';
 
 type Clock = Pick<View, 'locale' | 'hour12' | 'snapshot'>;
 
@@ -11,6 +11,11 @@ export function timeText(time: string | number, clock: Clock): string {
     ? ({ hour: 'numeric', hourCycle: 'h12' } as const)
     : ({ hour: '2-digit', hourCycle: 'h23' } as const);
   return format(time, clock, { ...hours, minute: '2-digit' });
+}
+
+/** An hour of any day, such as 22. */
+export function hourText(hour: number, clock: Clock): string {
+  return timeText(hour * 3_600_000, { ...clock, snapshot: { ...clock.snapshot, timeZone: 'UTC' } });
 }
 
 export function dayText(time: string, clock: Clock): string {
@@ -33,7 +38,7 @@ export function agoText(utc: string): string {
   return minutes < 1 ? 'just now' : `${minutesText(minutes)} ago`;
 }
 
-export type Tone = 'good' | 'slow' | 'bad' | 'asleep' | 'still';
+type Tone = 'good' | 'slow' | 'bad' | 'asleep' | 'still';
 
 export const TONES: Record<SessionState, Tone> = {
   working: 'good',
@@ -47,4 +52,12 @@ export const TONES: Record<SessionState, Tone> = {
   sleeping: 'asleep',
   idle: 'still',
   exited: 'still',
+};
+
+/** These endings say more than `idle` or `exited` does. */
+export const ENDING_TONES: Partial<Record<Ending, Tone>> = {
+  finished: 'good',
+  question: 'slow',
+  paused: 'slow',
+  blocked: 'bad',
 };

@@ -1,38 +1,47 @@
 import { type JSX, render } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import type { SettingsTab } from '../main/contract.ts';
 import { useView } from './bridge.ts';
+import { loadDrafts } from './drafts.ts';
 import { History } from './history/history.tsx';
+import { ignoreRepeats, keepFocus, leaveFieldOnClose, watchAttendance } from './manners.ts';
+import { Tabs } from './parts.tsx';
 import { Settings } from './settings/settings.tsx';
 import { Tonight } from './tonight/tonight.tsx';
 import { Welcome } from './welcome.tsx';
 import './styles/base.css';
 import './styles/pages.css';
+import './styles/history.css';
+import './styles/settings.css';
 
-const PAGES = { Tonight, History, Settings };
+const PAGES = ['Tonight', 'History', 'Settings'] as const;
+
+const isUnattended = watchAttendance();
 
 function App(): JSX.Element | null {
   const view = useView();
-  const [name, setName] = useState<keyof typeof PAGES>('Tonight');
+  const [page, setPage] = useState<(typeof PAGES)[number]>('Tonight');
+  const [tab, setTab] = useState<SettingsTab>('Waking me');
+  useEffect(() => window.scrollTo(0, 0), [page]);
+  // After a night the window shows what came of it, whether it opens then or was left open.
+  useLayoutEffect(() => {
+    if (view?.unseenNight) setPage('History');
+  }, [view === null]);
+  useEffect(() => {
+    if (view?.unseenNight && isUnattended()) setPage('History');
+  }, [view?.unseenNight]);
   if (!view) return null;
   if (!view.preferences.welcomed && !view.snapshot.armed) return <Welcome view={view} />;
 
-  const Page = PAGES[name];
+  function openSettings(wanted: SettingsTab): void {
+    setTab(wanted);
+    setPage('Settings');
+  }
   return (
     <>
       <header class="top">
         <span class="brand">Session Watchdog</span>
-        <nav aria-label="Pages">
-          {(Object.keys(PAGES) as (keyof typeof PAGES)[]).map((page) => (
-            <button
-              key={page}
-              type="button"
-              aria-current={page === name ? 'page' : undefined}
-              onClick={() => setName(page)}
-            >
-              {page}
-            </button>
-          ))}
-        </nav>
+        <Tabs label="Pages" names={PAGES} current={page} onChoose={setPage} />
       </header>
       <main>
         {view.demo && (
@@ -40,10 +49,15 @@ function App(): JSX.Element | null {
             <strong>Demo</strong> {view.demo}
           </p>
         )}
-        <Page view={view} />
+        {page === 'Tonight' && <Tonight view={view} onSettings={openSettings} onHistory={() => setPage('History')} />}
+        {page === 'History' && <History view={view} />}
+        {page === 'Settings' && <Settings view={view} tab={tab} onTab={setTab} />}
       </main>
     </>
   );
 }
 
-render(<App />, document.body);
+keepFocus();
+ignoreRepeats();
+leaveFieldOnClose();
+void loadDrafts().finally(() => render(<App />, document.body));

@@ -1,5 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useId } from 'preact/hooks';
+import { useId, useState } from 'preact/hooks';
+import type { Option, Readiness } from '../main/contract.ts';
+import { ask } from './bridge.ts';
 
 export function Card({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
   const id = useId();
@@ -20,9 +22,34 @@ export function ErrorLine({ text, id }: { text: string | null; id?: string }): J
   );
 }
 
+interface CopyProps {
+  text: string;
+  label?: string;
+  /** The id of what tells this button from others like it. */
+  describedBy?: string;
+}
+
+/** A line to paste elsewhere, and its button. */
+export function Copy({ text, label = 'Copy', describedBy }: CopyProps): JSX.Element {
+  const [isCopied, setCopied] = useState(false);
+  return (
+    <>
+      <code>{text}</code>
+      <button
+        type="button"
+        aria-describedby={describedBy}
+        onClick={() => ask({ type: 'copy', text }).then(() => setCopied(true))}
+        onBlur={() => setCopied(false)}
+      >
+        {isCopied ? 'Copied' : label}
+      </button>
+    </>
+  );
+}
+
 interface CheckProps {
   label: string;
-  hint?: string;
+  hint?: string | null;
   checked: boolean;
   onChange(checked: boolean): void;
 }
@@ -39,23 +66,100 @@ export function Check({ label, hint, checked, onChange }: CheckProps): JSX.Eleme
   );
 }
 
-interface SelectProps {
+interface RowProps {
+  /** Of the control. */
+  id: string;
   label: string;
-  value: string;
-  options: readonly string[];
-  onChange(value: string): void;
+  hint?: string | null | undefined;
+  children: ComponentChildren;
 }
 
-export function Select({ label, value, options, onChange }: SelectProps): JSX.Element {
+/** A setting: its name on the left, and its control on the right. */
+export function Row({ id, label, hint, children }: RowProps): JSX.Element {
+  return (
+    <div class="setting">
+      <div>
+        <label for={id}>{label}</label>
+        {hint && <small id={`${id}-hint`}>{hint}</small>}
+      </div>
+      <div class="control">{children}</div>
+    </div>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  hint?: string | null;
+  value: string;
+  options: Option[];
+  onChange(value: string): void;
+  children?: ComponentChildren;
+}
+
+export function Select({ label, hint, value, options, onChange, children }: SelectProps): JSX.Element {
   const id = useId();
   return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select id={id} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <Row id={id} label={label} hint={hint}>
+      <select
+        id={id}
+        value={value}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
         {options.map((option) => (
-          <option key={option}>{option}</option>
+          <option key={option.value} value={option.value}>
+            {option.label}
+          </option>
         ))}
       </select>
-    </div>
+      {children}
+    </Row>
+  );
+}
+
+interface TabsProps<Name extends string> {
+  label: string;
+  names: readonly Name[];
+  current: Name;
+  /** Those that hold a mistake. */
+  flagged?: Name[];
+  onChoose(name: NoInfer<Name>): void;
+}
+
+export function Tabs<Name extends string>({ label, names, current, flagged, onChoose }: TabsProps<Name>): JSX.Element {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {names.map((name) => (
+        <button
+          key={name}
+          type="button"
+          aria-current={name === current ? 'page' : undefined}
+          onClick={() => onChoose(name)}
+        >
+          {name}
+          {flagged?.includes(name) && <Sign status="fail" label=", with a mistake" />}
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+const SIGNS: Record<Readiness['status'], { sign: string; label: string }> = {
+  fail: { sign: '✕', label: 'Failed' },
+  warn: { sign: '!', label: 'Warning' },
+  ok: { sign: '✓', label: 'Passed' },
+};
+
+export function Sign({
+  status,
+  label = SIGNS[status].label,
+}: {
+  status: Readiness['status'];
+  label?: string;
+}): JSX.Element {
+  return (
+    <span class={`sign ${status}`} role="img" aria-label={label}>
+      {SIGNS[status].sign}
+    </span>
   );
 }

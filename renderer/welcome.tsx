@@ -1,23 +1,33 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { encode } from 'uqr';
-import type { NewTopic, View } from '../main/contract.ts';
+import { useEffect, useRef } from 'preact/hooks';
+import type { View } from '../main/contract.ts';
 import { ask, useAction, useAnswer } from './bridge.ts';
+import { useDraft } from './drafts.ts';
 import { Drill } from './drill.tsx';
-import { Check, ErrorLine } from './parts.tsx';
+import { Check, ErrorLine, Select } from './parts.tsx';
+import { Involvement } from './settings/involvement.tsx';
 import { Switches } from './settings/switches.tsx';
+import { Subscribe } from './subscribe.tsx';
 
-const STEPS = ['Sleep while Claude works', 'Reach your phone', 'Keep the watch alive', 'Try it'];
+const STEPS = ['Sleep while your agents work', 'Reach your phone', 'Keep the watch alive', 'Try it'];
 
-/** The first run. Nothing is switched on unasked, so going on is also how a step is skipped. */
+/** The first run. It shows what is set up as the config has it, so going back or running it again changes nothing. */
 export function Welcome({ view }: { view: View }): JSX.Element {
-  const [step, setStep] = useState(0);
-  const [topic, setTopic] = useState<NewTopic | null>(null);
-  const introduction = useAnswer({ type: 'introduction' });
+  const [step = 0, setStep] = useDraft<number>('welcome-step');
+  const introduction = useAnswer({ type: 'introduction' }, view.settingsStamp);
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), [step]);
-  const finish = (): unknown => ask({ type: 'prefer', preferences: { welcomed: true } });
+  const finish = (): unknown => ask({ type: 'prefer', preferences: { welcomed: true } }).then(() => setStep());
+  const { send, error } = useAction();
+  const [whenIdle = introduction?.whenIdle, setWhenIdle] = useDraft<string>('welcome-when-idle');
+  async function next(): Promise<void> {
+    if (step === 0 && whenIdle) await send({ type: 'set', path: ['whenIdle'], value: whenIdle });
+    setWhenIdle();
+    setStep(step + 1);
+  }
   const isLast = step === STEPS.length - 1;
+  // The step's own button is the primary one until it has been used.
+  const isPending = (step === 1 && !introduction?.subscription) || (isLast && !view.drill?.verdict);
 
   return (
     <main class="welcome">
@@ -30,33 +40,43 @@ export function Welcome({ view }: { view: View }): JSX.Element {
       <div class="card">
         {step === 0 && (
           <>
-            <p>
-              Arm the watchdog before bed. If a session stops in the night, it wakes you within minutes, and says why.
-            </p>
+            <p>Arm the watchdog before bed. If a run stops in the night, it wakes you within minutes, and says why.</p>
             <p>{introduction?.transcripts}</p>
             {introduction?.pavlok && <p class="caution">{introduction.pavlok}</p>}
+            {whenIdle && (
+              <Select
+                label="When every run has come to rest"
+                hint="Recommended: “unless all finished”. A question or an unclear ending then still wakes you."
+                value={whenIdle}
+                options={view.whenIdleOptions}
+                onChange={setWhenIdle}
+              />
+            )}
           </>
         )}
-        {step === 1 && <Phone topic={topic} onTopic={setTopic} advice={introduction?.phoneAdvice ?? []} />}
+        {step === 1 && (introduction?.subscription ? <Subscribe {...introduction.subscription} /> : <NewTopic />)}
         {step === 2 && (
           <>
-            <Switches />
-            {introduction?.hasHeartbeat ? <p class="quiet">A heartbeat is already set up.</p> : <Heartbeat />}
+            <Switches names={['login', 'schedule']} />
+            {introduction && <Heartbeat type={introduction.heartbeat} />}
+            <h2>When a run stops</h2>
+            <Involvement view={view} />
           </>
         )}
         {step === 3 && (
           <>
             <p>
-              Lock your phone as you would at night. The test sounds the alarm here and on every pager. It does not
-              shock.
+              Lock your phone as you would at night, and acknowledge the test there. It sounds the alarm here and on
+              every pager, and does not shock.
             </p>
-            <Drill view={view} target={null} label="Send a test page" />
+            <Drill view={view} target={null} label="Send a test page" isPrimary={isPending} />
           </>
         )}
       </div>
+      <ErrorLine text={error} />
       <div class="row">
-        <button type="button" class="primary" onClick={isLast ? finish : () => setStep(step + 1)}>
-          {isLast ? 'Finish' : step === 1 && !topic ? 'Skip' : 'Next'}
+        <button type="button" class={isPending ? undefined : 'primary'} onClick={isLast ? finish : next}>
+          {isLast ? 'Finish' : isPending ? 'Skip' : 'Next'}
         </button>
         {step > 0 && (
           <button type="button" onClick={() => setStep(step - 1)}>
@@ -73,39 +93,15 @@ export function Welcome({ view }: { view: View }): JSX.Element {
   );
 }
 
-interface PhoneProps {
-  topic: NewTopic | null;
-  onTopic(topic: NewTopic): void;
-  advice: string[];
-}
-
-function Phone({ topic, onTopic, advice }: PhoneProps): JSX.Element {
+function NewTopic(): JSX.Element {
   const { send, error } = useAction();
-  const [server, setServer] = useState('https://ntfy.sh');
-  if (topic) {
-    return (
-      <div class="subscribe">
-        <QrCode text={topic.address} />
-        <div>
-          <p>
-            In the ntfy app, subscribe to this topic, or scan the code. Keep it to yourself: its name is its password.
-          </p>
-          <code>{topic.topic}</code>
-          {advice.map((line) => (
-            <p key={line} class="quiet">
-              {line}
-            </p>
-          ))}
-        </div>
-      </div>
-    );
+  const [server = 'https://ntfy.sh', setServer] = useDraft<string>('ntfy-server');
+  function create(event: Event): void {
+    event.preventDefault();
+    void send({ type: 'add-ntfy', server: server.trim() });
   }
-  const create = async (): Promise<void> => {
-    const reply = await send({ type: 'add-ntfy', server });
-    if (reply) onTopic(reply.answer);
-  };
   return (
-    <>
+    <form onSubmit={create}>
       <p>
         The quickest way is the free ntfy app, which needs no account. Pushover, Telegram and others are under Settings.
       </p>
@@ -114,46 +110,28 @@ function Phone({ topic, onTopic, advice }: PhoneProps): JSX.Element {
         <input value={server} onInput={(event) => setServer(event.currentTarget.value)} />
       </label>
       <div class="row">
-        <button type="button" onClick={create}>
+        <button type="submit" class="primary">
           Create a private topic
         </button>
       </div>
       <ErrorLine text={error} />
-    </>
+    </form>
   );
 }
 
-function Heartbeat(): JSX.Element {
+function Heartbeat({ type }: { type: string | null }): JSX.Element {
   const { send, error } = useAction();
-  const [isOn, setOn] = useState(false);
+  // The box could remove another kind, but not bring it back.
+  if (type !== null && type !== 'ntfy') return <p class="quiet">A heartbeat is already set up.</p>;
   return (
     <>
       <Check
         label="Heartbeat"
         hint="Your phone rings if this machine sleeps or goes offline while armed."
-        checked={isOn}
-        onChange={async (on) =>
-          setOn((await send(on ? { type: 'add-heartbeat' } : { type: 'set', path: ['heartbeat'] })) ? on : isOn)
-        }
+        checked={type !== null}
+        onChange={(on) => send(on ? { type: 'add-heartbeat' } : { type: 'set', path: ['heartbeat'] })}
       />
       <ErrorLine text={error} />
     </>
-  );
-}
-
-function QrCode({ text }: { text: string }): JSX.Element {
-  const { data, size } = encode(text, { border: 3 });
-  const dots = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : '')));
-  return (
-    <svg
-      class="qr"
-      viewBox={`0 0 ${size} ${size}`}
-      role="img"
-      aria-label="QR code of the topic's address"
-      shape-rendering="crispEdges"
-    >
-      <rect width={size} height={size} fill="#fff" />
-      <path d={dots.join('')} />
-    </svg>
   );
 }

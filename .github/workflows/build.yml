@@ -13,7 +13,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        include:
+          - { os: ubuntu-latest, system: linux }
+          - { os: macos-latest, system: mac }
+          - { os: windows-latest, system: win }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
@@ -27,9 +30,12 @@ jobs:
       - run: npm test
       # A deb package must name a home page.
       - run: npm pkg set "homepage=${{ github.server_url }}/${{ github.repository }}"
-      - run: npm run package
+      # With the system named, a package that cannot be built fails the job.
+      - run: npm run package -- --${{ matrix.system }}
+        shell: bash
         env:
-          CSC_IDENTITY_AUTO_DISCOVERY: "false"
+          # Otherwise a pull request's app is left unsigned. An ad hoc signature needs no secret.
+          CSC_FOR_PULL_REQUEST: "true"
       - uses: actions/upload-artifact@v4
         with:
           name: session-watchdog-${{ matrix.os }}

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { errorText } from '../core/text.ts';
+import { errorText } from '../base/text.ts';
 import { findPlaces } from '../storage/places.ts';
 import { warn } from './output.ts';
 import { createProgram } from './program.ts';

@@ -1,63 +1,88 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Order } from '../core/inputs.ts';
-import { type ArmRequest, expiryOf } from '../core/marker.ts';
-import { countText } from '../core/text.ts';
-import { nextTimeOfDay } from '../core/window.ts';
+import { countText } from '../base/text.ts';
+import { ConfigFile } from '../config/loading.ts';
+import type { Order } from '../core/model/inputs.ts';
+import { type ArmRequest, expiryOf } from '../core/model/mission-plan.ts';
+import { nextTimeOfDay } from '../core/model/paging-hours.ts';
+import type { WhenIdle } from '../core/policy.ts';
 import { writeMarker } from '../engine/arming.ts';
-import { whoIsDone } from '../engine/finishing.ts';
+import type { Look } from '../engine/engine.ts';
+import { type Caller, isUnderAgent, whoIsDone } from '../engine/finishing.ts';
 import { command, look, type Obeyed } from '../engine/once.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
-import { ConfigFile } from '../storage/config.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import { expandPath, type Places } from '../storage/places.ts';
 import { realPathOf, removeQuietly } from '../system/files.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
-import { clockIn, missionLines, readinessLines, say, sessionLines, warn } from './output.ts';
+import { clockIn, missionLines, readinessLines, runLines, say, warn } from './output.ts';
 
 export interface ArmOptions {
   hours?: number;
   until?: { hour: number; minute: number };
   now?: boolean;
   project?: string[];
+  add?: boolean;
   spec?: string;
   nudge?: boolean;
-  whenIdle?: 'page' | 'notify';
+  restart?: boolean;
+  whenIdle?: WhenIdle;
+  budget?: number;
 }
 
 export async function arm(places: Places, name: string | undefined, options: ArmOptions): Promise<void> {
-  const before = await look(places);
-  const { hours, until, nudge, whenIdle } = options;
-  const projects = options.project?.map((folder) => realPath(folder, places));
+  const [before, caller] = await Promise.all([look(places), findCaller(places)]);
+  const dropped = await armWith(places, before, name, { ...options, add: options.add || isUnderAgent(caller) });
+
+  const armed = await command(places, null);
+  const covered = armed.snapshot.runs.filter(({ role }) => role === 'watched');
+  const { projects: folders = [], everyFolder } = armed.snapshot.mission ?? {};
+  const later = `any that gets a prompt from now on${folders.length > 0 && !everyFolder ? ` in ${folders.join(', ')}` : ''}`;
+  say(
+    ...missionLines(armed.snapshot),
+    `It covers ${countText(covered.length, 'run')}, and ${later}.`,
+    ...runLines(covered),
+    ...dropped.map((folder) => `No longer watching ${folder}. With --add it would have stayed.`),
+  );
+  const readiness = await checkReadiness(armed, thisMachine(places));
+  say('', 'Before bed:', ...readinessLines(readiness));
+
+  for (const folder of options.project
+    ?.map((given) => realPath(given, places))
+    .filter((given) => !fs.existsSync(given)) ?? [])
+    warn(`WARNING: ${folder} does not exist.`);
+  if (readiness.some(({ id, status }) => id === 'watcher' && status === 'fail')) {
+    warn('WARNING: NOTHING IS WATCHING. No engine is running and no schedule is installed, so nobody will be paged.');
+  }
+}
+
+/** Returns the projects that the mission no longer covers. */
+export function armWith(
+  places: Places,
+  before: Look,
+  name: string | undefined,
+  options: ArmOptions,
+): Promise<string[]> {
+  const { hours, until, nudge, restart, whenIdle } = options;
   const request: ArmRequest = {
     name,
     hours,
     until: until && nextTimeOfDay(until.hour, until.minute, before.decision.policy.timeZone, Date.now()),
     watchNow: options.now,
-    projects,
+    projects: options.project?.map((folder) => realPath(folder, places)),
+    adds: options.add,
     spec: options.spec && realPath(options.spec, places),
     nudge,
+    restart,
     whenIdle,
+    budgetUsd: options.budget,
   };
-  writeMarker(places, before, request);
+  return writeMarker(places, before, request);
+}
 
-  const armed = await command(places, null);
-  const covered = armed.snapshot.sessions.filter(({ role }) => role === 'watched');
-  const later = `any that gets a prompt from now on${armed.snapshot.mission?.projects.length ? ` in ${armed.snapshot.mission.projects.join(', ')}` : ''}`;
-  say(
-    ...missionLines(armed.snapshot),
-    `It covers ${countText(covered.length, 'session')}, and ${later}.`,
-    ...sessionLines(covered),
-  );
-  const readiness = await checkReadiness(armed, thisMachine(places));
-  say('', 'Before bed:', ...readinessLines(readiness));
-
-  for (const folder of projects?.filter((given) => !fs.existsSync(given)) ?? [])
-    warn(`WARNING: ${folder} does not exist.`);
-  if (readiness.some(({ id, status }) => id === 'watcher' && status === 'fail')) {
-    warn('WARNING: NOTHING IS WATCHING. No engine is running and no schedule is installed, so nobody will be paged.');
-  }
+export async function findCaller({ env }: Places): Promise<Caller> {
+  return { ancestors: ancestorsOf(process.pid, await listProcesses()), env };
 }
 
 /** Sessions report their folder with links resolved. */
@@ -77,15 +102,13 @@ export async function disarm(places: Places): Promise<void> {
 
 export async function acknowledge(places: Places): Promise<void> {
   const { snapshot } = await give(places, { type: 'ack', by: 'the command line' });
-  say(
-    ...(snapshot.faults.length > 0
-      ? snapshot.faults.map(({ reason }) => `Acknowledged: ${reason}`)
-      : ['Nothing to acknowledge.']),
-  );
+  const covered = snapshot.faults.filter(({ acknowledged }) => acknowledged);
+  say(...(covered.length > 0 ? covered.map(({ reason }) => `Acknowledged: ${reason}`) : ['Nothing to acknowledge.']));
+  if (snapshot.snoozedUntilUtc) say(`Still snoozed until ${clockIn(snapshot)(snapshot.snoozedUntilUtc)}.`);
 }
 
-export async function snooze(places: Places, minutes: number): Promise<void> {
-  const { snapshot } = await give(places, { type: 'snooze', minutes });
+export async function snooze(places: Places, minutes: number | 'off'): Promise<void> {
+  const { snapshot } = await give(places, minutes === 'off' ? { type: 'cancel-snooze' } : { type: 'snooze', minutes });
   const until = snapshot.snoozedUntilUtc;
   say(
     until
@@ -97,23 +120,16 @@ export async function snooze(places: Places, minutes: number): Promise<void> {
 }
 
 export async function done(places: Places): Promise<void> {
-  const [{ decision }, table] = await Promise.all([look(places), listProcesses()]);
+  const [{ decision }, caller] = await Promise.all([look(places), findCaller(places)]);
   if (!decision.mission) return say('Not armed, so there is nothing to finish.');
-  const caller = {
-    ancestors: ancestorsOf(process.pid, table),
-    claimedSessionId: places.env.CLAUDE_CODE_SESSION_ID,
-    hasAgentEnvironment: Boolean(places.env.CLAUDECODE || places.env.CLAUDE_CODE_SESSION_ID),
-  };
-  const who = whoIsDone(caller, decision.sessions);
+  const who = whoIsDone(caller, decision.runs);
   if ('refusal' in who) throw new Error(who.refusal);
 
   const { snapshot } = await give(places, { type: 'done', ...who });
-  const others = snapshot.sessions.filter(({ role }) => role === 'watched').length;
-  say(
-    snapshot.armed
-      ? `This session is finished. Still watching ${countText(others, 'other')}.`
-      : 'The mission is finished. Disarmed.',
-  );
+  const others = snapshot.runs.filter(({ role }) => role === 'watched').length;
+  const rest =
+    others > 0 ? `Still watching ${countText(others, 'other')}.` : 'The mission ends unless another follows.';
+  say(snapshot.armed ? `This session is finished. ${rest}` : 'The mission is finished. Disarmed.');
 }
 
 async function give(places: Places, order: Order): Promise<Obeyed> {

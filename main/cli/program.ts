@@ -1,8 +1,10 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { MAX_SNOOZE_MINUTES } from '../core/inputs.ts';
-import type { Places } from '../storage/places.ts';
-import { warn } from './output.ts';
+import { MAX_SNOOZE_MINUTES } from '../core/model/inputs.ts';
+import { WHEN_IDLE } from '../core/policy.ts';
+import { makeHomePrivate, type Places } from '../storage/places.ts';
+import { Outlet } from './outlet.ts';
+import { printable } from './output.ts';
 
 // Commands are loaded on demand, so that `check` pays for nothing that it does not use.
 const mission = () => import('./mission.ts');
@@ -12,10 +14,14 @@ const remedies = () => import('./remedies.ts');
 const watch = () => import('./watch.ts');
 
 const JSON_FLAG = ['--json', 'print JSON'] as const;
+const LEAVE_HOME_ALONE = ['status', 'report', 'demo'];
 
 export function createProgram(places: Places): Command {
   const program = new Command('session-watchdog').description(description).version(version).exitOverride();
   program.showHelpAfterError('Run "session-watchdog --help" for the commands.');
+  program.hook('preAction', (_, action) => {
+    if (!LEAVE_HOME_ALONE.includes(action.name())) makeHomePrivate(places);
+  });
   const command = (usage: string, summary: string): Command => program.command(usage).description(summary);
   const switchAction = (): Argument => new Argument('<action>').choices(['install', 'uninstall', 'status']);
 
@@ -24,33 +30,33 @@ export function createProgram(places: Places): Command {
     .action(({ hidden }) => inTray(hidden ? ['--hidden'] : [], async () => (await watch()).watch(places)));
   command('watch', 'run the same watch in this terminal').action(async () => (await watch()).watch(places));
 
-  command('arm [name]', 'start or extend a mission')
-    .addOption(new Option('--hours <n>', 'how long it lasts').argParser(numberUpTo(30 * 24)).conflicts('until'))
-    .option('--until <HH:MM>', 'when it ends', timeOfDay)
-    .option('--now', 'page from now on, whatever the window')
-    .option('--project <dir>', 'watch only sessions in this folder (repeatable)', (dir, all: string[] = []) => [
-      ...all,
-      dir,
-    ])
-    .option('--spec <file>', 'check the work against this spec')
-    .option('--nudge', 'try to revive a stopped session before paging')
-    .option('--no-nudge', 'do not, whatever the config says')
-    .addOption(new Option('--when-idle <what>', 'when every session ends cleanly').choices(['page', 'notify']))
-    .action(async (name, options) => (await mission()).arm(places, name, options));
+  withArmOptions(command('arm [name]', 'start or extend a mission')).action(async (name, options) =>
+    (await mission()).arm(places, name, options),
+  );
+  withArmOptions(command('run <command...>', 'watch a script or an agent as one run, arming if need be'))
+    .usage('[options] -- <command...>')
+    .option('--name <name>', "the mission's name")
+    .action(async (argv, options) => (await import('./run.ts')).runCommand(places, argv, options));
   command('disarm', 'end the mission').action(async () => (await mission()).disarm(places));
   command('done', 'finish the session that this is run from; from a plain shell, the mission').action(async () =>
     (await mission()).done(places),
   );
   command('ack', 'acknowledge the faults so far').action(async () => (await mission()).acknowledge(places));
   command('snooze', 'silence pages for a while')
-    .argument('<minutes>', 'how long', numberUpTo(MAX_SNOOZE_MINUTES))
+    .argument('<minutes>', 'how long, or "off" to cancel', (text) =>
+      text === 'off' ? text : numberUpTo(MAX_SNOOZE_MINUTES)(text),
+    )
     .action(async (minutes) => (await mission()).snooze(places, minutes));
+  command('answer <session> [text]', 'answer a question or a request for permission, or continue a stopped turn')
+    .addOption(new Option('--allow', 'allow the command, if mayAllow is on').conflicts('deny'))
+    .option('--deny', 'deny it; the text says why')
+    .action(async (session, text, options) => (await import('./answer.ts')).answer(places, session, text, options));
 
-  command('status', 'show the mission, the faults and each session')
+  command('status', 'show the mission, the faults and each run')
     .option(...JSON_FLAG)
     .action(async (options) => (await status()).status(places, options));
   command('check', 'take one look and send what is due, for schedulers')
-    .option('--force', 'page outside the window too')
+    .option('--force', 'page outside the paging hours too')
     .option(...JSON_FLAG)
     .action(async (options) => (await status()).checkOnce(places, options));
 
@@ -74,7 +80,7 @@ export function createProgram(places: Places): Command {
     .option(...JSON_FLAG)
     .action(async (action, options) => (await readiness()).schedule(places, action, options));
 
-  command('hooks', "add our hooks and agent skill to Claude Code's settings")
+  command('hooks', 'add our hooks and skill to Claude Code, and our extension to pi')
     .addArgument(switchAction())
     .option('--project <dir>', 'for this project only')
     .option('--no-skill', 'without the agent skill')
@@ -97,10 +103,30 @@ export function createProgram(places: Places): Command {
   return program;
 }
 
+function withArmOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--hours <n>', 'how long it lasts').argParser(numberUpTo(30 * 24)).conflicts('until'))
+    .option('--until <HH:MM>', 'when it ends', timeOfDay)
+    .option('--now', 'page from now on, whatever the paging hours')
+    .option('--project <dir>', 'watch only sessions in this folder (repeatable)', (dir, all: string[] = []) => [
+      ...all,
+      dir,
+    ])
+    .option('--add', 'only widen the mission: keep its projects, and do not shorten it')
+    .option('--spec <file>', 'check the work against this spec')
+    .option('--nudge', 'try to revive a stopped session before paging')
+    .option('--no-nudge', 'do not, whatever the config says')
+    .option('--restart', 'restart a client that is killed in mid-turn')
+    .option('--no-restart', 'do not, whatever the config says')
+    .option('--budget <usd>', 'page once if the mission spends more than this', dollars)
+    .addOption(new Option('--when-idle <what>', 'when every run has come to rest').choices(WHEN_IDLE));
+}
+
 async function inTray(args: string[], otherwise: () => Promise<void>): Promise<void> {
-  const why = await (await import('./tray.ts')).runTray(args);
+  const terminal = new Outlet(process.stderr.fd);
+  const why = await (await import('./tray.ts')).runTray(args, terminal);
   if (why === null) return;
-  warn(`${why}, so this terminal is used instead of the tray.`);
+  terminal.print(printable(`${why}, so this terminal is used instead of the tray.`));
   await otherwise();
 }
 
@@ -110,6 +136,12 @@ function numberUpTo(most: number): (text: string) => number {
     if (number > 0 && number <= most) return number;
     throw new InvalidArgumentError(`It must be a number above 0, and at most ${most}.`);
   };
+}
+
+function dollars(text: string): number {
+  const amount = Number(/^\$?(\d*\.?\d+)$/.exec(text.trim())?.[1]);
+  if (amount > 0) return amount;
+  throw new InvalidArgumentError('It must be an amount of US dollars above 0, such as 20 or 7.50.');
 }
 
 function timeOfDay(text: string): { hour: number; minute: number } {

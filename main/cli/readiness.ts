@@ -1,10 +1,11 @@
+import { SECOND } from '../base/time.ts';
 import type { DrillReport } from '../contract.ts';
-import type { State } from '../core/state.ts';
-import { SECOND } from '../core/time.ts';
+import type { State } from '../core/model/state.ts';
 import { command, look } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
 import { thisMachine } from '../setup/machine.ts';
+import { probeServices } from '../setup/probe-services.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import { installSchedule, scheduleStatus, uninstallSchedule } from '../setup/schedule.ts';
 import type { Places } from '../storage/places.ts';
@@ -15,9 +16,10 @@ import { stopSignal } from './signals.ts';
 export type Switch = 'install' | 'uninstall' | 'status';
 
 export async function doctor(places: Places, { json }: { json?: boolean }): Promise<void> {
-  const checks = await checkReadiness(await look(places), thisMachine(places));
+  const seen = await look(places);
+  const checks = await checkReadiness(seen, thisMachine(places), await probeServices(seen.surroundings));
   const ready = checks.every(({ status }) => status !== 'fail');
-  if (json) printJson({ ready, checks });
+  if (json) printJson({ ready, checks: checks.map(({ button, ...check }) => check) });
   else say(...readinessLines(checks), '', ready ? 'Ready for the night.' : 'Not ready: mend what is marked FAIL.');
 }
 
@@ -52,12 +54,13 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
       shown.add(line);
       say(line);
       const canAnswer = running && status === 'delivered' && pagers.some(({ name, poll }) => name === pager && poll);
-      if (canAnswer) say(`    Press Acknowledge on it within ${wait} s.`);
+      if (canAnswer) say(`    Acknowledge it there within ${wait} s.`);
     }
   }
 
   if (!json) say(`Sending a test page${shock ? ', with shocks' : ''}.`);
   const report = await runDrill({
+    places,
     pagers,
     mayShock: shock,
     waitMs: wait * SECOND,
@@ -67,8 +70,10 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
     isAnsweredHere: (startedAt) => (savedState()?.answeredAt ?? 0) >= startedAt,
     onReport: json ? () => {} : show,
   });
-  if (json) printJson({ results: report.results, acknowledgedBy: report.acknowledgedBy });
-  else say(report.acknowledgedBy ? `Acknowledged from ${report.acknowledgedBy}.` : 'Not acknowledged.');
+  const { results, acknowledgedBy, verdict } = report;
+  if (json) printJson({ results, acknowledgedBy, verdict });
+  else say(acknowledgedBy ? `Acknowledged from ${acknowledgedBy}.` : 'Not acknowledged.');
+  if (verdict && !json) say('', ...readinessLines([verdict]));
   const hasFailed = ({ status }: DrillReport['results'][number]): boolean =>
     status === 'retry' || status === 'failed' || (status === 'unknown' && !report.acknowledgedBy);
   if (report.results.some(hasFailed)) process.exitCode = 1;

@@ -1,12 +1,14 @@
 import path from 'node:path';
-import type { DriftFinding } from '../core/findings.ts';
+import type { Agent } from '../agents/agent.ts';
+import { agentAt, agentOf } from '../agents/kinds.ts';
+import type { DriftFinding } from '../core/session/findings.ts';
 import { look } from '../engine/once.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { type DriftCheck, runDriftCheck } from '../remedies/drift.ts';
 import { DriftNotes } from '../remedies/drift-notes.ts';
 import type { FoundSession } from '../sessions/assemble.ts';
-import { readerFor } from '../sessions/readers.ts';
-import { HookInstaller } from '../setup/hooks.ts';
+import { identify } from '../sessions/transcript.ts';
+import { extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
 import { importSupervisor } from '../setup/import.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
@@ -20,21 +22,25 @@ export function hooks(
   action: Switch,
   { project, skill, json }: { project?: string; skill: boolean; json?: boolean },
 ): void {
-  const installer = new HookInstaller(places, project);
-  if (action === 'install') {
-    refreshLaunchers(places);
-    installer.install({ skill });
-  }
-  if (action === 'uninstall') installer.uninstall();
-  const status = installer.status();
+  if (action === 'install') refreshLaunchers(places);
+  if (action !== 'status') setHooks(places, action === 'install', { project, skill });
+  const status = hookInstaller(places, project).status();
+  const extensions = extensionInstallers(places, project).map(({ agent, installer }) => {
+    const { file, installed } = installer.status();
+    return { agent: agent.id, file, installed };
+  });
   if (json) {
-    printJson(status);
+    printJson({ ...status, extensions });
     return;
   }
   say(
     `The hooks are ${status.installed ? '' : 'not '}installed in ${status.file}.`,
     `The agent skill is ${status.skill ? '' : 'not '}installed.`,
+    ...extensions.map(
+      ({ agent, file, installed }) => `The ${agent} extension is ${installed ? '' : 'not '}installed as ${file}.`,
+    ),
   );
+  if (status.installed && status.answers === false) say('To answer dialogs too, run: session-watchdog hooks install');
   if (status.installed && status.disabled) warn('WARNING: disableAllHooks is set there, so they do not run.');
 }
 
@@ -50,7 +56,7 @@ export function importFile(places: Places, file: string): void {
 export async function drift(places: Places, named: string, options: { spec?: string; json?: boolean }): Promise<void> {
   const { surroundings, decision } = await look(places);
   const { judge, drift: settings } = surroundings.config.settings;
-  const session = findTranscript(named, surroundings.sessions);
+  const session = findTranscript(places, named, surroundings.sessions);
   const spec = options.spec ? path.resolve(options.spec) : (decision.mission?.spec ?? null);
   const signal = stopSignal();
   const errors = new Set<string>();
@@ -62,7 +68,7 @@ export async function drift(places: Places, named: string, options: { spec?: str
 
   const findings: (DriftFinding & { isNew: boolean })[] = [];
   for (const scope of spec && judge ? (['execution', 'direction'] as const) : (['execution'] as const)) {
-    const { found, noted } = await runDriftCheck(places, readerFor(session.transcriptPath), {
+    const { found, noted } = await runDriftCheck(places, session.agent, {
       ...session,
       scope,
       spec,
@@ -89,13 +95,20 @@ export async function drift(places: Places, named: string, options: { spec?: str
   );
 }
 
-function findTranscript(named: string, sessions: FoundSession[]): Pick<DriftCheck, 'sessionId' | 'transcriptPath'> {
-  const identity = statOrNull(named)?.isFile() && readerFor(path.resolve(named)).identify(path.basename(named));
-  if (identity) return { sessionId: identity.id, transcriptPath: path.resolve(named) };
+function findTranscript(
+  places: Places,
+  named: string,
+  sessions: FoundSession[],
+): Pick<DriftCheck, 'sessionId' | 'transcriptPath'> & { agent: Agent } {
+  const file = path.resolve(named);
+  const followed = sessions.find(({ transcriptPath }) => transcriptPath === file);
+  const agent = followed ? agentOf(followed) : agentAt(file, places);
+  const identity = statOrNull(file)?.isFile() && identify(file, agent);
+  if (identity) return { sessionId: identity.id, transcriptPath: file, agent };
   const exact = sessions.filter(({ id }) => id === named);
   const [session, another] = exact.length > 0 ? exact : sessions.filter(({ id }) => id.startsWith(named));
   if (another) throw new Error(`More than one session's id starts with "${named}".`);
   if (!session?.transcriptPath)
     throw new Error(`No session "${named}" has a transcript from the last 24 hours. Give its id, or its file.`);
-  return { sessionId: session.id, transcriptPath: session.transcriptPath };
+  return { sessionId: session.id, transcriptPath: session.transcriptPath, agent: agentOf(session) };
 }

@@ -1,12 +1,21 @@
 import readline from 'node:readline';
 import { renderUnicodeCompact } from 'uqr';
-import { errorText } from '../core/text.ts';
+import { errorText } from '../base/text.ts';
+import { editConfig } from '../config/editor.ts';
 import { look } from '../engine/once.ts';
-import { addNtfyHeartbeat, addNtfyPager, introduce, USUAL_NTFY_SERVER } from '../setup/first-run.ts';
-import { thisMachine } from '../setup/machine.ts';
+import {
+  addNtfyHeartbeat,
+  addNtfyPager,
+  introduce,
+  RECOMMENDED_WHEN_IDLE,
+  USUAL_NTFY_SERVER,
+} from '../setup/first-run.ts';
+import { INVOLVEMENTS, involvementOf, setInvolvement } from '../setup/involvement.ts';
+import { type Machine, thisMachine } from '../setup/machine.ts';
 import { readSwitches, setSwitch } from '../setup/switches.ts';
 import type { Places } from '../storage/places.ts';
 import { say, warn } from './output.ts';
+import { pairTelegram } from './pairing.ts';
 import { drill } from './readiness.ts';
 
 /** The first run, in a terminal. Every step can be skipped, and one that fails does not stop the next. */
@@ -25,15 +34,16 @@ export async function setup(places: Places): Promise<void> {
   }
 
   const first = await look(places);
-  const { transcripts, pavlok, phoneAdvice } = introduce(first);
+  const { transcripts, pavlok } = introduce(first, places);
   const { pagers, heartbeat } = first.surroundings.config.settings;
   say(transcripts, ...(pavlok ? [pavlok] : []));
 
   await offer('Page your phone through the free ntfy app?', pagers.length > 0 ? 'n' : 'y', async () => {
     const server = (await ask(`Server [${USUAL_NTFY_SERVER}]:`)) || USUAL_NTFY_SERVER;
-    const { topic, address } = addNtfyPager(places, server);
-    console.log(renderUnicodeCompact(address, { border: 2 }));
-    say(`In the ntfy app, subscribe to the topic ${topic}, or scan the code.`, ...phoneAdvice);
+    const { topic, androidLink, phones } = addNtfyPager(places, server);
+    console.log(renderUnicodeCompact(androidLink, { border: 2 }));
+    say(`Your topic is ${topic}. Keep it to yourself: its name is its password.`);
+    for (const { name, steps } of phones) say('', name, ...steps.map((step, index) => `  ${index + 1}. ${step}`));
   });
 
   const machine = thisMachine(places);
@@ -53,6 +63,24 @@ export async function setup(places: Places): Promise<void> {
   if (current.surroundings.pagers.length > 0) {
     await offer('Send a test page now? It will not shock.', 'y', () => drill(places, { wait: 60 }));
   }
+  if (!('whenIdle' in current.surroundings.config.written)) {
+    await offer('Let you sleep when every run has finished its work? This is recommended.', 'y', async () =>
+      editConfig(places, [{ path: ['whenIdle'], value: RECOMMENDED_WHEN_IDLE }]),
+    );
+  }
+  if (!pagers.some(({ type }) => type === 'telegram'))
+    await offer('Pair a phone through Telegram, to answer questions from bed?', 'n', () => pairTelegram(places, ask));
+  await chooseInvolvement(machine, ask).catch((error) => warn(errorText(error)));
   terminal.close();
   say('', 'Done. Before bed, run: session-watchdog arm');
+}
+
+async function chooseInvolvement(machine: Machine, ask: (question: string) => Promise<string | null>): Promise<void> {
+  const { settings } = (await look(machine.places)).surroundings.config;
+  const current = INVOLVEMENTS.findIndex(({ value }) => value === involvementOf(settings)) + 1;
+  say('', 'When a run stops:', ...INVOLVEMENTS.map(({ label, hint }, index) => `  ${index + 1}. ${label}. ${hint}`));
+  let answer = await ask(`Which? [${current || 'keep my own mix'}]`);
+  while (answer && !INVOLVEMENTS[Number(answer) - 1]) answer = await ask('Type 1, 2 or 3, or nothing to keep it:');
+  const chosen = INVOLVEMENTS[Number(answer) - 1];
+  if (chosen) await setInvolvement(machine, settings, chosen.value);
 }

@@ -1,9 +1,9 @@
-import type { Outcome } from '../core/outcome.ts';
-import { countText } from '../core/text.ts';
+import { countText } from '../base/text.ts';
+import type { Outcome } from '../core/paging/outcome.ts';
 import { check, look } from '../engine/once.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
-import { clockIn, missionLines, printJson, say, sessionLines, warn } from './output.ts';
+import { clockIn, missionLines, printJson, runLines, say, warn } from './output.ts';
 import { stopSignal } from './signals.ts';
 
 export async function status(places: Places, { json }: { json?: boolean }): Promise<void> {
@@ -13,15 +13,11 @@ export async function status(places: Places, { json }: { json?: boolean }): Prom
   const clock = clockIn(snapshot);
   say(...missionLines(snapshot));
   if (snapshot.armed && !snapshot.watcher) say('No engine is running. Only a scheduled check can page.');
-  if (snapshot.snoozedUntilUtc) say(`Snoozed until ${clock(snapshot.snoozedUntilUtc)}.`);
   for (const { reason, pagesSent, acknowledged, nextPageUtc } of snapshot.faults) {
     const next = acknowledged ? 'acknowledged' : nextPageUtc ? `next at ${clock(nextPageUtc)}` : 'no more to come';
     say(`Fault: ${reason} (${countText(pagesSent, 'page')} sent, ${next})`);
   }
-  say(
-    snapshot.sessions.length > 0 ? 'Sessions:' : 'No session in the last 24 hours.',
-    ...sessionLines(snapshot.sessions),
-  );
+  say(snapshot.runs.length > 0 ? 'Runs:' : 'No session in the last 24 hours.', ...runLines(snapshot.runs));
   say(...snapshot.problems.map((problem) => `Problem: ${problem}`));
 }
 

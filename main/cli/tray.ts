@@ -1,55 +1,69 @@
 import { spawn } from 'node:child_process';
-import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
-import { errorText } from '../core/text.ts';
-import { thisInstallation } from '../setup/installation.ts';
-import { describeFailure, run, succeeded } from '../system/run.ts';
+import { once } from 'node:events';
+import { finished } from 'node:stream/promises';
+import { errorText } from '../base/text.ts';
+import { DISPLAY_FLAG, linuxDisplay } from '../system/display.ts';
+import { findElectron } from './electron/binary.ts';
+import { sandboxAdvice } from './electron/sandbox.ts';
+import type { Outlet } from './outlet.ts';
+import { printable } from './output.ts';
 
-const DOWNLOAD_LIMIT_MS = 5 * 60_000;
+const LAST_WORDS_LENGTH = 8192;
+/** Programs that the app started may keep its output open long after it has gone. */
+const LAST_WORDS_WAIT_MS = 1000;
+
+interface Crash {
+  ending: string;
+  /** The end of what the app wrote to stderr. */
+  lastWords: string;
+}
 
 /** Runs the tray app until it quits. Returns why it could not run, or stopped running, so that the terminal can watch. */
-export async function runTray(args: string[]): Promise<string | null> {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY)
-    return 'There is no display';
-  const electron = await findElectron();
-  if ('missing' in electron) return electron.missing;
-
+export async function runTray(args: string[], terminal: Outlet): Promise<string | null> {
+  const tell = (line: string): void => terminal.print(printable(line));
   // Chromium's sandbox cannot run as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  if (process.platform === 'linux') {
+    const display = linuxDisplay(process.env);
+    if (!display) return 'There is no display';
+    flags.push(`${DISPLAY_FLAG}=${display}`);
+  }
+  const electron = await findElectron(tell);
+  if ('missing' in electron) return electron.missing;
+
+  try {
+    const crash = await runApp(electron.program, [...flags, ...electron.app, ...args], terminal);
+    if (!crash) return null;
+    const advice = sandboxAdvice(crash.lastWords, electron.program);
+    if (!advice) return `The tray app ended with ${crash.ending}`;
+    for (const line of advice) tell(line);
+    return 'The tray app does not run without a sandbox';
+  } catch (error) {
+    return `Electron could not be started: ${errorText(error)}`;
+  }
+}
+
+/** Returns null if the app quit, or was told to. */
+async function runApp(program: string, args: string[], terminal: Outlet): Promise<Crash | null> {
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const app = spawn(electron.program, [...flags, ...electron.app, ...args], { stdio: 'inherit', env });
+  const app = spawn(program, args, { stdio: ['inherit', 'inherit', 'pipe'], env });
+  let lastWords = '';
+  app.stderr.setEncoding('utf8').on('data', (text: string) => {
+    terminal.print(text);
+    lastWords = (lastWords + text).slice(-LAST_WORDS_LENGTH);
+  });
   let isStopping = false;
   const forward = (signal: NodeJS.Signals): void => {
     isStopping = app.kill(signal);
   };
   process.on('SIGINT', forward).on('SIGTERM', forward);
-  const ending = await new Promise<string | null>((resolve) => {
-    app.on('error', (error) => resolve(`Electron could not be started: ${errorText(error)}`));
-    app.on('exit', (code, signal) =>
-      resolve(code === 0 || isStopping ? null : `The tray app ended with ${signal ?? `exit ${code}`}`),
-    );
-  });
-  process.off('SIGINT', forward).off('SIGTERM', forward);
-  return ending;
-}
-
-async function findElectron(): Promise<{ program: string; app: string[] } | { missing: string }> {
-  const { runtime, isElectron, dist } = thisInstallation();
-  const root = path.dirname(dist);
-  if (isElectron) return { program: runtime, app: root.endsWith('.asar') ? [] : [root] };
-
-  let module: string;
   try {
-    module = createRequire(path.join(dist, 'cli.cjs')).resolve('electron');
-  } catch {
-    return { missing: 'The electron package is not installed' };
+    const [code, signal] = await once(app, 'exit');
+    if (code === 0 || isStopping) return null;
+    await finished(app.stderr, { signal: AbortSignal.timeout(LAST_WORDS_WAIT_MS) }).catch(() => {});
+    return { ending: signal ?? `exit ${code}`, lastWords };
+  } finally {
+    process.off('SIGINT', forward).off('SIGTERM', forward);
+    app.stderr.destroy();
   }
-  // The package downloads its binary when first asked. In a child, a failure or a hang cannot take us down with it.
-  const script = 'console.log("\\n" + require(process.argv[1]))';
-  const result = await run([runtime, '-e', script, module], { timeoutMs: DOWNLOAD_LIMIT_MS });
-  const program = succeeded(result) ? result.stdout.split('\n').at(-1) : undefined;
-  if (program && fs.existsSync(program)) return { program, app: [root] };
-  const cause = result.ended === 'exit' ? 'it is missing, and could not be downloaded' : describeFailure(result);
-  return { missing: `Electron's binary is not available: ${cause}` };
 }

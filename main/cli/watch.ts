@@ -1,3 +1,4 @@
+import { foldersOf } from '../config/loading.ts';
 import type { Host } from '../engine/engine.ts';
 import { Resident } from '../engine/resident.ts';
 import { describeEvent } from '../report/words.ts';
@@ -5,8 +6,15 @@ import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Places } from '../storage/places.ts';
-import { clockIn, missionLines, say } from './output.ts';
+import { Outlet } from './outlet.ts';
+import { clockIn, missionLines, printable } from './output.ts';
 import { stopSignal, whenStopped } from './signals.ts';
+
+const terminal = new Outlet(process.stdout.fd);
+
+function show(...lines: string[]): void {
+  for (const line of lines) terminal.print(printable(line));
+}
 
 export async function watch(places: Places): Promise<void> {
   const stop = stopSignal();
@@ -14,11 +22,16 @@ export async function watch(places: Places): Promise<void> {
   const resident = inTerminal(places, false);
   // A closed terminal or a stray error must not end the watch.
   process.on('uncaughtException', (error) => resident.noteCrash(error));
-  const { snapshot, acted, surroundings } = await resident.start();
-  say(`Watching ${surroundings.config.roots.join(', ')}. Ctrl-C stops.`, ...missionLines(snapshot));
-  if (!acted) say('Another watchdog is running. This one takes over if that one stops.');
+  await startAndGreet(resident);
   await whenStopped(stop);
   await resident.stop();
+}
+
+/** Apart from `watch`, which would keep the first look, and every session in it, for as long as it runs. */
+async function startAndGreet(resident: Resident): Promise<void> {
+  const { snapshot, acted, surroundings } = await resident.start();
+  show(`Watching ${foldersOf(surroundings.config.roots).join(', ')}. Ctrl-C stops.`, ...missionLines(snapshot));
+  if (!acted) show('Another watchdog is running. This one takes over if that one stops.');
 }
 
 export async function demoInTerminal(): Promise<void> {
@@ -27,7 +40,7 @@ export async function demoInTerminal(): Promise<void> {
   const resident = inTerminal(places, true);
   try {
     await resident.start();
-    await playDemo(resident, (text) => say('', `» ${text}`), stop);
+    await playDemo(resident, (text) => show('', `» ${text}`), stop);
   } catch (error) {
     if (!stop.aborted) throw error;
   } finally {
@@ -36,21 +49,22 @@ export async function demoInTerminal(): Promise<void> {
   }
 }
 
-/** In the demo the terminal stands in for the popup, and there are no pagers. */
+/** In the demo the terminal stands in for the tray and its popup, and there are no pagers. */
 function inTerminal(places: Places, isDemo: boolean): Resident {
   let known: string[] = [];
   function print({ timeUtc, events = [], problems = [] }: LogLine): void {
     const time = clockIn(resident.latest?.snapshot ?? { timeZone: null })(timeUtc);
     const news = problems.filter((problem) => !known.includes(problem));
     known = problems;
-    say(
-      ...[...events.map(describeEvent), ...news.map((problem) => `Problem: ${problem}`)].map(
-        (text) => `${time}  ${text}`,
-      ),
+    show(
+      ...[
+        ...events.filter(({ event }) => event !== 'run').map((event) => describeEvent(event)),
+        ...news.map((problem) => `Problem: ${problem}`),
+      ].map((text) => `${time}  ${text}`),
     );
-    if (process.stdout.isTTY && events.some(({ event }) => event === 'page')) process.stdout.write('\x07');
+    if (process.stdout.isTTY && events.some(({ event }) => event === 'page')) terminal.print('\x07');
   }
-  const host: Host = { role: 'watch', hasPopup: isDemo, onLogLine: print };
+  const host: Host = { role: isDemo ? 'tray' : 'watch', hasPopup: isDemo, onLogLine: print };
   const resident = new Resident(places, host, isDemo ? [] : undefined);
   return resident;
 }

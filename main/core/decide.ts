@@ -1,68 +1,39 @@
-import { currentPage, raiseAlarm, silenceAlarm } from './alarm.ts';
-import { heedAnswers, heedPrompts } from './answers.ts';
-import { followClockSetBack, noteGap } from './clock.ts';
-import { dispatch, recordDeliveries } from './deliveries.ts';
-import { checkDrift } from './drift.ts';
-import { runErrands } from './errands.ts';
-import { trackFaults } from './faults.ts';
-import { keepHeartbeat } from './heartbeat.ts';
-import { closeInquiries } from './judging.ts';
-import { followMarker } from './mission.ts';
-import { noticeQuietStops } from './notices.ts';
-import { nudge } from './nudges.ts';
-import { type Outcome, outcomeOf } from './outcome.ts';
-import type { Facts, Pass } from './pass.ts';
+import { heedAnswers } from './answers/answers.ts';
+import { trackFaults } from './faults/faults.ts';
+import { followClock, noteGap } from './mission/clock.ts';
+import { mindTheEvening } from './mission/evening.ts';
+import { followMarker } from './mission/lifecycle.ts';
+import { findMembers } from './mission/members.ts';
+import type { Facts } from './model/context.ts';
+import { newContext } from './model/context.ts';
+import type { Remedied } from './model/phases.ts';
+import type { State } from './model/state.ts';
+import type { Outcome } from './paging/outcome.ts';
+import { page } from './paging/page.ts';
 import type { Policy } from './policy.ts';
-import { disarmWhenAllFinished, takeRoll } from './roster.ts';
-import { bookDrills } from './shock-budget.ts';
-import type { State } from './state.ts';
-import { watchRunningItems } from './stuck.ts';
-import { triage } from './triage.ts';
+import { remedy } from './remedies/remedy.ts';
+import { review } from './remedies/review.ts';
+import { followNudges } from './remedies/sent-nudges.ts';
+import { findRuns } from './runs/runs.ts';
 
-export type Decision = Readonly<Pass> & Outcome;
+export type Decision = Remedied & Outcome & { state: State };
 
-/** One look at the night: the new state, and the effects to carry out once it is saved. */
-export function decide(state: State, facts: Facts, policy: Policy, now: number): Decision {
-  const pass: Pass = {
-    now,
-    facts,
-    policy,
-    state: structuredClone(state),
-    effects: [],
-    events: [],
-    mission: null,
-    inWindow: false,
-    sessions: [],
-    silenceHold: null,
-  };
-
-  followClockSetBack(pass);
-  const previousPassAt = pass.state.watchedAt;
-  recordDeliveries(pass);
-  bookDrills(pass);
-
-  followMarker(pass);
-  noteGap(pass);
-  takeRoll(pass);
-
-  closeInquiries(pass);
-  triage(pass);
-  disarmWhenAllFinished(pass);
-  checkDrift(pass);
-  watchRunningItems(pass);
-
-  heedPrompts(pass);
-  trackFaults(pass, previousPassAt);
-  nudge(pass);
-  heedAnswers(pass);
-  noticeQuietStops(pass);
-
-  silenceAlarm(pass);
-  raiseAlarm(pass);
-  const page = currentPage(pass.state);
-  if (page) dispatch(pass, page);
-  runErrands(pass);
-  keepHeartbeat(pass);
-
-  return { ...pass, ...outcomeOf(pass) };
+/**
+ * One look at the night: the new state, and the effects to carry out once it is saved.
+ * Each phase needs what the one before it returns, and writes only its own part of the draft.
+ */
+export function decide(saved: State, facts: Facts, policy: Policy, now: number): Decision {
+  const context = newContext(facts, policy, now);
+  const draft = followClock(saved, context);
+  const armed = followMarker(draft, context);
+  const looked = noteGap(draft, armed);
+  const traced = findRuns(draft, looked);
+  const roll = findMembers(draft, traced);
+  mindTheEvening(draft, roll);
+  const reviewed = review(draft, followNudges(draft, roll));
+  const tracked = trackFaults(draft, reviewed);
+  const answers = heedAnswers(draft, tracked);
+  const remedied = remedy(draft, tracked);
+  const outcome = page(draft, remedied, answers);
+  return { state: draft, ...remedied, ...outcome };
 }

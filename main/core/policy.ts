@@ -1,4 +1,7 @@
-import type { DriftScope } from './findings.ts';
+import type { DriftScope } from './session/findings.ts';
+
+export const WHEN_IDLE = ['page', 'page-unless-finished', 'notify'] as const;
+export type WhenIdle = (typeof WHEN_IDLE)[number];
 
 /** The settings that rules read. docs/settings.md explains each. */
 export interface Policy {
@@ -11,10 +14,23 @@ export interface Policy {
   repageMinutes: number;
   maxPagesPerIncident: number;
   markerMaxAgeHours: number;
-  whenIdle: 'page' | 'notify';
+  whenIdle: WhenIdle;
+  budgetUsd?: number | undefined;
+  donePhrases: string[];
+  whenUnarmed: 'remind' | 'arm' | 'nothing';
+  eveningMinutes: number;
   whenLimited: 'wait' | 'page' | 'notify';
-  judge?: { maxCallsPerNight: number } | undefined;
-  nudge: { enabled: boolean; maxPerIncident: number; message: string };
+  whenAsked: 'page' | 'decline';
+  mayAllow: boolean;
+  judge?: { maxCallsPerNight: number; timeoutSeconds: number } | undefined;
+  nudge: {
+    enabled: boolean;
+    maxPerIncident?: number | undefined;
+    retryEveryMinutes: number;
+    patienceMinutes?: number | undefined;
+    message: string;
+  };
+  restart: { enabled: boolean; maxPerRun: number };
   drift: Record<`${DriftScope}Every${'Turns' | 'Minutes'}` | 'warmUpMinutes', number> & { enabled: boolean };
   stuckTools: {
     enabled: boolean;

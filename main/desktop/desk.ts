@@ -1,35 +1,43 @@
 import { app } from 'electron';
-import type { DrillTarget, Readiness, View } from '../contract.ts';
-import type { ArmRequest } from '../core/marker.ts';
-import { errorText } from '../core/text.ts';
-import { MINUTE } from '../core/time.ts';
-import { writeMarker } from '../engine/arming.ts';
+import { errorText } from '../base/text.ts';
+import { MINUTE } from '../base/time.ts';
+import { FormEditor } from '../config/form-editor.ts';
+import { markerPathOf } from '../config/loading.ts';
+import { WHEN_IDLE_WORDS } from '../config/settings.ts';
+import type { DrillTarget, Readiness, SettingAddress, View } from '../contract.ts';
+import type { ArmRequest } from '../core/model/mission-plan.ts';
+import { moveMarker, writeMarker } from '../engine/arming.ts';
 import type { Look } from '../engine/engine.ts';
+import { pagingLine } from '../engine/paging-line.ts';
+import { nextSteps } from '../engine/request-views.ts';
 import { Resident } from '../engine/resident.ts';
-import { pagersToDrill, runDrill } from '../setup/drill.ts';
-import { launcherPath } from '../setup/installation.ts';
+import type { Pager } from '../pagers/chain.ts';
+import { pagerToDrill, pavlokToDrill, runDrill } from '../setup/drill.ts';
+import { INVOLVEMENTS, involvementOf } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import type { Places } from '../storage/places.ts';
 import { signatureOf, statOrNull } from '../system/files.ts';
+import { unseenNight } from './morning.ts';
 import { notify } from './notifications.ts';
 import { isAtKeyboard, keepAwake } from './power.ts';
 import { PreferenceStore } from './preferences.ts';
 import { TRAY_SNOOZE_MINUTES, TrayIcon } from './tray.ts';
 import { Windows } from './windows.ts';
-import { onOwnClock, snapshotOnOwnClock, usesHour12 } from './wording.ts';
+import { headlineOf, planSentences, rowsOf, usesHour12 } from './wording.ts';
 
 /** Ties the engine to the tray and the windows. Both only show its snapshot, and hand it orders. */
 export class Desk {
   readonly resident: Resident;
   readonly machine: Machine;
-  readonly windows = new Windows();
+  readonly settings: FormEditor;
+  readonly windows = new Windows(() => void this.resident.submit({ type: 'dismiss-reminder' }));
   readonly preferences = new PreferenceStore();
   private readonly tray: TrayIcon;
   private readonly locale = systemLocale();
   private hour12 = false;
   private drill: View['drill'] = null;
-  private drilling: { stop: AbortController; isAnswered: boolean } | null = null;
+  private drilling: { stop: AbortController; isAnswered: boolean; pagers: Pager[] } | null = null;
   private narration: string | null = null;
 
   constructor(
@@ -37,10 +45,12 @@ export class Desk {
     readonly isDemo: boolean,
   ) {
     this.machine = thisMachine(places);
+    this.settings = new FormEditor(places);
     const host = {
       role: 'tray',
       hasPopup: true,
       atKeyboard: isAtKeyboard,
+      hour12: () => this.hour12,
       notify: (text: string) => this.notify(text),
     } as const;
     this.resident = new Resident(places, host, isDemo ? [] : undefined);
@@ -50,48 +60,90 @@ export class Desk {
     const orTell = (action: () => Promise<unknown>) => (): void =>
       void action().catch((error) => this.notify(errorText(error)));
     this.tray = new TrayIcon({
-      arm: orTell(() => this.armFromTray()),
+      arm: orTell(() => this.armTonight()),
       disarm: orTell(() => this.resident.submit({ type: 'disarm' })),
       acknowledge: orTell(() => this.resident.submit({ type: 'ack', by: 'the tray' })),
       snooze: orTell(() => this.resident.submit({ type: 'snooze', minutes: TRAY_SNOOZE_MINUTES })),
+      cancelSnooze: orTell(() => this.resident.submit({ type: 'cancel-snooze' })),
       open: () => this.windows.openMain(),
       quit: () => app.quit(),
     });
   }
 
-  view({ snapshot, decision: { policy } }: Look): View {
+  view(look: Look): View {
+    const { snapshot, decision } = look;
+    const { policy, mission } = decision;
+    const own = {
+      'nudge.enabled': mission?.nudge,
+      'restart.enabled': mission?.restart,
+      whenIdle: mission?.whenIdle,
+      budgetUsd: mission?.budgetUsd,
+    };
+    const usable = look.surroundings.pagers.filter((pager) => !pager.defect());
+    const hasWristband = usable.some(({ shocks }) => shocks);
     const { drill, locale, hour12, places } = this;
     return {
-      snapshot: snapshotOnOwnClock(snapshot, hour12),
+      snapshot,
       drill,
       preferences: this.preferences.current,
       locale,
       hour12,
       settingsStamp: signatureOf(statOrNull(places.config)),
-      doneCommand: `"${launcherPath(places)}" done`,
-      usual: { nudge: policy.nudge.enabled, whenIdle: policy.whenIdle },
+      headline: headlineOf(snapshot),
+      pagingLine: mission && pagingLine(snapshot, decision.desktopClock),
+      rows: rowsOf(snapshot, decision),
+      ringingFor: snapshot.incident?.ringing ? [...(decision.state.alarm?.faultKeys ?? [])] : [],
+      nextSteps: nextSteps(decision),
+      whenIdleOptions: Object.entries(WHEN_IDLE_WORDS).map(([value, label]) => ({ value, label })),
+      involvement: { chosen: involvementOf(look.surroundings.config.settings), options: INVOLVEMENTS },
+      usual: {
+        nudge: policy.nudge.enabled,
+        restart: policy.restart.enabled,
+        whenIdle: policy.whenIdle,
+        budgetUsd: policy.budgetUsd ?? null,
+      },
+      overridden: Object.entries(own).flatMap(([key, value]) => (value === undefined ? [] : key)),
+      plan: planSentences(snapshot, decision, usable, hour12),
+      wristband: look.surroundings.config.settings.wristband ? (hasWristband ? 'on' : 'none') : 'off',
+      unseenNight: unseenNight(decision, this.preferences.current.nightSeen),
       demo: this.narration,
     };
   }
 
   async arm(request: ArmRequest): Promise<void> {
-    writeMarker(this.places, await this.resident.refresh(), request);
+    await writeMarker(this.places, await this.resident.refresh(), request);
     await this.resident.refresh();
   }
 
   async readiness(): Promise<Readiness[]> {
-    const list = await checkReadiness(await this.resident.refresh(), this.machine);
-    return list.map((item) => ({ ...item, text: onOwnClock(item.text, this.hour12) }));
+    return checkReadiness(await this.resident.refresh(), this.machine);
+  }
+
+  async change(address: SettingAddress, value: unknown): Promise<void> {
+    const { places, resident } = this;
+    const edit = (): void => this.settings.set(address, value);
+    if (address.path[0] !== 'markerPath') edit();
+    else moveMarker(places, await resident.refresh(), markerPathOf(value?.toString().trim(), places), edit);
+    // A test's result says nothing of the pager that it has become.
+    if (address.entry !== null && this.drill?.target === address.entry) this.endDrill();
+  }
+
+  private async pagersToDrill(target: DrillTarget): Promise<Pager[]> {
+    const look = await this.resident.refresh();
+    if (target === null) return look.surroundings.pagers;
+    if (target === 'pavlok') return pavlokToDrill(look, this.places);
+    return [pagerToDrill(look, this.settings.written(target), this.places)];
   }
 
   /** A new drill ends the one before. */
   async runDrill(target: DrillTarget, mayShock: boolean): Promise<void> {
-    const { resident } = this;
-    const pagers = pagersToDrill(await resident.refresh(), target, this.places);
-    this.drilling?.stop.abort();
-    const drilling = { stop: new AbortController(), isAnswered: false };
+    const { resident, places } = this;
+    const pagers = await this.pagersToDrill(target);
+    this.endDrill();
+    const drilling = { stop: new AbortController(), isAnswered: false, pagers };
     this.drilling = drilling;
     await runDrill({
+      places,
       pagers,
       mayShock,
       waitMs: MINUTE,
@@ -116,7 +168,7 @@ export class Desk {
   prefer(changes: Parameters<PreferenceStore['change']>[0]): void {
     this.preferences.change(changes);
     this.hour12 = usesHour12(this.preferences.current.clock, this.locale);
-    this.show();
+    if (this.resident.latest) void this.resident.refresh();
   }
 
   narrate(text: string): void {
@@ -124,7 +176,14 @@ export class Desk {
     this.show();
   }
 
-  private async armFromTray(): Promise<void> {
+  private endDrill(): void {
+    this.drilling?.stop.abort();
+    this.drilling = null;
+    this.drill = null;
+  }
+
+  /** For where there is no readiness list to see. */
+  async armTonight(): Promise<void> {
     await this.arm({});
     const list = await this.readiness();
     const toMend = list.filter(({ status }) => status !== 'ok');
@@ -139,18 +198,24 @@ export class Desk {
   }
 
   private notify(text: string, title = 'Session Watchdog'): void {
-    notify(title, onOwnClock(text, this.hour12), () => this.windows.openMain());
+    notify(title, text, () => this.windows.openMain());
   }
 
   private show(): void {
     const look = this.resident.latest;
     if (!look) return;
+    const tested = this.drill?.target === null && this.drilling?.pagers;
+    if (tested && identitiesOf(tested) !== identitiesOf(look.surroundings.pagers)) this.endDrill();
     const view = this.view(look);
     // The popup first: it matters most, should the tray throw.
     this.windows.show(view);
     keepAwake(view.snapshot.armed);
     this.tray.show(view);
   }
+}
+
+function identitiesOf(pagers: Pager[]): string {
+  return pagers.map(({ identity }) => identity).join();
 }
 
 /** A Linux locale such as "C" is no language tag. */

@@ -3,15 +3,20 @@ import path from 'node:path';
 import { app, Menu, powerMonitor } from 'electron';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
-import { findPlaces, writeSomewhere } from '../storage/places.ts';
+import { findPlaces, makeHomePrivate, writeSomewhere } from '../storage/places.ts';
 import { Desk } from './desk.ts';
 import { guardQuitting } from './quitting.ts';
 import { answerRequests } from './requests.ts';
+import { handOverToXWayland } from './xwayland.ts';
+
+// Before anything is made or locked. `process.exit` ends at once, where `app.exit` lets this file run on.
+if (handOverToXWayland()) process.exit(0);
 
 const isDemo = process.argv.includes('--demo');
 // An app started from the Dock or at login gets a bare PATH.
 if (process.platform === 'darwin') process.env.PATH = `${process.env.PATH}:/opt/homebrew/bin:/usr/local/bin`;
 const places = isDemo ? createDemoPlaces() : findPlaces();
+makeHomePrivate(places);
 
 // The single-instance lock lives in this folder, and one that cannot be written would look like a second instance.
 const { folder } = writeSomewhere(places, (home) => {

@@ -1,5 +1,5 @@
 import { Notification } from 'electron';
-import { escapeMarkup } from '../core/text.ts';
+import { escapeMarkup } from '../base/text.ts';
 import { assetPath } from './assets.ts';
 
 /** One that is collected loses its click. */

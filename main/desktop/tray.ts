@@ -1,15 +1,23 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
 import type { Condition, View } from '../contract.ts';
 import { assetPath } from './assets.ts';
-import { trayLines } from './wording.ts';
+import { trayLines, trayRunLines } from './wording.ts';
 
-export type TrayActions = Record<'arm' | 'disarm' | 'acknowledge' | 'snooze' | 'open' | 'quit', () => void>;
+export type TrayActions = Record<
+  'arm' | 'disarm' | 'acknowledge' | 'snooze' | 'cancelSnooze' | 'open' | 'quit',
+  () => void
+>;
 
 export const TRAY_SNOOZE_MINUTES = 10;
 
 function iconFor(condition: Condition): string {
   const ending = { win32: '.ico', darwin: 'Template.png' }[process.platform as string] ?? '.png';
   return assetPath('tray', condition + ending);
+}
+
+function textBlock(lines: string[]): MenuItemConstructorOptions[] {
+  const items = lines.map((line) => ({ label: line.replaceAll('&', '&&'), enabled: false }));
+  return items.length > 0 ? [...items, { type: 'separator' }] : [];
 }
 
 export class TrayIcon {
@@ -21,12 +29,14 @@ export class TrayIcon {
     if (process.platform !== 'darwin') this.tray.on('click', actions.open);
   }
 
-  show({ snapshot, hour12 }: View): void {
+  show(view: View): void {
+    const { snapshot } = view;
     const { actions } = this;
-    const lines = trayLines(snapshot, hour12, Date.now());
+    const lines = trayLines(view, Date.now());
+    const runs = trayRunLines(view);
     const isUnanswered = snapshot.faults.some(({ acknowledged }) => !acknowledged);
     // Replacing the menu closes it under the pointer on Linux, so it is left alone until it would differ.
-    const content = JSON.stringify([snapshot.condition, lines, isUnanswered]);
+    const content = JSON.stringify([snapshot.condition, lines, runs, isUnanswered, snapshot.snoozedUntilUtc]);
     if (content === this.shown) return;
     this.shown = content;
 
@@ -35,16 +45,17 @@ export class TrayIcon {
       { label: `Snooze ${TRAY_SNOOZE_MINUTES} minutes`, click: actions.snooze },
     ];
     const template: MenuItemConstructorOptions[] = [
-      ...lines.map((line) => ({ label: line.replaceAll('&', '&&'), enabled: false })),
-      { type: 'separator' },
+      ...textBlock(lines),
+      ...textBlock(runs),
       ...(isUnanswered ? answers : []),
+      ...(snapshot.snoozedUntilUtc ? [{ label: 'Cancel the snooze', click: actions.cancelSnooze }] : []),
       snapshot.armed ? { label: 'Disarm', click: actions.disarm } : { label: 'Arm tonight', click: actions.arm },
       { label: 'Open Session Watchdog', click: actions.open },
       { type: 'separator' },
       { label: 'Quit', click: actions.quit },
     ];
     this.tray.setImage(iconFor(snapshot.condition));
-    this.tray.setToolTip(lines.join('\n'));
+    this.tray.setToolTip([...lines, ...runs].join('\n'));
     this.tray.setContextMenu(Menu.buildFromTemplate(template));
   }
 }

@@ -1,4 +1,4 @@
-import { BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme, type WebContents } from 'electron';
+import { BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme, screen, type WebContents } from 'electron';
 import type { View } from '../contract.ts';
 import { assetPath, bundlePath } from './assets.ts';
 import { VIEW_CHANNEL } from './channels.ts';
@@ -9,17 +9,19 @@ const STOLEN_FOCUS_MS = 1000;
 /** Windows exist only while they are shown, and hold no state: closing or losing one changes nothing. */
 export class Windows {
   private main: BrowserWindow | null = null;
-  private popup: { window: BrowserWindow; pageId: string | null } | null = null;
+  private popup: { window: BrowserWindow; pageId: string | null; height: number } | null = null;
+  private reminder: BrowserWindow | null = null;
+
+  constructor(private readonly onReminderClosed: () => void) {}
 
   openMain(): BrowserWindow {
     if (!this.main) {
-      const backgroundColor = nativeTheme.shouldUseDarkColors ? '#14161f' : '#f5f6f9';
       const window = createWindow('index.html', {
         width: 880,
         height: 720,
         minWidth: 560,
         minHeight: 440,
-        backgroundColor,
+        backgroundColor: pageColor(),
       });
       window.on('closed', () => {
         this.main = null;
@@ -34,35 +36,69 @@ export class Windows {
   show(view: View): void {
     const { incident } = view.snapshot;
     const isDrilling = view.drill?.running && view.drill.target === null && !view.drill.acknowledgedBy;
-    if (incident?.ringing || isDrilling) this.raisePopup(incident?.pageId ?? null);
+    if (incident?.ringing || isDrilling) this.raisePopup(incident?.pageId ?? null, popupHeight(view));
     else this.popup?.window.destroy();
-    for (const window of [this.main, this.popup?.window]) window?.webContents.send(VIEW_CHANNEL, view);
+    if (view.snapshot.reminder) this.reminder ??= this.openReminder();
+    else this.reminder?.destroy();
+    for (const window of this.all()) window.webContents.send(VIEW_CHANNEL, view);
   }
 
   owns(contents: WebContents): boolean {
-    return this.main?.webContents === contents || this.popup?.window.webContents === contents;
+    return this.all().some(({ webContents }) => webContents === contents);
   }
 
   isPopup(contents: WebContents): boolean {
     return this.popup?.window.webContents === contents;
   }
 
-  private raisePopup(pageId: string | null): void {
+  private all(): BrowserWindow[] {
+    return [this.main, this.popup?.window, this.reminder].filter((window) => window != null);
+  }
+
+  /** Silent, without taking the keyboard, and below where most desktops put notifications. */
+  private openReminder(): BrowserWindow {
+    const [width, height, margin] = [440, 230, 24];
+    const area = screen.getPrimaryDisplay().workArea;
+    const window = createWindow('reminder.html', {
+      width,
+      height,
+      x: area.x + area.width - width - margin,
+      y: area.y + area.height - height - margin,
+      resizable: false,
+      minimizable: false,
+      backgroundColor: pageColor(),
+    });
+    // It goes once the engine has heard, or the next look would bring it back.
+    window.on('close', (event) => {
+      event.preventDefault();
+      this.onReminderClosed();
+    });
+    window.on('closed', () => {
+      this.reminder = null;
+    });
+    ignoreStrayKeys(window);
+    window.showInactive();
+    window.setAlwaysOnTop(true);
+    return window;
+  }
+
+  private raisePopup(pageId: string | null, height: number): void {
     if (this.popup) {
+      if (this.popup.height !== height) resize(this.popup.window, height);
       if (this.popup.pageId !== pageId) keepOnTop(this.popup.window);
-      this.popup.pageId = pageId;
+      Object.assign(this.popup, { pageId, height });
       return;
     }
     const window = createWindow('popup.html', {
       width: 760,
-      height: 400,
+      height,
       frame: false,
       resizable: false,
       minimizable: false,
       alwaysOnTop: true,
       backgroundColor: '#120c08',
     });
-    this.popup = { window, pageId };
+    this.popup = { window, pageId, height };
     // Only an answer closes it. `destroy` does not ask.
     window.on('close', (event) => event.preventDefault());
     window.on('closed', () => {
@@ -76,12 +112,29 @@ export class Windows {
   }
 }
 
+function pageColor(): string {
+  return nativeTheme.shouldUseDarkColors ? '#14161f' : '#f5f6f9';
+}
+
+/** There is room for each further fault and for a request, as far as the screen goes. */
+function popupHeight({ snapshot: { incident }, nextSteps }: View): number {
+  const further = incident?.ringing ? incident.faults.length - 1 : 0;
+  const hasStep =
+    incident?.ringing && incident.faults.some((fault) => nextSteps.some(({ runId }) => runId === fault.runId));
+  return Math.min(400 + further * 48 + (hasStep ? 240 : 0), screen.getPrimaryDisplay().workAreaSize.height);
+}
+
+function resize(window: BrowserWindow, height: number): void {
+  window.setBounds({ height });
+  window.center();
+}
+
 function keepOnTop(window: BrowserWindow): void {
   window.setAlwaysOnTop(true, 'screen-saver');
   window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true });
 }
 
-/** A keystroke meant for another window must not acknowledge. Keys count once the user has turned to the popup. */
+/** A keystroke meant for another window must not answer. Keys count once the user has turned to this one. */
 function ignoreStrayKeys(window: BrowserWindow): void {
   const shownAt = performance.now();
   let isChosen = false;

@@ -1,64 +1,127 @@
-import type { Condition, Night, Preferences, Snapshot } from '../contract.ts';
-import { plainLine } from '../core/text.ts';
-import { clockText } from '../core/time.ts';
+import { countText, dollarText, listText, plainLine } from '../base/text.ts';
+import { clockText, durationText, isAfter, MINUTE } from '../base/time.ts';
+import type { Condition, Preferences, RunView, Snapshot, View } from '../contract.ts';
+import type { Decision } from '../core/decide.ts';
+import { comingPagingHours } from '../core/model/paging-hours.ts';
+import type { Watched } from '../core/model/phases.ts';
+import { isLoop } from '../core/runs/loops.ts';
 
 export function usesHour12(clock: Preferences['clock'], locale: string): boolean {
   if (clock !== 'system') return clock === '12-hour';
   return Intl.DateTimeFormat(locale, { hour: 'numeric' }).resolvedOptions().hour12 ?? false;
 }
 
-/** Reasons are written once, on the 24-hour clock, for the log and the pagers too. */
-export function onOwnClock(text: string, hour12: boolean): string {
-  if (!hour12) return text;
-  return text.replace(
-    /(?<=^|\s)([01]?\d|2[0-3]):([0-5]\d)(?![\w:])/g,
-    (_, hour: string, minute: string) => `${Number(hour) % 12 || 12}:${minute}\u00a0${Number(hour) < 12 ? 'AM' : 'PM'}`,
-  );
-}
-
-export function snapshotOnOwnClock(snapshot: Snapshot, hour12: boolean): Snapshot {
-  const { incident, faults, sessions } = snapshot;
-  return {
-    ...snapshot,
-    incident: incident && { ...incident, reason: onOwnClock(incident.reason, hour12) },
-    faults: faults.map((fault) => ({ ...fault, reason: onOwnClock(fault.reason, hour12) })),
-    sessions: sessions.map((session) => ({ ...session, description: onOwnClock(session.description, hour12) })),
-  };
-}
-
-export function nightOnOwnClock(night: Night, hour12: boolean): Night {
-  const retold = <Entry extends { text: string }>(entry: Entry): Entry => ({
-    ...entry,
-    text: onOwnClock(entry.text, hour12),
-  });
-  const explanation = night.explanation.map((text) => onOwnClock(text, hour12));
-  return { ...night, explanation, marks: night.marks.map(retold), story: night.story.map(retold) };
-}
-
-const HEADLINES: Record<Condition, string> = {
+const HEADLINES: Record<Exclude<Condition, 'incident'>, string> = {
   disarmed: 'Not armed',
   waiting: 'Armed',
   watching: 'Watching',
   attention: 'Needs attention',
-  incident: 'Claude has stopped',
   broken: 'Cannot watch or page',
 };
 
+const ROLE_ORDER: RunView['role'][] = ['watched', 'left-out', 'finished', 'outside'];
+const RUNS_IN_TRAY = 8;
+const TRAY_WIDTH = 76;
+
+export function headlineOf({ condition, incident, runs, snoozedUntilUtc }: Snapshot): string {
+  if (condition === 'attention' && snoozedUntilUtc) return 'Snoozed';
+  if (condition !== 'incident') return HEADLINES[condition];
+  if (incident?.faults.every(({ kind }) => kind === 'budget')) return 'Over budget';
+  const stopped = runs.filter(({ id }) => incident?.faults.some(({ runId }) => runId === id));
+  const [agent, ...others] = new Set(stopped.map(({ agentName }) => agentName));
+  return `${agent && others.length === 0 ? agent : 'The work'} has stopped`;
+}
+
+/** However its last session sounded, a loop is over only by its own word or when no other session comes. */
+function isBetweenSessions(run: Watched, now: number): boolean {
+  const { status, ended, concern, role, mayGoOnUntil } = run;
+  const mayGoOn = role !== 'finished' && ended?.by !== 'own-word' && !concern && isAfter(mayGoOnUntil, now);
+  return isLoop(run) && status.state === 'exited' && mayGoOn;
+}
+
+export function rowsOf({ runs, faults }: Snapshot, decision: Decision): View['rows'] {
+  const between = decision.runs.filter((run) => isBetweenSessions(run, decision.now)).map(({ key }) => key);
+  const isTroubled = ({ id }: RunView): number => Number(faults.some(({ runId }) => runId === id));
+  const hasSeveralAgents = runs.some(({ agent }) => agent !== runs[0]?.agent);
+  const noteOn = ({ name, agentName, sessionCount }: RunView): string =>
+    [hasSeveralAgents && !name.includes(agentName) && agentName, sessionCount > 1 && `${sessionCount} sessions`]
+      .filter(Boolean)
+      .join(', ');
+  return runs
+    .toSorted((a, b) => isTroubled(b) - isTroubled(a) || ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role))
+    .map((run) => ({ ...run, note: noteOn(run), isBetweenSessions: between.includes(run.id) }))
+    .map((row) => (row.isBetweenSessions ? { ...row, description: 'between two sessions' } : row));
+}
+
 /** The tray's tooltip, and the head of its menu. */
-export function trayLines(snapshot: Snapshot, hour12: boolean, now: number): string[] {
-  const { condition, mission, paging, inWindow, lastProgressUtc, faults, problems, snoozedUntilUtc } = snapshot;
-  const clock = (utc: string): string =>
-    onOwnClock(clockText(Date.parse(utc), now, snapshot.timeZone ?? undefined), hour12);
-  const pages = paging
-    ? `Paging ${inWindow ? 'now' : `from ${clock(paging.startsUtc)}`} until ${clock(paging.endsUtc)}`
-    : 'Ends before paging starts';
+export function trayLines({ snapshot, headline, pagingLine, hour12 }: View, now: number): string[] {
+  const { mission, lastProgressUtc, problems, timeZone } = snapshot;
   const lines = [
-    mission ? `${HEADLINES[condition]}: ${plainLine(mission.name, 32)}` : HEADLINES[condition],
-    mission && pages,
-    lastProgressUtc ? `Last activity ${clock(lastProgressUtc)}` : 'No activity yet',
-    snoozedUntilUtc && `Snoozed until ${clock(snoozedUntilUtc)}`,
-    ...faults.slice(0, 3).map(({ reason }) => reason),
+    mission ? `${headline}: ${plainLine(mission.name, 48)}` : headline,
+    pagingLine,
+    lastProgressUtc
+      ? `Last activity ${clockText(Date.parse(lastProgressUtc), now, timeZone ?? undefined, hour12)}`
+      : 'No activity yet',
     problems[0],
   ];
-  return lines.flatMap((line) => (line ? [plainLine(line, 70)] : []));
+  return lines.flatMap((line) => (line ? [plainLine(line, TRAY_WIDTH)] : []));
+}
+
+/** A line for each run of the mission, or without one for each that is still there. */
+export function trayRunLines({ snapshot: { faults, armed }, rows }: Pick<View, 'snapshot' | 'rows'>): string[] {
+  const listed = rows.filter(({ role, state, isBetweenSessions }) =>
+    armed ? role === 'watched' || role === 'finished' : state !== 'exited' || isBetweenSessions,
+  );
+  const lines = [
+    ...faults.filter(({ runId }) => !listed.some(({ id }) => id === runId)).map(({ reason }) => reason),
+    ...listed.map(({ id, name, note, state, description }) => {
+      const reason = faults.find(({ runId }) => runId === id)?.reason;
+      // Naming each tool would replace the menu under the pointer.
+      const line = reason ?? `${name}: ${state === 'working' ? state : description}`;
+      return note ? `${plainLine(line, TRAY_WIDTH - note.length - 3)} · ${note}` : line;
+    }),
+  ];
+  const rest = lines.length > RUNS_IN_TRAY ? [`and ${lines.length - RUNS_IN_TRAY} more`] : [];
+  return [...lines.slice(0, RUNS_IN_TRAY).map((line) => plainLine(line, TRAY_WIDTH)), ...rest];
+}
+
+const minutesText = (minutes: number): string => durationText(minutes * MINUTE);
+
+/** What would happen if a run stopped, and when. `pagers` are those that can page. */
+export function planSentences(
+  { mission, shocksLeft }: Snapshot,
+  { policy, now }: Decision,
+  pagers: Snapshot['pagers'],
+  hour12: boolean,
+): string[] {
+  const rungs = [
+    { name: 'popup', afterMinutes: 0 },
+    ...pagers
+      .filter(({ shocks }) => shocksLeft > 0 || !shocks)
+      .map(({ name, afterMinutes, shocks }) => ({ name: shocks ? 'wristband' : name, afterMinutes })),
+  ].toSorted((a, b) => a.afterMinutes - b.afterMinutes);
+  const ladder = [...new Set(rungs.map(({ afterMinutes }) => afterMinutes))].map((wait) => {
+    const names = new Set(rungs.filter(({ afterMinutes }) => afterMinutes === wait).map(({ name }) => name));
+    return `${listText(names)} ${wait === 0 ? 'at once' : `${minutesText(wait)} later`}`;
+  });
+  const patience = minutesText(policy.nudge.patienceMinutes ?? policy.stallMinutes);
+  const remedies = [
+    (mission?.nudge ?? policy.nudge.enabled) && ` It is nudged where that can help, for up to ${patience}.`,
+    (mission?.restart ?? policy.restart.enabled) && ' A client that was killed is restarted.',
+    policy.whenAsked === 'decline' && ' What it asks of you is declined.',
+  ];
+  const repeats = policy.maxPagesPerIncident - 1;
+  const hours = mission?.watchNow ? null : comingPagingHours(policy, now);
+  const hourText = (time: number): string => clockText(time, time, policy.timeZone, hour12);
+  const within = hours ? `, between ${hourText(hours.start)} and ${hourText(hours.end)},` : '';
+  const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd;
+  const spent = mission ? ` So far it has spent about ${dollarText(mission.spentUsd ?? 0)}.` : '';
+  return [
+    `A run that stops has ${minutesText(policy.graceMinutes)} to recover.${remedies.filter(Boolean).join('')}`,
+    `Then${within} you are paged: ${ladder.join(', ')}.`,
+    repeats > 0
+      ? `Unless you answer, that comes again every ${minutesText(policy.repageMinutes)}, ${countText(repeats, 'more time')} at most.`
+      : 'It does not come again.',
+    ...(budgetUsd ? [`You are also paged once if the mission spends over ${dollarText(budgetUsd)}.${spent}`] : []),
+  ];
 }

@@ -1,22 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Problem } from '../base/problem.ts';
+import { errorText } from '../base/text.ts';
+import { MINUTE, SECOND } from '../base/time.ts';
 import type { Snapshot } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
-import type { Input, Order } from '../core/inputs.ts';
-import type { Effect, Facts, Runner } from '../core/pass.ts';
-import type { Problem } from '../core/problem.ts';
-import { errorText } from '../core/text.ts';
-import { MINUTE, SECOND } from '../core/time.ts';
+import type { Facts, Runner } from '../core/model/context.ts';
+import type { Effect } from '../core/model/effects.ts';
+import type { Input, Order, Result } from '../core/model/inputs.ts';
+import { clientsOutOfSight } from '../core/runs/runs.ts';
 import type { DatedOrder } from '../storage/inbox.ts';
 import type { Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
-import { Courier } from './courier.ts';
+import { BOOKS_LANE, keepBooks } from './book-jobs.ts';
 import { Jobs } from './jobs.ts';
 import { Journal } from './journal.ts';
-import { Memory } from './memory.ts';
+import { awaitsPhones, Listeners } from './listeners.ts';
+import { PagerJobs } from './pager-jobs.ts';
+import { SavedState } from './saved-state.ts';
 import { snapshotOf } from './snapshot.ts';
-import type { Surroundings, World } from './world.ts';
+import type { Surroundings } from './surroundings.ts';
+import type { World } from './world.ts';
 
-const WAIT_FOR_PHONES = 4 * SECOND;
+/** How long a message waits for an acknowledgement that may have been given already. A shock waits for all of it. */
+const WAIT_FOR_PHONES = 3 * SECOND;
 const ERROR_SHOWN_FOR = 30 * MINUTE;
 
 /** What the tray or the terminal adds to an engine. */
@@ -25,6 +31,7 @@ export interface Host {
   hasPopup?: boolean;
   forced?: boolean;
   atKeyboard?(): boolean;
+  hour12?(): boolean;
   notify?(text: string): void;
   onLogLine?(line: LogLine): void;
   /** There is something new to decide on. */
@@ -43,8 +50,9 @@ export interface Look {
 export class Engine {
   readonly jobs: Jobs;
   readonly journal: Journal;
-  private readonly courier: Courier;
-  private readonly memory: Memory;
+  private readonly pagerJobs: PagerJobs;
+  private readonly listeners: Listeners;
+  private readonly saved: SavedState;
   private readonly runner: Runner;
   private orders: DatedOrder[] = [];
   private results: Input[] = [];
@@ -55,24 +63,16 @@ export class Engine {
     private readonly host: Host,
   ) {
     const { role, hasPopup = false, forced = false } = host;
-    this.runner = {
-      id: '',
-      mayPage: role !== 'command',
-      hasPopup,
-      forced,
-      checkPhase: role === 'check' ? 'first' : null,
-      forgetful: false,
-    };
-    this.memory = new Memory(world.store);
+    this.runner = { id: '', mode: role === 'tray' ? 'watch' : role, hasPopup, forced };
+    this.saved = new SavedState(world.store);
     this.journal = new Journal(world.log, role, (line) => host.onLogLine?.(line));
-    this.jobs = new Jobs(
-      (result) => {
-        this.results.push({ ...result, at: world.now() });
-        host.wake?.();
-      },
-      (error) => this.noteCrash(error),
-    );
-    this.courier = new Courier(this.jobs, () => world.now());
+    const report = (result: Result): void => {
+      this.results.push({ ...result, at: world.now() });
+      host.wake?.();
+    };
+    this.jobs = new Jobs(report, (error) => this.noteCrash(error));
+    this.pagerJobs = new PagerJobs(this.jobs, () => world.now());
+    this.listeners = new Listeners(this.jobs, () => world.now(), report);
   }
 
   get hasNews(): boolean {
@@ -93,11 +93,11 @@ export class Engine {
     if (claim === 'elsewhere') return this.standBy(surroundings);
     if (claim === 'taken') {
       this.dropPlans();
-      this.memory.reload({ repair: true });
+      this.saved.reload({ repair: true });
       // An acknowledgement given while nobody was listening must be heard before the next page.
-      if (this.runner.mayPage && this.memory.state.alarm && !this.world.inbox.hasMail()) {
+      if (this.runner.mode !== 'command' && awaitsPhones(this.saved.state) && !this.world.inbox.hasMail()) {
         await Promise.race([
-          this.courier.poll(this.memory.state.alarm, surroundings.pagers),
+          this.listeners.ask(this.saved.state, surroundings.pagers),
           sleep(WAIT_FOR_PHONES, null, { ref: false }),
         ]);
         surroundings = await this.world.gather();
@@ -114,6 +114,7 @@ export class Engine {
   /** Ends what is running, and lets another engine take over at once. */
   stop(): void {
     this.jobs.abandon();
+    this.listeners.stop();
     this.world.lock.release();
   }
 
@@ -122,24 +123,26 @@ export class Engine {
   }
 
   private act(surroundings: Surroundings): Look {
-    const { world, memory, runner } = this;
+    const { world, saved, runner } = this;
     const mail = world.inbox.collect();
     const inputs = [...this.results, ...mail.orders, ...this.orders];
-    const before = memory.state;
+    const before = saved.state;
     let decision = this.decideOn(surroundings, runner, inputs);
-    const savedIn = memory.commit(decision.state, decision.now, () => world.lock.isHeld());
+    const savedIn = saved.commit(decision.state, decision.now, () => world.lock.isHeld());
     if (savedIn === null) return this.standBy(surroundings);
-    if (savedIn === 'nowhere' && runner.checkPhase === 'first') {
-      runner.forgetful = true;
-      memory.state = before;
+    if (savedIn === 'nowhere' && runner.mode === 'check') {
+      runner.mode = 'unsaved-check';
+      saved.state = before;
       decision = this.decideOn(surroundings, runner, inputs);
-      memory.state = decision.state;
+      saved.state = decision.state;
     }
-    runner.checkPhase &&= 'finishing';
+    if (runner.mode === 'check') runner.mode = 'follow-up';
     this.results = [];
     this.orders = [];
     mail.discard();
     world.keepConfig(surroundings.config);
+    // The state has all that matters of a run's earlier sessions, so a long loop costs no more than a short one.
+    if (runner.mode === 'watch') world.forget(decision.runs.flatMap(({ run }) => run.earlier.map(({ id }) => id)));
 
     const snapshot = snapshotOf(decision, this.problems(surroundings), this.host.role);
     this.journal.note(decision, snapshot.problems);
@@ -149,8 +152,8 @@ export class Engine {
       this.carryOut(effect, decision, surroundings, savedIn === 'home');
     }
     // A check listens only while it is sending, or it would never end.
-    const listens = runner.mayPage && (this.host.role !== 'check' || this.courier.isSending);
-    if (listens) void this.courier.poll(decision.state.alarm, surroundings.pagers);
+    const listens = runner.mode === 'watch' || (runner.mode !== 'command' && this.pagerJobs.isSending);
+    this.listeners.keepUp(decision.state, surroundings.pagers, listens);
     return { decision, snapshot, surroundings, acted: true };
   }
 
@@ -159,32 +162,41 @@ export class Engine {
     try {
       switch (effect.type) {
         case 'send':
-          this.courier.send(effect, pagers, isSaved);
+          this.pagerJobs.send(effect, pagers, decision.state.alarm, isSaved);
+          break;
+        case 'ask-phones':
+          void this.listeners.ask(decision.state, pagers);
           break;
         case 'abort':
-          this.courier.abort(effect.pageId);
+          this.pagerJobs.abort(effect.pageId);
           break;
-        case 'errand':
-          this.courier.runErrand(effect.errand, pagers);
+        case 'queued-job':
+          this.pagerJobs.runQueued(effect.queued, pagers);
           break;
         case 'heartbeat':
-          this.courier.beat(effect.deadlineInMs, heartbeat);
+          this.pagerJobs.beat(effect, heartbeat);
           break;
         case 'inquire':
         case 'nudge':
+        case 'answer':
+        case 'restart':
         case 'stop-item':
           void this.jobs.start(async (report, abandoned) => {
-            for (const result of await this.world.foreman.do(effect, surroundings, abandoned)) report(result);
+            for (const result of await this.world.remedyJobs.do(effect, surroundings, abandoned)) report(result);
           });
           break;
         case 'sum-up':
-          void this.jobs.start(async (report) => {
-            const totals = await this.world.lastNightsTotals(this.journal.draft(decision, decision));
-            report({ type: 'summary', text: `${effect.headline} ${totals}`.trim() });
-          });
+        case 'count-spending': {
+          const unwritten = this.journal.events.length > 0 ? [this.journal.draft(decision, decision)] : [];
+          const reading = { now: decision.now, prices: config.settings.prices, unwritten };
+          void this.jobs.start(async (report) => report(await keepBooks(this.world, effect, reading)), BOOKS_LANE);
           break;
+        }
         case 'notify':
           this.host.notify?.(effect.text);
+          break;
+        case 'write-marker':
+          this.world.writeMarker(config, effect.plan);
           break;
         case 'remove-marker':
           this.world.removeMarker(config, effect.modifiedAt);
@@ -213,8 +225,8 @@ export class Engine {
   }
 
   private observe(surroundings: Surroundings): Look {
-    this.memory.reload({ repair: false });
-    const decision = this.decideOn(surroundings, { ...this.runner, mayPage: false }, []);
+    this.saved.reload({ repair: false });
+    const decision = this.decideOn(surroundings, { ...this.runner, mode: 'command' }, []);
     const snapshot = snapshotOf(decision, this.problems(surroundings), this.world.lock.holder()?.role ?? null);
     return { decision, snapshot, surroundings, acted: false };
   }
@@ -222,19 +234,22 @@ export class Engine {
   /** Under a new name, sends that we began earlier count as cut short, like any other engine's. */
   private dropPlans(): void {
     this.jobs.abandon();
-    this.courier.forgetPolls();
+    this.listeners.stop();
     this.results = [];
     this.runner.id = this.world.newId();
   }
 
   private decideOn(surroundings: Surroundings, runner: Runner, inputs: Input[]): Decision {
-    const facts: Facts = { ...surroundings, runner, inputs, atKeyboard: this.host.atKeyboard?.() ?? false };
-    return decide(this.memory.state, facts, surroundings.config.settings, this.world.now());
+    const desktop = { atKeyboard: this.host.atKeyboard?.() ?? false, hour12: this.host.hour12?.() ?? false };
+    const unregistered = clientsOutOfSight(this.saved.state, surroundings.sessions);
+    const deadPids = unregistered.filter((client) => this.world.livenessOf(client) === 'dead').map(({ pid }) => pid);
+    const facts: Facts = { deadPids, runner, inputs, ...desktop, ...surroundings };
+    return decide(this.saved.state, facts, surroundings.config.settings, this.world.now());
   }
 
   private problems({ problems }: Surroundings): Problem[] {
     if (this.crash && this.world.now() - this.crash.at > ERROR_SHOWN_FOR) this.crash = null;
     const own = [this.crash, this.journal.problem].filter((problem) => problem !== null);
-    return [...problems, ...this.memory.problems, ...this.courier.problems(), ...own];
+    return [...problems, ...this.saved.problems, ...this.pagerJobs.problems(), ...this.listeners.problems(), ...own];
   }
 }

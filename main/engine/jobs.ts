@@ -1,4 +1,4 @@
-import type { Result } from '../core/inputs.ts';
+import type { Result } from '../core/model/inputs.ts';
 
 /** Work that runs beside the loop, so that nothing slow holds it up. Results come back as facts. */
 export class Jobs {
@@ -13,6 +13,10 @@ export class Jobs {
 
   get isBusy(): boolean {
     return this.running.size > 0;
+  }
+
+  isBusyIn(lane: string): boolean {
+    return this.lanes.has(lane);
   }
 
   /** Jobs in one lane run one after another. */

@@ -1,15 +1,15 @@
+import type { Problem } from '../base/problem.ts';
+import { MINUTE, utcText } from '../base/time.ts';
 import type { Decision } from '../core/decide.ts';
-import type { Outcome } from '../core/outcome.ts';
-import type { LogEvent } from '../core/pass.ts';
-import type { Problem } from '../core/problem.ts';
-import { MINUTE, utcText } from '../core/time.ts';
+import type { LogEvent } from '../core/model/log-events.ts';
+import type { Outcome } from '../core/paging/outcome.ts';
 import type { Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { World } from './world.ts';
 
 const PULSE = 15 * MINUTE;
 
-type Moment = Pick<Decision, 'now' | 'mission' | 'inWindow'>;
+type Moment = Pick<Decision, 'now' | 'mission' | 'inPagingHours' | 'silenceHold'>;
 
 /** Decides when a log line is owed: for each change and every quarter of an hour, or once for a whole `check`. */
 export class Journal {
@@ -43,17 +43,33 @@ export class Journal {
   }
 
   /** The line that would be written now. */
-  draft({ outcome, reason }: Outcome, { now, mission, inWindow }: Moment, problems: string[] = []): LogLine {
-    return {
-      timeUtc: utcText(now),
-      outcome,
-      reason,
-      by: this.role,
-      mission: mission ? utcText(mission.startedAt) : undefined,
-      expiresUtc: mission ? utcText(mission.expiresAt) : undefined,
-      inWindow,
-      events: this.events.length > 0 ? this.events : undefined,
-      problems: problems.length > 0 ? problems : undefined,
-    };
+  draft(outcome: Outcome, moment: Moment, problems: string[] = []): LogLine {
+    return lineOf(outcome, moment, this.role, this.events, problems);
   }
+}
+
+/** What a look that changed nothing would have logged. */
+export function unwrittenLine(decision: Decision): LogLine {
+  return lineOf(decision, decision, 'command', decision.events, []);
+}
+
+function lineOf(
+  { outcome, reason }: Outcome,
+  { now, mission, inPagingHours, silenceHold }: Moment,
+  by: Role,
+  events: LogEvent[],
+  problems: string[],
+): LogLine {
+  return {
+    timeUtc: utcText(now),
+    outcome,
+    reason,
+    by,
+    mission: mission ? utcText(mission.startedAt) : undefined,
+    expiresUtc: mission ? utcText(mission.expiresAt) : undefined,
+    inWindow: inPagingHours,
+    hold: silenceHold ?? undefined,
+    events: events.length > 0 ? events : undefined,
+    problems: problems.length > 0 ? problems : undefined,
+  };
 }

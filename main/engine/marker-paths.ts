@@ -1,9 +1,10 @@
-import type { Marker } from '../core/marker.ts';
-import type { Problem } from '../core/problem.ts';
-import { errorText } from '../core/text.ts';
-import { SECOND } from '../core/time.ts';
+import type { Problem } from '../base/problem.ts';
+import { errorText } from '../base/text.ts';
+import { SECOND } from '../base/time.ts';
+import type { Marker } from '../core/model/mission-plan.ts';
 import { Shares } from '../sessions/shares.ts';
 import { readSpec } from '../storage/spec.ts';
+import { worktreesOf } from '../storage/worktrees.ts';
 import { realPathOf } from '../system/files.ts';
 
 const LOOK_EVERY = 5 * SECOND;
@@ -14,6 +15,8 @@ export class MarkerPaths {
   problems: Problem[] = [];
   private readonly shares = new Shares();
   private readonly realFolders = new Map<string, string>();
+  /** For each project. A worktree that is removed stays, as its session may have left a fault. */
+  private readonly worktrees = new Map<string, Set<string>>();
   private lastLook = { paths: '', at: 0 };
 
   async look({ spec, projects = [] }: Partial<Marker>, now: number): Promise<void> {
@@ -22,16 +25,20 @@ export class MarkerPaths {
     if (paths !== this.lastLook.paths) this.realFolders.clear();
     this.lastLook = { paths, at: now };
 
-    const unresolved = projects.filter((folder) => !this.realFolders.has(folder));
-    await this.shares.probe(spec ? [spec, ...unresolved] : unresolved, 'short');
-    for (const folder of unresolved.filter(this.shares.answers)) this.realFolders.set(folder, realPathOf(folder));
+    await this.shares.probe(spec ? [spec, ...projects] : projects, 'short');
+    for (const folder of projects.filter(this.shares.answers)) {
+      const real = this.realFolders.get(folder) ?? realPathOf(folder);
+      this.realFolders.set(folder, real);
+      this.worktrees.set(folder, new Set([...(this.worktrees.get(folder) ?? []), ...worktreesOf(real)]));
+    }
     this.problems = spec ? this.specProblems(spec) : [];
   }
 
   /** Sessions report their folder with links resolved, and a marker written by hand may not. */
   withRealFolders(marker: Marker): Marker {
     const names = marker.projects?.flatMap((folder) => [folder, this.realFolders.get(folder) ?? folder]);
-    return { ...marker, projects: names && [...new Set(names)] };
+    const worktrees = (marker.projects ?? []).flatMap((folder) => [...(this.worktrees.get(folder) ?? [])]);
+    return { ...marker, projects: names && [...new Set(names)], worktrees };
   }
 
   private specProblems(spec: string): Problem[] {

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Order } from '../core/inputs.ts';
-import type { Outcome } from '../core/outcome.ts';
-import type { LogEvent } from '../core/pass.ts';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
+import type { Order } from '../core/model/inputs.ts';
+import type { LogEvent } from '../core/model/log-events.ts';
+import type { Outcome } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
 import { Engine, type Look } from './engine.ts';
 import { RealWorld, type World } from './world.ts';
 
 const GLANCE = 50;
 const PASS_EVERY = SECOND;
-/** A command holds the lock for a moment, or for one slow request. */
+/** A command cannot page, so it keeps the lock no longer than this. What it has not sent stays queued. */
+const COMMAND_WORKS_FOR = 8 * SECOND;
 const WAIT_FOR_COMMAND = 20 * SECOND;
 const WAIT_FOR_ENGINE = 5 * SECOND;
 
@@ -23,10 +24,12 @@ export async function check(
   const world = new RealWorld(places, { role: 'check', hasPopup: false });
   const engine = new Engine(world, { role: 'check', forced });
   try {
-    const giveUpAt = world.now() + WAIT_FOR_COMMAND;
-    while (world.lock.holder()?.role === 'command' && world.now() < giveUpAt) await sleep(GLANCE);
-
-    const { decision, snapshot, acted } = await finishWork(engine, world, await engine.pass(), stop);
+    const { decision, snapshot, acted } = await finishWork(
+      engine,
+      world,
+      await passAfterCommands(engine, world, stop),
+      stop,
+    );
     const outcome: Outcome = acted
       ? outcomeOfRun(decision, engine.journal.events)
       : {
@@ -40,6 +43,19 @@ export async function check(
   }
 }
 
+async function passAfterCommands(engine: Engine, world: World, stop: AbortSignal): Promise<Look> {
+  const patience = AbortSignal.timeout(WAIT_FOR_COMMAND);
+  const mayWait = (): boolean => !patience.aborted && !stop.aborted;
+  for (;;) {
+    while (world.lock.holder()?.role === 'command' && mayWait()) await sleep(GLANCE);
+    const look = await engine.pass();
+    // A command may have taken the lock during the look, and may even have let go again.
+    const holder = look.snapshot.watcher ?? 'command';
+    if (look.acted || holder !== 'command' || !mayWait()) return look;
+    await sleep(GLANCE);
+  }
+}
+
 /** A page that this run delivered is its outcome, though the last pass was already waiting for the next. */
 function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome {
   const hasDelivered = events.some((event) => event.event === 'delivery' && event.status === 'delivered');
@@ -47,9 +63,9 @@ function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome
   return { outcome: hasDelivered && isWaiting ? 'paged' : outcome, reason };
 }
 
-async function finishWork(engine: Engine, world: World, first: Look, stop?: AbortSignal): Promise<Look> {
+async function finishWork(engine: Engine, world: World, first: Look, stop: AbortSignal): Promise<Look> {
   let look = first;
-  while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop?.aborted) {
+  while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop.aborted) {
     const isDue = engine.hasNews || world.inbox.hasMail() || Math.abs(world.now() - look.decision.now) >= PASS_EVERY;
     if (isDue) look = await engine.pass();
     else await sleep(GLANCE);
@@ -79,7 +95,8 @@ export async function command(places: Places, order: Order | null): Promise<Obey
   const isPending = (): boolean => letter !== null && existsSync(letter);
   try {
     do {
-      const passed = world.lock.holder() ? null : await finishWork(engine, world, await engine.pass());
+      const first = world.lock.holder() ? null : await engine.pass();
+      const passed = first && (await finishWork(engine, world, first, AbortSignal.timeout(COMMAND_WORKS_FOR)));
       if (passed?.acted) return { ...passed, snapshot: { ...passed.snapshot, watcher: null }, at, isPending: false };
       await sleep(GLANCE);
     } while (isPending() && world.now() - at < WAIT_FOR_ENGINE);

@@ -2,10 +2,11 @@ import { EventEmitter } from 'node:events';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FSWatcher, watch } from 'chokidar';
-import type { Order } from '../core/inputs.ts';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
+import type { Order } from '../core/model/inputs.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
+import { followSystemZone } from '../system/time-zone.ts';
 import { Engine, type Host, type Look } from './engine.ts';
 import { RealWorld } from './world.ts';
 
@@ -92,6 +93,7 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
       clearTimeout(this.timer);
       this.dueAt = Infinity;
       try {
+        followSystemZone();
         this.latest = await this.engine.pass();
         this.watchSettings(this.world.places.config, this.latest.surroundings.config.markerPath);
         this.emit('look', this.latest);

@@ -1,20 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { SECOND } from '../core/time.ts';
-import { commandLine, text } from '../storage/fields.ts';
+import { SECOND } from '../base/time.ts';
+import { choice, commandLine, text } from '../storage/fields.ts';
 import { judgeFolder } from '../storage/places.ts';
 import { resolveCommand } from '../storage/programs.ts';
 import { parseJson } from '../system/http.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
-import { answerIn, judgeKind, limits, MATERIAL_IS_DATA, materialOf } from './judge.ts';
+import { answerIn, contextTokens, judgeKind, limits } from './judge.ts';
+import { OLLAMA_CONTEXT, promptOf } from './prompt.ts';
 
 const settings = z
   .object({
-    type: z.literal('command'),
-    preset: z.enum(['none', 'claude', 'ollama']).default('none').meta({ title: 'Preset' }),
+    type: z.literal('command').meta({ title: 'Claude, Ollama or a command' }),
+    preset: choice('Program', { none: 'The command below', claude: 'Claude Code', ollama: 'Ollama' }).default('none'),
     command: commandLine.optional(),
     model: text.optional().meta({ title: 'Model' }),
+    contextTokens,
     ...limits,
   })
   .refine(({ preset, command }) => preset !== 'none' || command !== undefined, {
@@ -51,7 +53,9 @@ export const command = judgeKind(settings, (judge, { places }) => async (questio
   // Sessions in this folder are not watched, and our hook does nothing under this variable.
   const cwd = judgeFolder(places);
   fs.mkdirSync(cwd, { recursive: true });
-  const input = `${question.instructions}\n\n${MATERIAL_IS_DATA}\n\n${materialOf(question)}\n`;
+  const isOllama = path.parse(argv[0] ?? '').name === 'ollama' || judge.preset === 'ollama';
+  const { system, user } = promptOf(question, judge.contextTokens ?? (isOllama ? OLLAMA_CONTEXT : Infinity));
+  const input = `${system}\n\n${user}\n`;
   const result = await run(argv, {
     timeoutMs: judge.timeoutSeconds * SECOND,
     input,

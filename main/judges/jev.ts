@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 import { secret, serverUrl } from '../storage/fields.ts';
 import { endpoint, jsonOf, request } from '../system/http.ts';
 import { judgeKind, limits, MATERIAL_IS_DATA } from './judge.ts';
 
 const settings = z.object({
-  type: z.literal('jev'),
+  type: z.literal('jev').meta({ title: 'Jev' }),
   token: secret('API key'),
   url: serverUrl.default('https://api.typesafe.ai'),
   ...limits,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { errorText, plainLine } from '../core/text.ts';
+import { errorText, plainLine } from '../base/text.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
 import { command } from './command.ts';
@@ -31,7 +31,7 @@ export async function askJudge<Answer>(
   signal: AbortSignal,
 ): Promise<Judgement<Answer>> {
   const kind = KINDS.find((known) => known.settings.shape.type.value === settings.type) as JudgeKind<z.ZodObject>;
-  const secrets = new Secrets(places);
+  const secrets = new Secrets(places, settings);
   const began = performance.now();
   const latencyMs = (): number => Math.round(performance.now() - began);
   try {

@@ -1,5 +1,5 @@
-import type { Turn } from '../core/findings.ts';
-import { maskSecrets } from '../core/masking.ts';
+import { maskSecrets } from '../base/masking.ts';
+import type { Turn } from '../core/session/findings.ts';
 
 /** In characters. With the largest spec they stay within Jev's 32,000 tokens. */
 export const EXCERPT = { stop: 10_000, drift: 30_000, task: 2000, output: 4000 };

@@ -1,14 +1,18 @@
 import * as z from 'zod';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 import { secret, serverUrl, text } from '../storage/fields.ts';
 import { endpoint, jsonOf, request } from '../system/http.ts';
-import { answerIn, judgeKind, limits, MATERIAL_IS_DATA, materialOf } from './judge.ts';
+import { answerIn, contextTokens, judgeKind, limits } from './judge.ts';
+import { OLLAMA_CONTEXT, promptOf } from './prompt.ts';
+
+const OLLAMA_PORT = /:11434(\/|$)/;
 
 const settings = z.object({
-  type: z.literal('openai'),
+  type: z.literal('openai').meta({ title: 'An OpenAI-compatible API' }),
   url: serverUrl,
   model: text.meta({ title: 'Model' }),
   token: secret('API key').optional(),
+  contextTokens,
   ...limits,
 });
 
@@ -28,14 +32,18 @@ export const openai = judgeKind(settings, (judge, { secrets }) => async (questio
     // Strict mode knows no defaults.
     override: ({ jsonSchema }) => delete jsonSchema.default,
   });
+  const { system, user } = promptOf(
+    question,
+    judge.contextTokens ?? (OLLAMA_PORT.test(url) ? OLLAMA_CONTEXT : Infinity),
+  );
   const reply = await request(url, {
     token: judge.token && secrets.reveal(judge.token),
     timeoutMs: judge.timeoutSeconds * SECOND,
     json: {
       model: judge.model,
       messages: [
-        { role: 'system', content: `${question.instructions}\n\n${MATERIAL_IS_DATA}` },
-        { role: 'user', content: materialOf(question) },
+        { role: 'system', content: system },
+        { role: 'user', content: user },
       ],
       response_format: { type: 'json_schema', json_schema: { name: 'judgement', strict: true, schema } },
     },

@@ -1,43 +1,64 @@
-import type { SendResult } from '../core/inputs.ts';
-import { PAVLOK_CLI } from '../core/outcome.ts';
-import type { PagerTraits } from '../core/pass.ts';
-import type { Message } from '../core/state.ts';
-import { errorText, plainLine } from '../core/text.ts';
+import { createHash } from 'node:crypto';
+import { errorText, plainLine } from '../base/text.ts';
+import type { PhoneAnswer } from '../core/model/answer.ts';
+import type { PagerTraits } from '../core/model/context.ts';
+import type { SendResult } from '../core/model/inputs.ts';
+import type { Message } from '../core/model/state.ts';
+import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
 import { Secrets } from '../storage/secrets.ts';
-import type { Settings } from '../storage/settings.ts';
 import { type SendFailure, ServiceError } from '../system/http.ts';
+import type { PagerSettings } from './kinds.ts';
 import { createTransport } from './kinds.ts';
-import { DELIVERED, type Ringing, type Sending, type Transport } from './pager.ts';
+import { type Answer, DELIVERED, type Listening, type Ringing, type Sending, type Transport } from './pager.ts';
+import type { PavlokSettings } from './pavlok-cli.ts';
 import { pavlokCli } from './pavlok-cli.ts';
 
 /** A transport made safe to call: it never throws, and nothing that it says holds a secret. */
 export interface Pager extends PagerTraits {
+  /** Changes with the settings that say where its pages go, and with nothing else. */
+  identity: string;
   hasGentleSteps: boolean;
+  /** A call that takes long is a sign of trouble. */
+  isPrompt: boolean;
+  canHold: boolean;
   send(message: Message, sending: Sending): Promise<SendResult>;
   standDown(ringing: Ringing): Promise<SendResult>;
-  /** Null if it has no Acknowledge button. */
-  poll: ((ringing: Ringing) => Promise<boolean | SendFailure>) | null;
+  /** Whether the alarm is acknowledged. Null if it cannot be from there. */
+  poll: ((ringing: Ringing, how: Polling) => Promise<boolean | SendFailure>) | null;
+  /** Null if the service cannot be tried without sending a message. */
+  probe: (() => Promise<SendResult>) | null;
   /** Why it plainly cannot work. */
   defect(): string | null;
 }
 
+interface Polling extends Omit<Listening, 'onAnswer'> {
+  /** Hears each answer other than an acknowledgement, as often as the service has it. */
+  onPhoneAnswer?(answer: PhoneAnswer): void;
+}
+
+const USUAL_DETAILS_ROOM = 450;
+
+type ChainSettings = PavlokSettings & { pagers: PagerSettings[]; pavlokAfterMinutes: number; wristband: boolean };
+
 /** Every way to reach the user beyond the popup, in the order of the config, with the Pavlok CLI last. */
-export function createChain(settings: Settings, places: Places, hasPopup: boolean): Pager[] {
-  const secrets = new Secrets(places);
+export function createChain(settings: ChainSettings, places: Places, hasPopup: boolean): Pager[] {
   const chain = settings.pagers.map((pager, index) => {
     const earlier = settings.pagers.slice(0, index).filter(({ type }) => type === pager.type).length;
     const name = earlier === 0 ? pager.type : `${pager.type} ${earlier + 1}`;
+    const secrets = new Secrets(places, pager);
     return guard(name, createTransport(pager, { secrets, places }), pager, secrets);
   });
 
   // With nothing else to page, a missing CLI is an error rather than a choice.
   const isOnlyHope = chain.length === 0 && !hasPopup;
   if (settings.pavlokExe || isOnlyHope || locateProgram('pavlok', places)) {
-    chain.push(guard(PAVLOK_CLI, pavlokCli(settings, places), { afterMinutes: settings.pavlokAfterMinutes }, secrets));
+    const { pavlokAfterMinutes: afterMinutes, pavlokExe, pavlokLevel, pavlokArgs } = settings;
+    const rung = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
+    chain.push(guard(PAVLOK_CLI, pavlokCli(settings, places), rung, new Secrets(places)));
   }
-  return chain;
+  return chain.filter(({ shocks }) => settings.wristband || !shocks);
 }
 
 /** Runs a call to a service, and turns whatever goes wrong into a result that is safe to show. */
@@ -57,20 +78,33 @@ export async function attempt<Result extends SendResult | boolean>(
 function guard(
   name: string,
   transport: Transport,
-  rung: { afterMinutes: number; notices?: boolean },
+  {
+    afterMinutes,
+    notices,
+    details,
+    answers,
+    ...destination
+  }: { afterMinutes: number; notices?: boolean; details?: boolean; answers?: boolean },
   secrets: Secrets,
 ): Pager {
-  const { hears, isAcknowledged, standDown } = transport;
+  const { hears, listen, standDown, probe } = transport;
   return {
     name,
-    afterMinutes: rung.afterMinutes,
+    identity: createHash('sha256').update(JSON.stringify(destination)).digest('hex').slice(0, 16),
+    afterMinutes,
     shocks: transport.shocks ?? false,
     hasGentleSteps: transport.hasGentleSteps ?? false,
-    hears: hears && rung.notices ? [...hears, 'notice', 'unresolved'] : (hears ?? []),
+    isPrompt: !transport.takesTime,
+    canHold: transport.canHold ?? false,
+    hears: hears && notices ? [...hears, 'notice', 'unresolved'] : (hears ?? []),
+    canAnswer: listen !== undefined,
+    detailsRoom: details ? (transport.detailsRoom ?? USUAL_DETAILS_ROOM) : undefined,
+    choices: answers ? transport.choices : undefined,
     canStandDown: standDown !== undefined,
     send: (message, sending) => attempt(secrets, () => transport.send(message, sending)),
     standDown: (ringing) => attempt(secrets, async () => standDown?.(ringing) ?? DELIVERED),
-    poll: isAcknowledged ? (ringing) => attempt(secrets, () => isAcknowledged(ringing)) : null,
+    poll: listen ? (ringing, how) => attempt(secrets, () => isAcknowledged(listen, ringing, how)) : null,
+    probe: probe ? () => attempt(secrets, () => probe().then(() => DELIVERED)) : null,
     defect() {
       try {
         transport.verify();
@@ -80,4 +114,23 @@ function guard(
       }
     },
   };
+}
+
+/** An acknowledgement ends the listening at once, and stands whatever goes wrong after it. */
+async function isAcknowledged(
+  listen: NonNullable<Transport['listen']>,
+  ringing: Ringing,
+  { hold, signal, onPhoneAnswer }: Polling,
+): Promise<boolean> {
+  const acknowledged = new AbortController();
+  const onAnswer = (answer: Answer): void => {
+    if (answer.type === 'acknowledge') acknowledged.abort();
+    else onPhoneAnswer?.(answer);
+  };
+  try {
+    await listen(ringing, { hold, onAnswer, signal: AbortSignal.any([signal, acknowledged.signal]) });
+  } catch (error) {
+    if (!acknowledged.signal.aborted) throw error;
+  }
+  return acknowledged.signal.aborted;
 }

@@ -1,83 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { secret, serverUrl } from '../storage/fields.ts';
-import type { Secrets } from '../storage/secrets.ts';
-import {
-  bearer,
-  describeRefusal,
-  endpoint,
-  jsonOf,
-  parseJson,
-  type Reply,
-  request,
-  type SendFailure,
-} from '../system/http.ts';
-import { bodyOf, ladder, pagerKind, titleOf, wakes } from './pager.ts';
+import { MINUTE } from '../base/time.ts';
+import { secret } from '../storage/fields.ts';
+import { bearer, jsonOf, parseJson, type Request } from '../system/http.ts';
+import { CACHE_DELAY, NtfyClient, ntfyTopic } from './ntfy-client.ts';
+import { answering, bodyOf, buttonsOf, ladder, pagerKind, readButton, titleOf, wakes } from './pager.ts';
 
-const DAILY_QUOTA_SPENT = 42908;
-
-/** Anyone who knows an open topic's name can read it, so the name is a secret too. */
-export const ntfyTopic = {
-  url: serverUrl.default('https://ntfy.sh'),
-  topic: secret('Topic', { test: /^[\w-]{1,64}$/, text: 'must be 1 to 64 letters, digits, - or _' }),
-  token: secret('Access token').optional(),
-};
-
-interface Topic {
-  url: string;
-  topic: string;
-  token?: string | undefined;
-}
-
-/** JSON goes to the server's root, not to the topic's address. */
-export async function publish(to: Topic, secrets: Secrets, fields: object): Promise<Record<string, unknown>> {
-  const json = { topic: secrets.reveal(to.topic), ...fields };
-  return jsonOf(await request(endpoint(to.url, '/'), { json, token: to.token && secrets.reveal(to.token), refusal }));
-}
-
-function refusal(reply: Reply): SendFailure | undefined {
-  return reply.json?.code === DAILY_QUOTA_SPENT ? { status: 'failed', detail: describeRefusal(reply) } : undefined;
-}
+/** The server writes a line every 45 s, so a stream that is silent for this long is dead. */
+const LONGEST_SILENCE = 2 * MINUTE;
 
 const settings = z.object({
-  type: z.literal('ntfy'),
+  type: z.literal('ntfy').meta({ title: 'Phone: ntfy' }),
   ...ntfyTopic,
   ackToken: secret('Token for the Acknowledge button').optional(),
   ...ladder,
+  ...answering,
 });
 
 export const ntfy = pagerKind(settings, (pager, { secrets }) => {
-  const ackUrl = (): string => endpoint(pager.url, `/${secrets.reveal(pager.topic).slice(0, 60)}-ack`, '');
+  const client = new NtfyClient(pager, secrets);
+  const ackPath = (): string => `/${client.topic.slice(0, 60)}-ack`;
 
-  /** Every subscriber can read the button's headers, so the main token never goes there. */
-  function button(alarmId: string): object {
+  /**
+   * Every subscriber can read the button's headers, so the main token never goes there. It has no `clear`, which on
+   * Android removes the notification, and with it the swipe that stops the ringing.
+   */
+  function button({ label, sends }: { label: string; sends: string }): object {
     const headers = pager.ackToken ? { headers: { Authorization: bearer(secrets.reveal(pager.ackToken)) } } : {};
-    const url = ackUrl().replace(/\/\/[^/@]*@/, '//');
-    return { action: 'http', label: 'Acknowledge', url, method: 'POST', body: alarmId, clear: true, ...headers };
+    const url = client.publicAddress(ackPath());
+    return { action: 'http', label, url, method: 'POST', body: sends, ...headers };
+  }
+
+  async function read(query: string, options: Request, onEvent: (event: Record<string, unknown>) => void) {
+    const onLine = (line: string): void => {
+      if (line.trim()) onEvent(jsonOf({ status: 200, json: parseJson(line) }, 'event'));
+    };
+    await client.call(`${ackPath()}/json?${query}`, { ...options, onLine });
   }
 
   return {
     hears: ['recovered'],
+    canHold: true,
+    // Whoever knows the topic can press any button, and nobody learns who did.
+    choices: ['continue', 'deny'],
+    probe: () => read('poll=1&since=1m', {}, () => {}),
 
     verify() {
       for (const written of [pager.topic, pager.token, pager.ackToken]) written && secrets.reveal(written);
     },
 
     async send(message) {
+      const acknowledge = wakes(message) ? [{ label: 'Acknowledge', sends: message.incidentId ?? '' }] : [];
+      const buttons = [...acknowledge, ...buttonsOf(message)];
+      const actions = buttons.length > 0 ? buttons.map(button) : undefined;
+      // Whoever has just answered is looking for the confirmation, which a low priority would fold away.
       const urgency = wakes(message)
-        ? { priority: 5, tags: ['rotating_light'], actions: [button(message.incidentId ?? '')] }
-        : { priority: 2 };
-      const { time } = await publish(pager, secrets, { title: titleOf(message), message: bodyOf(message), ...urgency });
+        ? { priority: 5, tags: ['rotating_light'], actions }
+        : { priority: message.kind === 'answer' ? 3 : 2, actions };
+      const { time } = await client.publish({ title: titleOf(message), message: bodyOf(message), ...urgency });
       // The server's own clock, since ours may differ.
       return typeof time === 'number' ? { status: 'delivered', receipt: String(time - 1) } : { status: 'delivered' };
     },
 
-    async isAcknowledged({ alarmId, receipts }) {
-      const token = pager.token && secrets.reveal(pager.token);
-      const { text } = await request(`${ackUrl()}/json?poll=1&since=${receipts[0] ?? 'all'}`, { token });
-      return text
-        .split('\n')
-        .map(parseJson)
-        .some((line) => line?.event === 'message' && line.message === alarmId);
+    async listen({ alarmId, receipts }, { hold, signal, onAnswer }) {
+      const since = `since=${encodeURIComponent(receipts[0] ?? 'all')}`;
+      const hear = ({ event, id, message }: Record<string, unknown>): void => {
+        if (event !== 'message') return;
+        const pressed = readButton(message);
+        if (pressed) onAnswer({ type: 'answer', ...pressed, messageId: String(id), from: 'recipient' });
+        if (message === alarmId) onAnswer({ type: 'acknowledge' });
+      };
+      const poll = (): Promise<void> => read(`poll=1&${since}`, { signal }, hear);
+      if (!hold) return poll();
+
+      // A press just before the stream opened is too early for the stream, and was not in the cache yet.
+      const closed = new AbortController();
+      let lookBack: Promise<void> | undefined;
+      await read(since, { signal, longestSilenceMs: LONGEST_SILENCE }, (event) => {
+        if (event.event === 'open')
+          lookBack ??= sleep(CACHE_DELAY, null, { signal: closed.signal })
+            .then(poll)
+            .catch(() => {});
+        hear(event);
+      }).finally(() => closed.abort());
+      await lookBack;
     },
   };
 });

@@ -1,17 +1,31 @@
+import os from 'node:os';
 import * as z from 'zod';
-import type { SendResult } from '../core/inputs.ts';
-import type { Message } from '../core/state.ts';
+import { plainLine } from '../base/text.ts';
+import type { Offer, PhoneAnswer } from '../core/model/answer.ts';
+import type { SendResult } from '../core/model/inputs.ts';
+import type { Message } from '../core/model/state.ts';
+import type { Choice } from '../core/session/requests.ts';
 import { minutes } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
 import type { Secrets } from '../storage/secrets.ts';
-import { describeFailure, type RunResult } from '../system/run.ts';
+import { describeFailure } from '../system/run.ts';
+import type { RunResult } from '../system/runner.ts';
 
 export const DELIVERED: SendResult = { status: 'delivered' };
 
 /** The settings that every pager has. */
 export const ladder = {
-  afterMinutes: minutes('Minutes to wait for an acknowledgement first').default(0),
+  afterMinutes: minutes('Wait for my answer first', 'A head start for the popup and the other pagers.').default(0),
   notices: z.boolean().default(false).meta({ title: 'Also send quiet notices' }),
+  details: z.boolean().default(false).meta({
+    title: 'Send the question, command or last words',
+    description: 'That text then leaves this computer, with secrets masked.',
+  }),
+};
+
+/** For a pager whose transport has `choices`. */
+export const answering = {
+  answers: z.boolean().default(false).meta({ title: 'Let me answer from this phone' }),
 };
 
 export interface Tools {
@@ -24,6 +38,8 @@ export interface Sending {
   signal: AbortSignal;
   /** The shock's booking is safely on disk. */
   mayShock: boolean;
+  /** Those of this alarm's earlier pages. */
+  receipts?: string[] | undefined;
   /** Saves a receipt before the send is over, for whoever must stop it if this process dies. */
   note(receipt: string): void;
 }
@@ -31,6 +47,18 @@ export interface Sending {
 export interface Ringing {
   alarmId: string;
   receipts: string[];
+  /** Those that this pager was given in this mission, the oldest first. A page may go out while a poll waits. */
+  offers?(): Pick<Offer, 'code' | 'sendIds' | 'receipts' | 'isOpen' | 'isFollowOn'>[];
+}
+
+/** What came from the phone. The transport has made sure that an acknowledgement is the owner's, and for this alarm. */
+export type Answer = { type: 'acknowledge' } | ({ type: 'answer' } & PhoneAnswer);
+
+export interface Listening {
+  /** Stay connected for answers still to come. Otherwise it reads those so far, and returns. */
+  hold: boolean;
+  signal: AbortSignal;
+  onAnswer(answer: Answer): void;
 }
 
 /** One way to reach a person. It tries once, and may throw; `main/core` does the retrying. */
@@ -38,13 +66,24 @@ export interface Transport {
   shocks?: boolean;
   /** It can wake without its shock, so a drill may use it. */
   hasGentleSteps?: boolean;
+  /** A send is long by design, so its time says nothing of the service. */
+  takesTime?: boolean;
+  /** Its `listen` heeds `hold`. */
+  canHold?: boolean;
+  /** How many characters of `details` fit in a page, if that is more than usual. */
+  detailsRoom?: number;
+  /** The answers that it can offer. Allow and a reply need a sender whom the service vouches for. */
+  choices?: Choice[];
   /** The quiet messages that it takes whatever `notices` says. Null if it can only wake. */
   hears: Message['kind'][] | null;
   send(message: Message, sending: Sending): Promise<SendResult>;
-  isAcknowledged?(ringing: Ringing): Promise<boolean>;
+  /** Uses no answer up: one that is heard just before a crash must be heard again after it. */
+  listen?(ringing: Ringing, listening: Listening): Promise<void>;
   standDown?(ringing: Ringing): Promise<SendResult>;
   /** Throws if it plainly cannot work. Sends nothing. */
   verify(): void;
+  /** Throws unless the service answers as it should. Nobody's phone shows anything. */
+  probe?(): Promise<unknown>;
 }
 
 export interface PagerKind<Schema extends z.ZodObject> {
@@ -72,20 +111,47 @@ export function wakes({ kind }: Message): boolean {
 }
 
 const TITLES: Record<Message['kind'], string> = {
-  page: 'Claude has stopped',
+  page: 'Work has stopped',
   drill: 'DRILL: this is a test page',
   notice: 'Session Watchdog',
   recovered: 'Recovered',
   unresolved: 'Unresolved',
   verdict: 'Session Watchdog verdict',
+  answer: 'Your answer',
 };
 
-export function titleOf({ kind, pageNumber = 1 }: Message): string {
-  return pageNumber > 1 ? `${TITLES[kind]} (page ${pageNumber})` : TITLES[kind];
+export function machineName(): string {
+  return plainLine(os.hostname(), 64);
 }
 
-/** At most 900 UTF-16 units, which fits every service's limit, in bytes and after escaping too. */
-export function bodyOf({ reason, mission }: Message): string {
-  const body = mission ? `${reason}\nMission: ${mission}` : reason;
-  return body.length > 900 ? `${body.slice(0, 899).replace(/[\ud800-\udbff]$/, '')}…` : body;
+export function titleOf({ kind, pageNumber = 1, isForBudget, sessions }: Message): string {
+  const [agent, other] = new Set(sessions.map(({ agentName }) => agentName));
+  const title = kind === 'page' && agent && !other ? `${agent} has stopped` : TITLES[kind];
+  return `${isForBudget ? 'Over budget' : title} on ${machineName()}${pageNumber > 1 ? ` (page ${pageNumber})` : ''}`;
+}
+
+/** What a webhook or a command is given. */
+export function eventOf(message: Message): Message & { host: string } {
+  return { ...message, host: machineName() };
+}
+
+/** 900 UTF-16 units fit every service's limit, in bytes and after escaping too. The details are never cut here. */
+export function bodyOf({ reason, mission, details }: Message, limit = 900): string {
+  const [head, tail] = [mission ? `${reason}\nMission: ${mission}` : reason, details ? `\n\n${details}` : ''];
+  const room = limit - tail.length;
+  return (head.length > room ? `${head.slice(0, room - 1).replace(/[\ud800-\udbff]$/, '')}…` : head) + tail;
+}
+
+const LABELS = { continue: 'Continue', allow: 'Allow', deny: 'Deny' };
+
+/** What a button for each of an offer's fixed choices says, and sends back. */
+export function buttonsOf({ offer }: Message): { label: string; sends: string }[] {
+  return (offer?.choices ?? []).flatMap((choice) =>
+    choice === 'reply' ? [] : { label: LABELS[choice], sends: `${LABELS[choice]} ${offer?.code}` },
+  );
+}
+
+export function readButton(sent: unknown): Pick<PhoneAnswer, 'choice' | 'code' | 'text'> | null {
+  const [, label, code] = /^(Continue|Allow|Deny) ([0-9a-f]{8})$/.exec(String(sent)) ?? [];
+  return label && code ? { choice: label.toLowerCase() as Choice, code, text: '' } : null;
 }

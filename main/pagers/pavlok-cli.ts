@@ -1,8 +1,7 @@
-import type { SendResult } from '../core/inputs.ts';
-import { MINUTE } from '../core/time.ts';
+import { MINUTE } from '../base/time.ts';
+import type { SendResult } from '../core/model/inputs.ts';
 import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
-import type { Settings } from '../storage/settings.ts';
 import { listProcesses } from '../system/processes.ts';
 import { endTree, run } from '../system/run.ts';
 import { DELIVERED, failureOfRun, type Transport } from './pager.ts';
@@ -11,7 +10,11 @@ import { DELIVERED, failureOfRun, type Transport } from './pager.ts';
 const TIME_LIMIT = 5 * MINUTE;
 const BUDGET_SPENT = 3;
 
-type PavlokSettings = Pick<Settings, 'pavlokExe' | 'pavlokLevel' | 'pavlokArgs'>;
+export interface PavlokSettings {
+  pavlokExe?: string | undefined;
+  pavlokLevel: string;
+  pavlokArgs: string[];
+}
 
 export function pavlokCli(
   { pavlokExe = 'pavlok', pavlokLevel, pavlokArgs }: PavlokSettings,
@@ -20,6 +23,7 @@ export function pavlokCli(
   const missing = `the program ${pavlokExe} was not found`;
   return {
     shocks: true,
+    takesTime: true,
     hears: null,
 
     verify() {

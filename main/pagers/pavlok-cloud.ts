@@ -1,25 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { SendResult } from '../core/inputs.ts';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
+import type { SendResult } from '../core/model/inputs.ts';
 import { count, secret, serverUrl } from '../storage/fields.ts';
 import { describeRefusal, endpoint, request, ServiceError } from '../system/http.ts';
 import { DELIVERED, ladder, pagerKind } from './pager.ts';
 
 function step(title: string, strength: number, most: number) {
   return z
-    .object({ strength: count('Strength', 1, 100).default(strength), count: count('Times', 0, most).default(1) })
+    .object({
+      strength: count('Strength', 1, 100, 'percent').default(strength),
+      count: count('How often', 0, most, 'times').default(1),
+    })
     .prefault({})
     .meta({ title });
 }
 
 const settings = z.object({
-  type: z.literal('pavlok-cloud'),
+  type: z.literal('pavlok-cloud').meta({ title: 'Wristband: Pavlok cloud' }),
   token: secret('API token'),
   vibe: step('Vibrate', 80, 10),
   beep: step('Beep', 100, 10),
   zap: step('Zap', 50, 5),
-  pauseSeconds: z.number().min(0).max(60).default(10).meta({ title: 'Seconds between steps' }),
+  pauseSeconds: z.number().min(0).max(60).default(10).meta({ title: 'Pause between steps', unit: 'seconds' }),
   url: serverUrl.default('https://api.pavlok.com'),
   afterMinutes: ladder.afterMinutes,
 });
@@ -48,6 +51,7 @@ export const pavlokCloud = pagerKind(settings, (pager, { secrets }) => {
   return {
     shocks: pager.zap.count > 0,
     hasGentleSteps: pager.vibe.count + pager.beep.count > 0,
+    takesTime: true,
     hears: null,
     verify: () => void secrets.reveal(pager.token),
 

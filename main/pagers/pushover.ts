@@ -5,6 +5,7 @@ import {
   endpoint,
   jsonOf,
   type Reply,
+  type Request,
   request,
   retryIn,
   type SendFailure,
@@ -15,8 +16,11 @@ import { bodyOf, DELIVERED, ladder, pagerKind, titleOf, wakes } from './pager.ts
 /** Pushover stops after 50 repeats, so these ring for the full half hour. */
 const EMERGENCY = { priority: '2', retry: '40', expire: '1800' };
 
+/** Stands for the receipt of a page that may be ringing, and can be reached only by its tag. */
+const LOST = 'lost';
+
 const settings = z.object({
-  type: z.literal('pushover'),
+  type: z.literal('pushover').meta({ title: 'Phone: Pushover' }),
   token: secret('Application token'),
   user: secret('User key'),
   sound: text.default('persistent').meta({ title: 'Sound' }),
@@ -32,55 +36,69 @@ function refusal(reply: Reply): SendFailure {
     : { status: 'failed', detail };
 }
 
+async function call(address: string, options: Request): Promise<Record<string, unknown>> {
+  const reply = await request(address, { ...options, refusal });
+  if (jsonOf(reply, 'status').status !== 1)
+    throw new ServiceError({ status: 'failed', detail: describeRefusal(reply) });
+  return jsonOf(reply);
+}
+
 export const pushover = pagerKind(settings, (pager, { secrets }) => {
   const url = (path: string): string => endpoint(pager.url, path, '/1/messages.json');
-  const receiptUrl = (receipt: string, rest: string): string =>
-    url(`/1/receipts/${encodeURIComponent(receipt)}${rest}`);
-  const refusedReceipts = new Set<string>();
+  const receiptUrls = (receipts: string[], rest: string): string[] =>
+    receipts.flatMap((receipt) => (receipt === LOST ? [] : url(`/1/receipts/${encodeURIComponent(receipt)}${rest}`)));
+  const keys = () => ({ token: secrets.reveal(pager.token), user: secrets.reveal(pager.user) });
+  const refused = new Set<string>();
 
-  /** Asks about each receipt in turn. One that fails must not keep the others from being asked. */
-  async function forEach(receipts: string[], ask: (receipt: string) => Promise<Reply>): Promise<Reply[]> {
-    const replies: Reply[] = [];
+  /** Last first. One that fails must not keep the others from being asked, unless the service is not answering. */
+  async function callEach(addresses: string[], ask: (address: string) => Promise<unknown>): Promise<void> {
     const errors: unknown[] = [];
-    for (const receipt of receipts.filter((known) => !refusedReceipts.has(known))) {
+    for (const address of addresses.filter((known) => !refused.has(known)).reverse()) {
       try {
-        replies.push(await ask(receipt));
+        await ask(address);
       } catch (error) {
-        if (error instanceof ServiceError && error.result.status === 'failed') refusedReceipts.add(receipt);
+        if (!(error instanceof ServiceError) || !error.wasAnswered) throw error;
+        if (error.result.status === 'failed') refused.add(address);
         errors.push(error);
       }
     }
-    if (errors.length > 0 && !replies.some(({ json }) => json?.acknowledged)) throw errors[0];
-    return replies;
+    if (errors.length > 0) throw errors[0];
   }
 
   return {
     hears: ['recovered'],
-    verify: () => void [secrets.reveal(pager.token), secrets.reveal(pager.user)],
+    verify: () => void keys(),
+    probe: () => call(url('/1/users/validate.json'), { form: keys() }),
 
-    async send(message) {
+    async send(message, { receipts, note }) {
       const form = {
-        token: secrets.reveal(pager.token),
-        user: secrets.reveal(pager.user),
+        ...keys(),
         title: titleOf(message),
         message: bodyOf(message),
-        ...(wakes(message) ? { ...EMERGENCY, sound: pager.sound } : { priority: '-1' }),
+        ...(wakes(message) ? { ...EMERGENCY, sound: pager.sound, tags: message.incidentId ?? '' } : { priority: '-1' }),
       };
-      const reply = await request(url('/1/messages.json'), { form, refusal });
-      const { status, receipt } = jsonOf(reply);
-      if (status !== 1) return { status: 'failed', detail: describeRefusal(reply) };
+      const { receipt } = await call(url('/1/messages.json'), { form }).catch((error: unknown) => {
+        // A gateway's error or a garbled reply may stand in for the receipt.
+        if (!receipts && error instanceof ServiceError && error.wasAnswered && error.result.status === 'retry')
+          note(LOST);
+        throw error;
+      });
       return typeof receipt === 'string' ? { status: 'delivered', receipt } : DELIVERED;
     },
 
-    async isAcknowledged({ receipts }) {
+    listen({ receipts }, { signal, onAnswer }) {
       const query = `.json?token=${encodeURIComponent(secrets.reveal(pager.token))}`;
-      const replies = await forEach(receipts, (receipt) => request(receiptUrl(receipt, query), { refusal }));
-      return replies.some(({ json }) => json?.acknowledged === 1 || json?.acknowledged === true);
+      return callEach(receiptUrls(receipts, query), async (address) => {
+        const { acknowledged } = jsonOf(await request(address, { refusal, signal }), 'status', 'acknowledged');
+        if (acknowledged === 1 || acknowledged === true) onAnswer({ type: 'acknowledge' });
+      });
     },
 
-    async standDown({ receipts }) {
+    /** The tag reaches a page whose reply was lost, and a receipt one that version 0.1 sent without a tag. */
+    async standDown({ alarmId, receipts }) {
       const form = { token: secrets.reveal(pager.token) };
-      await forEach(receipts, (receipt) => request(receiptUrl(receipt, '/cancel.json'), { form, refusal }));
+      const byTag = url(`/1/receipts/cancel_by_tag/${encodeURIComponent(alarmId)}.json`);
+      await callEach([...receiptUrls(receipts, '/cancel.json'), byTag], (address) => call(address, { form }));
       return DELIVERED;
     },
   };

@@ -1,90 +1,168 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { SECOND } from '../base/time.ts';
+import type { PhoneAnswer } from '../core/model/answer.ts';
+import type { Message } from '../core/model/state.ts';
 import { secret, serverUrl, text } from '../storage/fields.ts';
+import { type Reply, ServiceError } from '../system/http.ts';
 import {
-  describeRefusal,
-  endpoint,
-  jsonOf,
-  type Reply,
-  request,
-  retryIn,
-  type SendFailure,
-  ServiceError,
-} from '../system/http.ts';
-import { bodyOf, DELIVERED, ladder, pagerKind, titleOf, wakes } from './pager.ts';
+  type Answer,
+  answering,
+  bodyOf,
+  buttonsOf,
+  DELIVERED,
+  ladder,
+  pagerKind,
+  type Ringing,
+  readButton,
+  titleOf,
+  wakes,
+} from './pager.ts';
+import { isForwarded, TelegramClient, type Typed, type Update, USUAL_TELEGRAM_SERVER } from './telegram-client.ts';
 
-const BATCH = 100;
+/** For a call that only goes along with the one that matters. */
+const BRIEFLY = { timeoutMs: 3 * SECOND };
+/** A message holds 4,096 characters. */
+const ROOM = { body: 3800, details: 2800 };
 
-const settings = z.object({
-  type: z.literal('telegram'),
+type Offers = ReturnType<NonNullable<Ringing['offers']>>;
+
+export const telegramSettings = z.object({
+  type: z.literal('telegram').meta({ title: 'Phone: Telegram' }),
   token: secret('Bot token'),
-  chatId: text.meta({ title: 'Chat id' }),
-  url: serverUrl.default('https://api.telegram.org'),
+  chatId: text.meta({ title: 'Chat id', description: 'Pairing fills it in.' }),
+  url: serverUrl.default(USUAL_TELEGRAM_SERVER),
   ...ladder,
+  ...answering,
 });
 
-const updatesSchema = z.array(
-  z.object({
-    update_id: z.number(),
-    callback_query: z.object({ id: z.string(), data: z.string().optional() }).optional(),
-  }),
-);
-const floodSchema = z.object({ parameters: z.object({ retry_after: z.number() }) });
+const sentSchema = z.object({ result: z.object({ message_id: z.number() }) });
 
-function refusal(reply: Reply): SendFailure | undefined {
-  const seconds = floodSchema.safeParse(reply.json).data?.parameters.retry_after;
-  return seconds === undefined ? undefined : retryIn(describeRefusal(reply), seconds);
+/** A key sends its label as a message, so the label has to name the alarm. */
+function labelFor(alarmId: string): string {
+  return `Acknowledge ${createHash('sha256').update(alarmId).digest('hex').slice(0, 6)}`;
 }
 
-export const telegram = pagerKind(settings, (pager, { secrets }) => {
-  let offset: number | undefined;
+/** The ids of a chat's messages rise, and each receipt is one. */
+function offersBefore({ message_id: id }: Typed, offers: Offers): Offers {
+  return offers.filter(({ receipts }) => receipts.some((receipt) => Number(receipt) < id));
+}
 
-  async function call(method: string, json: object): Promise<unknown> {
-    const reply = await request(endpoint(pager.url, `/bot${secrets.reveal(pager.token)}/${method}`, ''), {
-      json,
-      refusal,
-    });
-    if (jsonOf(reply).ok !== true) throw new ServiceError({ status: 'failed', detail: describeRefusal(reply) });
-    return reply.json?.result;
+/** The offer that a text replies to or, if it is no reply, the only one that it can be meant for. */
+function offerAnsweredBy(message: Typed, offers: Offers): string | null {
+  const repliedTo = message.reply_to_message?.message_id;
+  if (repliedTo !== undefined) return offers.find(({ receipts }) => receipts.includes(String(repliedTo)))?.code ?? null;
+  const earlier = offersBefore(message, offers);
+  const last = earlier.at(-1);
+  // A message whose receipt was lost may have been read all the same.
+  const maybeRead = [...earlier, ...offers.filter(({ receipts }) => receipts.length === 0)];
+  return last && !last.isFollowOn && maybeRead.every((offer) => offer === last || !offer.isOpen) ? last.code : null;
+}
+
+/** Words can come back before the receipt of the message that they answer. The next poll reads them again. */
+function awaitsReceipt(message: Typed, offers: Offers): boolean {
+  const isKnownReply = message.reply_to_message !== undefined && offerAnsweredBy(message, offers) !== null;
+  return !isKnownReply && offers.some(({ sendIds }) => sendIds.length > 0);
+}
+
+export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
+  const client = new TelegramClient(pager.url, () => secrets.reveal(pager.token));
+  const isPrivate = /^\d+$/.test(pager.chatId);
+
+  /** Anybody can write to a bot. A private chat has its user's id; in a group, whoever was paged may answer. */
+  function senderOf(from: Typed['from'], where: Typed['chat'] | undefined): PhoneAnswer['from'] {
+    const names = where ? [String(where.id), `@${where.username?.toLowerCase()}`] : [];
+    const isThatChat = names.includes(pager.chatId.toLowerCase());
+    if (!isPrivate) return isThatChat ? 'recipient' : 'stranger';
+    return String(from.id) === pager.chatId && (!where || isThatChat) ? 'owner' : 'stranger';
+  }
+
+  function readTyped(message: Typed, ringing: Ringing): Answer | null {
+    const offers = ringing.offers?.() ?? [];
+    const from = isForwarded(message) ? 'stranger' : senderOf(message.from, message.chat);
+    if (message.text === labelFor(ringing.alarmId)) return from === 'stranger' ? null : { type: 'acknowledge' };
+    const about = { type: 'answer', messageId: `${message.chat.id}/${message.message_id}`, from } as const;
+    const button = readButton(message.text);
+    if (offers.some(({ code }) => code === button?.code)) return button && { ...about, ...button };
+
+    // The bot keeps a day's messages. Those from before the mission's first offer were meant for something else.
+    const isOld = from !== 'stranger' && offersBefore(message, offers).length === 0;
+    const isForTheBot = /^(\/[a-z]+( \w+)?|Acknowledge \w{6})$/.test(message.text) && !message.reply_to_message;
+    if (offers.length === 0 || isOld || isForTheBot || from === 'recipient') return null;
+    if (button) return { ...about, ...button };
+    if (awaitsReceipt(message, offers)) return null;
+    return { ...about, choice: 'reply', text: message.text, code: offerAnsweredBy(message, offers) };
+  }
+
+  function readPress(press: NonNullable<Update['callback_query']>, { alarmId }: Ringing): Answer | null {
+    const from = senderOf(press.from, press.message?.chat);
+    const button = readButton(press.data);
+    if (!button && (press.data !== alarmId || from === 'stranger')) return null;
+    // It only stops the button's spinner, so the answer does not wait for it.
+    const text = button ? 'Received' : 'Acknowledged';
+    client.call('answerCallbackQuery', { callback_query_id: press.id, text }, BRIEFLY).catch(() => {});
+    return button ? { type: 'answer', ...button, messageId: press.id, from } : { type: 'acknowledge' };
+  }
+
+  /** Telegram keeps a key's message for a day, but an inline button's press for only 150 s, which a check would miss. */
+  async function sendWithKeys(content: object, message: Message): Promise<Reply> {
+    const { incidentId: alarmId } = message;
+    const buttons = buttonsOf(message);
+    const rowsOf = <Key>(acknowledge: Key, others: Key[]): Key[][] =>
+      [alarmId ? [acknowledge] : [], others].filter((row) => row.length > 0);
+    const keyboard = rowsOf(
+      { text: labelFor(alarmId ?? '') },
+      buttons.map(({ sends }) => ({ text: sends })),
+    );
+    const markup =
+      keyboard.length > 0 ? { keyboard, one_time_keyboard: true, resize_keyboard: true } : { remove_keyboard: true };
+    try {
+      return await client.call('sendMessage', { ...content, reply_markup: markup });
+    } catch (error) {
+      // A channel takes inline buttons only, and its id looks like a group's.
+      if (isPrivate || !(error instanceof ServiceError) || error.result.status !== 'failed') throw error;
+      const inline_keyboard = rowsOf(
+        { text: 'Acknowledge', callback_data: alarmId },
+        buttons.map(({ label, sends }) => ({ text: label, callback_data: sends })),
+      );
+      return client.call('sendMessage', { ...content, reply_markup: { inline_keyboard } });
+    }
   }
 
   return {
     hears: ['recovered'],
+    detailsRoom: ROOM.details,
+    choices: isPrivate ? ['continue', 'reply', 'allow', 'deny'] : ['continue', 'deny'],
     verify: () => void secrets.reveal(pager.token),
+    probe: () => client.readBatch({}),
 
     async send(message) {
-      const button = { text: 'Acknowledge', callback_data: message.incidentId };
-      // Without `parse_mode`, nothing in the text is markup.
-      await call('sendMessage', {
+      const hint = message.offer?.choices.includes('reply') ? '\n\nReply to this message to answer in words.' : '';
+      // Without `parse_mode`, nothing in the text is markup. A preview would have Telegram fetch an agent's address.
+      const content = {
         chat_id: pager.chatId,
-        text: `${titleOf(message)}\n${bodyOf(message)}`,
-        ...(wakes(message) ? { reply_markup: { inline_keyboard: [[button]] } } : { disable_notification: true }),
-      });
-      return DELIVERED;
+        text: `${titleOf(message)}\n${bodyOf(message, ROOM.body)}${hint}`,
+        link_preview_options: { is_disabled: true },
+      };
+      if (!wakes(message) && message.kind !== 'answer') {
+        await client.call('sendMessage', { ...content, disable_notification: true });
+        return DELIVERED;
+      }
+      // The bot drops an answer on arrival unless its last reader allowed messages, which version 0.1 did not.
+      const [, reply] = await Promise.all([client.readBatch(BRIEFLY).catch(() => {}), sendWithKeys(content, message)]);
+      const id = message.offer && sentSchema.safeParse(reply.json).data?.result.message_id;
+      return id ? { status: 'delivered', receipt: String(id) } : DELIVERED;
     },
 
-    async isAcknowledged({ alarmId }) {
-      // Old presses are read past, a few batches at most. The one that counts is not confirmed, so a crash cannot lose it.
-      for (let batch = 0; batch < 10; batch++) {
-        const found = await call('getUpdates', {
-          offset,
-          limit: BATCH,
-          timeout: 0,
-          allowed_updates: ['callback_query'],
-        });
-        const updates = updatesSchema.safeParse(found).data ?? [];
-        const press = updates.find((update) => update.callback_query?.data === alarmId)?.callback_query;
-        const last = updates.at(-1);
-        const answered = press ?? last?.callback_query;
-        if (answered) {
-          const text = press ? 'Acknowledged' : 'That page is over';
-          // It only stops the button's spinner, so the acknowledgement does not wait for it.
-          void call('answerCallbackQuery', { callback_query_id: answered.id, text }).catch(() => {});
-        }
-        if (press) return true;
-        if (last) offset = last.update_id + 1;
-        if (updates.length < BATCH) break;
+    async listen(ringing, { signal, onAnswer }) {
+      for await (const updates of client.batches({ signal })) {
+        const answers = updates.flatMap(
+          ({ message, callback_query: press }) =>
+            (message && readTyped(message, ringing)) ?? (press && readPress(press, ringing)) ?? [],
+        );
+        for (const answer of answers) onAnswer(answer);
+        if (answers.some(({ type }) => type === 'acknowledge')) return;
       }
-      return false;
     },
   };
 });

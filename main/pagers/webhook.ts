@@ -1,27 +1,28 @@
 import * as z from 'zod';
-import type { SendResult } from '../core/inputs.ts';
-import type { Message } from '../core/state.ts';
-import { escapeMarkup } from '../core/text.ts';
-import { HTTP_URL, secret } from '../storage/fields.ts';
-import { describeRefusal, jsonOf, request, retryIn, type SendFailure } from '../system/http.ts';
-import { bodyOf, DELIVERED, ladder, pagerKind, titleOf, wakes } from './pager.ts';
+import { escapeMarkup } from '../base/text.ts';
+import type { SendResult } from '../core/model/inputs.ts';
+import type { Message } from '../core/model/state.ts';
+import { choice, HTTP_URL, secret } from '../storage/fields.ts';
+import { describeRefusal, jsonOf, request, retryIn, type SendFailure, wrongReply } from '../system/http.ts';
+import { bodyOf, DELIVERED, eventOf, ladder, pagerKind, titleOf, wakes } from './pager.ts';
 
 const SUPPRESS_EMBEDS = 4;
 const SUPPRESS_NOTIFICATIONS = 4096;
 
 const settings = z.object({
-  type: z.literal('webhook'),
+  type: z.literal('webhook').meta({ title: 'Slack, Discord or a webhook' }),
   url: secret('Webhook address', HTTP_URL),
-  format: z.enum(['json', 'slack', 'discord']).default('json').meta({ title: 'Format' }),
+  format: choice('It leads to', { json: 'A service that takes JSON', slack: 'Slack', discord: 'Discord' }).default(
+    'json',
+  ),
   ...ladder,
 });
 
 async function postToSlack(url: string, message: Message): Promise<SendResult> {
   const text = escapeMarkup(`${titleOf(message)}\n${bodyOf(message)}`);
   const reply = await request(url, { json: { text, mrkdwn: false } });
-  return reply.text.trim() === 'ok'
-    ? DELIVERED
-    : { status: 'retry', detail: `the reply (HTTP ${reply.status}) is not Slack's "ok"` };
+  if (reply.text.trim() !== 'ok') throw wrongReply(reply, `Slack's "ok"`);
+  return DELIVERED;
 }
 
 export const webhook = pagerKind(settings, (pager, { secrets }) => {
@@ -32,7 +33,7 @@ export const webhook = pagerKind(settings, (pager, { secrets }) => {
     if (deleted) return deleted;
 
     const json = {
-      content: `${titleOf(message)}\n${bodyOf(message).replace(/[\\*_~`|<>[\]#]/g, '\\$&')}`,
+      content: `${titleOf(message)}\n${bodyOf(message)}`.replace(/[\\*_~`|<>[\]#]/g, '\\$&'),
       allowed_mentions: { parse: [] },
       flags: SUPPRESS_EMBEDS | (wakes(message) ? 0 : SUPPRESS_NOTIFICATIONS),
     };
@@ -47,7 +48,7 @@ export const webhook = pagerKind(settings, (pager, { secrets }) => {
         return typeof seconds === 'number' ? retryIn(describeRefusal(refused), seconds) : deleted;
       },
     });
-    jsonOf(reply);
+    jsonOf(reply, 'id');
     return DELIVERED;
   }
 
@@ -59,7 +60,7 @@ export const webhook = pagerKind(settings, (pager, { secrets }) => {
       const url = secrets.reveal(pager.url);
       if (pager.format === 'slack') return postToSlack(url, message);
       if (pager.format === 'discord') return postToDiscord(url, message);
-      await request(url, { json: message });
+      await request(url, { json: eventOf(message) });
       return DELIVERED;
     },
   };

@@ -1,15 +1,16 @@
-import { findPlainDrift } from '../core/drift-rules.ts';
-import type { DriftFinding, DriftScope } from '../core/findings.ts';
-import { maskSecrets } from '../core/masking.ts';
-import { plainLine } from '../core/text.ts';
-import { utcText } from '../core/time.ts';
+import type { Agent } from '../agents/agent.ts';
+import { maskSecrets } from '../base/masking.ts';
+import { plainLine } from '../base/text.ts';
+import { utcText } from '../base/time.ts';
+import { findPlainDrift } from '../core/remedies/drift-rules.ts';
+import type { DriftFinding, DriftScope } from '../core/session/findings.ts';
 import type { Question } from '../judges/judge.ts';
 import { driftQuestion, type JudgedDrift } from '../judges/questions/drift.ts';
 import { readConversation } from '../sessions/conversation.ts';
-import type { AgentReader } from '../sessions/reader.ts';
 import type { Places } from '../storage/places.ts';
 import { readSpec } from '../storage/spec.ts';
-import { DriftNotes } from './drift-notes.ts';
+import { DriftNotes, messageAbout } from './drift-notes.ts';
+import { sendNote } from './messages.ts';
 
 const MOST_FINDINGS = 5;
 
@@ -26,13 +27,13 @@ export interface DriftCheck {
 /** One check, by the rules and the judge. Returns all that it found, and which of that is newly noted. */
 export async function runDriftCheck(
   places: Places,
-  reader: AgentReader,
+  agent: Agent,
   check: DriftCheck,
 ): Promise<{ found: DriftFinding[]; noted: DriftFinding[] }> {
   const { scope } = check;
   const spec = check.spec === null ? null : readSpec(check.spec);
   const notes = new DriftNotes(places, check.sessionId);
-  const { turns } = await readConversation(check.transcriptPath, reader, check.turns);
+  const { turns } = await readConversation(check.transcriptPath, agent, check.turns);
   const recent = turns.slice(-check.turns);
 
   const plain = scope === 'execution' ? findPlainDrift(turns, check.turns) : [];
@@ -45,22 +46,12 @@ export async function runDriftCheck(
       if (!turn) return [];
       const quote = plainLine(maskSecrets(turn.text.trim() || (turn.calls[0]?.input ?? '')), 160);
       const basis = { id: turn.id, timeUtc: utcText(turn.at), quote };
-      return {
-        scope,
-        kind,
-        severity,
-        turn: basis,
-        summary: plainLine(summary, 400),
-        correction: plainLine(correction, 400),
-      };
+      const words = { summary: plainLine(summary, 400), correction: plainLine(correction, 400) };
+      return { scope, kind, severity, turn: basis, ...words };
     });
   const found = [...plain, ...judged];
-  return {
-    found,
-    noted: notes.add(
-      found,
-      recent.map(({ id }) => id),
-      Date.now(),
-    ),
-  };
+  const turnIds = recent.map(({ id }) => id);
+  const noted = notes.add(found, turnIds, Date.now());
+  for (const finding of noted) await sendNote(places.home, { ...check, agent }, messageAbout(finding));
+  return { found, noted };
 }

@@ -1,35 +1,70 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorText } from '../core/text.ts';
-import type { FoundSession } from '../sessions/assemble.ts';
+import { errorText } from '../base/text.ts';
 import { leaveMessage, withdrawMessage } from '../storage/hook-files.ts';
-import { type FreshClient, pasteLine } from './tmux.ts';
+import { sendByCommand } from './messages.ts';
+import type { Target } from './target.ts';
+import { checkPane, pasteLine } from './tmux.ts';
 
 const CLAIMED_WITHIN_MS = 2500;
 
-/** Through the hook that waits for it, which needs no terminal; or else through the session's own tmux pane. */
-export async function nudgeSession(
-  home: string,
-  session: FoundSession,
-  freshClient: FreshClient,
-  message: string,
-): Promise<{ way: 'the hook' | 'tmux' | null; detail: string }> {
-  if (session.hasRewakeHook && (await isClaimed(home, session.id, message))) return { way: 'the hook', detail: '' };
-  try {
-    await pasteLine(session, freshClient, message);
-    return { way: 'tmux', detail: '' };
-  } catch (error) {
-    return { way: null, detail: `no hook is waiting, and ${errorText(error)}` };
-  }
+/** The way that text took or, where there was none, why. */
+export interface Reached {
+  way: string | null;
+  detail: string;
 }
 
-async function isClaimed(home: string, sessionId: string, message: string): Promise<boolean> {
-  let file: string;
-  try {
-    file = leaveMessage(home, sessionId, 'nudge', message);
-  } catch {
-    return false;
+interface Way {
+  name: string;
+  /** Both throw, saying why. `check` sends nothing. */
+  send(home: string, text: string): Promise<void>;
+  check?(): Promise<void>;
+}
+
+/** Gives any text to a session that is at its prompt, by the first way that takes it. */
+export function nudgeSession(home: string, target: Target, text: string): Promise<Reached> {
+  return firstThatWorks(target, target.session.hasRewakeHook === true, (way) => way.send(home, text));
+}
+
+/** The way that a nudge would take. `hasHook` says whether a hook will be waiting when the session stops. */
+export function findWay(target: Target, hasHook: boolean): Promise<Reached> {
+  return firstThatWorks(target, hasHook, async (way) => way.check?.());
+}
+
+async function firstThatWorks(target: Target, hasHook: boolean, use: (way: Way) => Promise<void>): Promise<Reached> {
+  let detail = `${target.agent.name} runs without the extension that hooks install adds`;
+  for (const way of waysTo(target, hasHook)) {
+    try {
+      await use(way);
+      return { way: way.name, detail: '' };
+    } catch (error) {
+      detail = way.name === 'tmux' ? `no hook is waiting, and ${errorText(error)}` : errorText(error);
+    }
   }
+  return { way: null, detail };
+}
+
+/** Those that need no terminal come first. */
+function waysTo(target: Target, hasHook: boolean): Way[] {
+  const { session, agent } = target;
+  const outbox = (name: string): Way => ({ name, send: (home, text) => handOver(home, session.id, text, name) });
+  const queue: Way = {
+    name: `${agent.name}'s queue`,
+    async send(home, text) {
+      if (session.activity.interrupted) throw new Error(`after Escape, ${agent.name} holds back its queue`);
+      await sendByCommand(home, { ...session, agent, sessionId: session.id }, text);
+    },
+  };
+  const tmux: Way = { name: 'tmux', send: (_, text) => pasteLine(target, text), check: () => checkPane(target) };
+  return [
+    ...(agent.control?.messageCommand ? [queue] : []),
+    ...(session.client?.takesMessages ? [outbox('the extension')] : []),
+    ...(agent.control?.menu ? [...(hasHook ? [outbox('the hook')] : []), tmux] : []),
+  ];
+}
+
+async function handOver(home: string, sessionId: string, text: string, taker: string): Promise<void> {
+  const file = leaveMessage(home, sessionId, 'nudge', text);
   for (let waited = 0; waited < CLAIMED_WITHIN_MS && fs.existsSync(file); waited += 50) await sleep(50);
-  return !withdrawMessage(file);
+  if (withdrawMessage(file)) throw new Error(`${taker} did not take it`);
 }

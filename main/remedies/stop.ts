@@ -1,56 +1,44 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { RunningItem } from '../core/findings.ts';
-import type { Effect } from '../core/pass.ts';
-import { plainLine } from '../core/text.ts';
-import { durationText } from '../core/time.ts';
-import type { FoundSession } from '../sessions/assemble.ts';
-import { readText } from '../sessions/json-lines.ts';
-import type { AgentReader } from '../sessions/reader.ts';
+import { plainLine } from '../base/text.ts';
+import { durationText, MINUTE, SECOND } from '../base/time.ts';
+import type { Effect } from '../core/model/effects.ts';
+import type { RunningItem } from '../core/session/findings.ts';
+import { readPart } from '../sessions/json-lines.ts';
 import { isSafeName, leaveMessage, withdrawMessage } from '../storage/hook-files.ts';
 import { statOrNull } from '../system/files.ts';
+import { platform } from '../system/platform/current.ts';
 import { listProcesses, type ProcessInfo } from '../system/processes.ts';
 import { endTree } from '../system/run.ts';
-import { type FreshClient, pressEscape } from './tmux.ts';
+import { sendNote } from './messages.ts';
+import type { Target } from './target.ts';
+import { pressEscape } from './tmux.ts';
 
 const OUTPUT_TAIL = 16 * 1024;
+/** A call is recorded before hooks and the shell's set-up have run, and a background task once it is running. */
+const STARTS_WITHIN = { foreground: MINUTE, background: 5 * SECOND };
 
-export interface Target {
-  session: FoundSession;
-  freshClient: FreshClient;
-  reader: AgentReader;
-}
+/** `isShared` means that it may be another command's. */
+type Output = { text: string; at: number | null; isShared: boolean };
 
-/** The end of what an item has printed. `isShared` means that it may be another command's. */
-export async function latestOutput(
-  target: Target,
-  item: RunningItem,
-): Promise<{ text: string; at: number | null; isShared: boolean }> {
+/** The end of what an item has printed. */
+export async function latestOutput(target: Target, item: RunningItem): Promise<Output> {
   const { found, isShared } = await outputFileOf(target, item);
   const stats = found ? statOrNull(found) : null;
   if (!found || !stats?.isFile()) return { text: '', at: null, isShared };
-  const file = fs.openSync(found, 'r');
-  try {
-    return {
-      text: readText(file, Math.max(0, stats.size - OUTPUT_TAIL), stats.size),
-      at: Math.round(stats.mtimeMs),
-      isShared,
-    };
-  } finally {
-    fs.closeSync(file);
-  }
+  const text = readPart(found, Math.max(0, stats.size - OUTPUT_TAIL), stats.size);
+  return { text, at: Math.round(stats.mtimeMs), isShared };
 }
 
 /** It is found through the process or the client's own layout, never by a path in a transcript. */
 async function outputFileOf(target: Target, item: RunningItem): Promise<{ found: string | null; isShared: boolean }> {
-  const { session, reader } = target;
+  const { session, agent } = target;
   const written = await onlyProcessOf(target, item)
-    .then(({ pid }) => fs.promises.readlink(`/proc/${pid}/fd/1`))
+    .then(({ pid }) => platform.outputFileOf(pid) ?? '')
     .catch(() => '');
   if (written.endsWith('.output')) return { found: written, isShared: false };
-  if (item.inBackground && session.transcriptPath !== null && isSafeName(item.id)) {
-    return { found: path.join(reader.outputFolder(session.transcriptPath), `${item.id}.output`), isShared: false };
-  }
+  const folder = session.transcriptPath && agent.layout.outputFolder?.(session.transcriptPath);
+  if (item.inBackground && folder && isSafeName(item.id))
+    return { found: path.join(folder, `${item.id}.output`), isShared: false };
   if (item.inBackground || item.command === null) return { found: null, isShared: false };
   const calls = [session, ...session.subagents].flatMap(({ activity }) => activity.calls);
   return { found: session.outputPath, isShared: calls.filter(({ command }) => command !== null).length > 1 };
@@ -67,10 +55,11 @@ export async function stopItem(
   const explanation =
     `Session Watchdog stopped ${what} after ${durationText(Date.now() - item.startedAt)}, because it looked ${state}. ` +
     `A reviewing model said: "${plainLine(reason, 300)}" Do not run it again unchanged. Find the cause, or take another way.`;
+  const { session, agent } = target;
   // First, because the client carries on at once, and its very next hook is the one that should deliver this.
-  const message = leaveMessage(home, target.session.id, item.bySubagent ? 'subagent' : 'note', explanation);
+  const message = leaveMessage(home, session.id, item.bySubagent ? 'subagent' : 'note', explanation);
   try {
-    if (!found) return await pressEscape(target.session, target.freshClient);
+    if (!found) return await pressEscape(target);
     const again = await onlyProcessOf(target, item);
     if (again.pid !== found.pid || again.startToken !== found.startToken) throw new Error('its process has changed');
     await endTree(found.pid);
@@ -78,22 +67,35 @@ export async function stopItem(
     withdrawMessage(message);
     throw error;
   }
+  // It has no hook to read the message.
+  if (agent.control?.messageCommand && withdrawMessage(message))
+    await sendNote(home, { ...session, agent, sessionId: session.id }, explanation);
 }
 
 /** The one direct child of the client that runs this command, and leads a process group of its own. */
-async function onlyProcessOf({ session, freshClient, reader }: Target, { command }: RunningItem): Promise<ProcessInfo> {
+async function onlyProcessOf({ session, freshClient, agent }: Target, item: RunningItem): Promise<ProcessInfo> {
+  const { tool, command } = item;
+  if (!agent.control?.killableTools.includes(tool)) throw new Error(`a ${tool} call's process cannot be identified`);
   const table = await listProcesses();
-  const client = freshClient();
+  const client = freshClient(table);
   if (client?.liveness !== 'alive' || client.pid !== session.client?.pid)
     throw new Error("its client's process cannot be verified");
   const clientGroup = table.find(({ pid }) => pid === client.pid)?.group;
+  // A client that runs several sessions may run the same command for another.
+  const isOwn = (pid: number): boolean =>
+    [session, ...session.subagents].some(
+      ({ id }) => id === platform.variableOf(pid, agent.clients.sharing?.sessionVariable ?? ''),
+    );
   const [match, another] = table.filter(
     ({ pid, parent, group, commandLine }) =>
       parent === client.pid &&
       (group === null || (group === pid && group !== clientGroup)) &&
       command !== null &&
-      reader.runsCommand(commandLine, command),
+      agent.control?.runsCommand(commandLine, command) &&
+      (!client.isShared || isOwn(pid)),
   );
   if (!match || another) throw new Error(match ? 'several processes match it' : 'no process matches it');
+  const slack = item.inBackground ? STARTS_WITHIN.background : STARTS_WITHIN.foreground;
+  if (!(match.startedAt <= item.startedAt + slack)) throw new Error('the process that matches it began later');
   return match;
 }

@@ -1,49 +1,50 @@
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../core/session.ts';
-import { plainLine } from '../core/text.ts';
-import type { FoundSession } from '../sessions/assemble.ts';
+import { plainLine } from '../base/text.ts';
+import type { Client } from '../core/session/facts.ts';
+import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
 import { run, succeeded } from '../system/run.ts';
+import type { Target } from './target.ts';
 
 /** Enter that comes sooner is taken for part of the paste. */
 const PASTE_SETTLES_MS = 400;
 const PANE_FORMAT =
   '#{pane_id} #{pane_pid} #{pane_tty} #{pane_in_mode}#{pane_dead}#{pane_input_off}#{pane_synchronized}';
-const SHOWS_A_MENU = /^[\s│]*❯\s*\d+\.\s|Enter to (?:confirm|select)|Esc to (?:cancel|close|exit)/im;
-
-/** Reads the client's registry entry as it is at this instant. */
-export type FreshClient = () => Client | null;
 
 type Tmux = (...args: string[]) => Promise<string>;
 
 /** Types a line at the session's prompt. Throws, saying why, rather than risk a key in the wrong place. */
-export async function pasteLine(session: FoundSession, freshClient: FreshClient, line: string): Promise<void> {
+export async function pasteLine(target: Target, line: string): Promise<void> {
   const isAtPrompt = (status: Client['status']): boolean => status === 'idle' || status === 'background';
-  const { tmux, pane } = await verifiedPane(session, freshClient, isAtPrompt);
+  const { tmux, pane } = await verifiedPane(target, isAtPrompt);
   const buffer = `session-watchdog-${process.pid}-${pane.slice(1)}`;
   // Clears any draft. A bracketed paste, unlike typed keys, cannot choose from a menu.
   await tmux('send-keys', '-t', pane, 'C-u');
-  await tmux('set-buffer', '-b', buffer, '--', `${plainLine(line, 2000)} `);
+  await tmux('set-buffer', '-b', buffer, '--', `${plainLine(line, 4000)} `);
   await tmux('paste-buffer', '-p', '-d', '-b', buffer, '-t', pane);
   await sleep(PASTE_SETTLES_MS);
-  await verifiedPane(session, freshClient, isAtPrompt);
+  await verifiedPane(target, isAtPrompt);
   // Never a second time: that one approves a dialog.
   await tmux('send-keys', '-t', pane, 'Enter');
 }
 
-export async function pressEscape(session: FoundSession, freshClient: FreshClient): Promise<void> {
-  const { tmux, pane } = await verifiedPane(session, freshClient, (status) => status === 'busy');
+/** Throws, saying why, unless the session's pane could take a paste. It sends no key. */
+export async function checkPane(target: Target): Promise<void> {
+  await verifiedPane(target, () => true);
+}
+
+export async function pressEscape(target: Target): Promise<void> {
+  const { tmux, pane } = await verifiedPane(target, (status) => status === 'busy');
   await tmux('send-keys', '-t', pane, 'Escape');
 }
 
 async function verifiedPane(
-  session: FoundSession,
-  freshClient: FreshClient,
+  { session, agent, freshClient }: Target,
   isExpected: (status: Client['status']) => boolean,
 ): Promise<{ tmux: Tmux; pane: string }> {
   const { pid, pane } = session.client ?? {};
   if (!pid || !pane) throw new Error('it does not run in tmux');
+  if (!agent.control?.menu) throw new Error(`keys cannot be sent to ${agent.name}`);
   const socket = session.tmuxSocket ?? socketInEnvironmentOf(pid);
   const tmux: Tmux = (...args) => output(['tmux', ...(socket ? ['-S', socket] : []), ...args], 'tmux does not answer');
 
@@ -51,7 +52,8 @@ async function verifiedPane(
   const [id, panePid, paneTerminal = '', flags = ''] = (
     await tmux('display-message', '-p', '-t', pane, PANE_FORMAT)
   ).split(' ');
-  const lineage = [pid, ...ancestorsOf(pid, await listProcesses()).map((parent) => parent.pid)];
+  const table = await listProcesses();
+  const lineage = [pid, ...ancestorsOf(pid, table).map((parent) => parent.pid)];
   if (id !== pane || !lineage.includes(Number(panePid))) throw new Error('its tmux pane belongs to another process');
   if (flags.includes('1')) throw new Error('its tmux pane is in copy mode, or takes no input of its own');
 
@@ -60,9 +62,10 @@ async function verifiedPane(
   ).split(/\s+/);
   if (!paneTerminal.endsWith(`/${terminal}`) || group !== foreground)
     throw new Error('something else is in the foreground of its pane');
-  if (SHOWS_A_MENU.test(await tmux('capture-pane', '-p', '-t', pane))) throw new Error('a menu or dialog is open');
+  if (agent.control.menu.test(await tmux('capture-pane', '-p', '-t', pane)))
+    throw new Error('a menu or dialog is open');
 
-  const client = freshClient();
+  const client = freshClient(table);
   if (client?.liveness !== 'alive' || client.pid !== pid || !isExpected(client.status))
     throw new Error('its state has changed');
   return { tmux, pane };
@@ -76,9 +79,5 @@ async function output(argv: string[], otherwise: string): Promise<string> {
 
 /** The registry names the pane but not the server. Without the hooks, only Linux can tell; elsewhere the default is tried. */
 function socketInEnvironmentOf(pid: number): string | undefined {
-  try {
-    return /(?:^|\0)TMUX=([^\0]+),\d+,\d+(?:\0|$)/.exec(fs.readFileSync(`/proc/${pid}/environ`, 'utf8'))?.[1];
-  } catch {
-    return undefined;
-  }
+  return /^(.+),\d+,\d+$/s.exec(platform.variableOf(pid, 'TMUX') ?? '')?.[1];
 }

@@ -1,32 +1,107 @@
-import fs from 'node:fs/promises';
-import * as z from 'zod';
+import { MINUTE } from '../base/time.ts';
 import type { Night } from '../contract.ts';
-import { recordsOn } from '../sessions/json-lines.ts';
-import { Log, type LogLine } from '../storage/log.ts';
-import { nightsIn } from './night.ts';
-import { isKnownEvent } from './words.ts';
+import type { RunSources } from '../core/model/log-events.ts';
+import { inSlices } from '../sessions/slices.ts';
+import { type Ledger, Ledgers } from '../storage/ledgers.ts';
+import type { LogLine } from '../storage/log.ts';
+import { Bookkeeper } from './bookkeeper.ts';
+import { NIGHTS_SHOWN, NightLogs, readLog } from './log-reading.ts';
+import type { NightLog, OwnClock } from './night.ts';
+import { costOf } from './prices.ts';
+import { withLedger } from './runs.ts';
+import type { Period } from './tally.ts';
 
-const utc = z.iso.datetime();
-const lineSchema = z.looseObject({
-  timeUtc: utc,
-  outcome: z.string(),
-  reason: z.string(),
-  by: z.string(),
-  mission: utc.optional(),
-  expiresUtc: utc.optional(),
-  events: z.array(z.looseObject({ event: z.string() })).optional(),
-});
+/** An agent that ends the mission with `done` has its last words still to say. */
+const REST_OF_TURN = 5 * MINUTE;
 
-/** The last 30 nights, newest first. `unwritten` is a line that is still to come. */
-export async function readNights(home: string, now: number, unwritten: LogLine[] = []): Promise<Night[]> {
-  const lines: LogLine[] = [];
-  for (const file of new Log(home).files()) {
-    const text = await fs.readFile(file, 'utf8').catch(() => '');
-    // Foreign lines, such as the PowerShell tool's, are skipped, and so are events of a later release.
-    for (const record of text.split('\n').flatMap(recordsOn)) {
-      const line = lineSchema.safeParse(record).data as LogLine | undefined;
-      if (line) lines.push({ ...line, events: line.events?.filter(isKnownEvent) });
-    }
+export interface Reading {
+  now: number;
+  /** The setting `prices`. */
+  prices: string[];
+  /** Lines that are still to come. */
+  unwritten?: LogLine[];
+  ownClock?: OwnClock | undefined;
+}
+
+/** The nights as the log, the ledgers and the transcripts tell them. All its work is done in slices. */
+export class History {
+  private readonly ledgers: Ledgers;
+  private readonly bookkeeper = new Bookkeeper();
+  /** That of a night that is still going, so that a window which asks each minute reads only what is new. */
+  private unsaved: { startedAt: number; ledger: Ledger } | null = null;
+
+  constructor(private readonly home: string) {
+    this.ledgers = new Ledgers(home);
   }
-  return nightsIn([...lines, ...unwritten], now);
+
+  /** The last 30, newest first. It writes nothing. */
+  async nights(reading: Reading): Promise<Night[]> {
+    const nights: Night[] = [];
+    for (const told of await this.fromLog(reading, NIGHTS_SHOWN))
+      nights.push((await this.complete(told, reading)).night);
+    return nights;
+  }
+
+  /** For a mission that has just ended. It saves that night's ledger, and closes the one before. */
+  async sumUp(startedAt: number, reading: Reading): Promise<Night | undefined> {
+    let own: Night | undefined;
+    for (const told of await this.fromLog(reading, 2)) {
+      const { night, ledger, isChanged } = await this.complete(told, reading);
+      const start = Date.parse(told.log.startedUtc);
+      if (isChanged) this.ledgers.save(start, ledger);
+      if (start === startedAt) own = night;
+    }
+    return own;
+  }
+
+  /** What an armed mission has spent. It reads only what has been written since the last count. */
+  async spending(startedAt: number, inSight: RunSources[], reading: Reading): Promise<ReturnType<typeof costOf>> {
+    const ledger = this.ledgers.load(startedAt);
+    // A budget may be set in mid-night, when some sessions are long out of sight.
+    const told = Object.keys(ledger.runs).length > 0 ? [] : await this.fromLog(reading, 1);
+    const logged = told.flatMap(({ log }) => (Date.parse(log.startedUtc) === startedAt ? sourcesIn(log) : []));
+    const period = { from: Math.min(startedAt, reading.now), to: Infinity, turnsEndBy: Infinity };
+    await this.bookkeeper.count(ledger, [...logged, ...inSight], period);
+    this.ledgers.save(startedAt, { ...ledger, completeUntil: null });
+    const costs = Object.values(ledger.runs).map((run) => costOf(run, reading.prices));
+    const unpricedModels = [...new Set(costs.flatMap((cost) => cost.unpricedModels))];
+    return { usd: costs.reduce((sum, { usd }) => sum + usd, 0), unpricedModels };
+  }
+
+  private async fromLog(reading: Reading, most: number): Promise<{ log: NightLog; night: Night }[]> {
+    const logs = new NightLogs(most);
+    await inSlices(readLog(this.home, most, (line) => logs.add(line)));
+    for (const line of reading.unwritten ?? []) logs.add(line);
+    return logs.tell(reading.now, reading.ownClock);
+  }
+
+  private async complete(
+    { log, night }: { log: NightLog; night: Night },
+    { now, prices }: Reading,
+  ): Promise<{ night: Night; ledger: Ledger; isChanged: boolean }> {
+    const startedAt = Date.parse(log.startedUtc);
+    const kept = this.unsaved?.startedAt === startedAt ? this.unsaved : null;
+    if (kept) this.unsaved = null;
+    const ledger = kept?.ledger ?? this.ledgers.load(startedAt);
+    const period = periodOf(night);
+    const sources = sourcesIn(log);
+    const isChanged = sources.length > 0 && (ledger.completeUntil ?? 0) < period.turnsEndBy;
+    if (isChanged) {
+      await this.bookkeeper.count(ledger, sources, period);
+      await this.bookkeeper.findCommits(ledger, period);
+      ledger.completeUntil = Math.min(now, period.turnsEndBy);
+    }
+    if (night.ending === null) this.unsaved = { startedAt, ledger };
+    const runs = night.runs.map((run) => withLedger(run, ledger.runs[run.id], prices));
+    return { night: { ...night, runs }, ledger, isChanged };
+  }
+}
+
+function periodOf({ startedUtc, endedUtc, ending }: Night): Period {
+  const to = ending === null ? Infinity : Date.parse(endedUtc);
+  return { from: Date.parse(startedUtc), to, turnsEndBy: ending === 'finished' ? to + REST_OF_TURN : to };
+}
+
+function sourcesIn({ lanes }: NightLog): RunSources[] {
+  return lanes.all.flatMap(({ id, run, files }) => (run ? [{ lane: id, files }] : []));
 }

@@ -1,170 +1,215 @@
-import type { Night, Span, StateSpan } from '../contract.ts';
-import type { LogEvent } from '../core/pass.ts';
-import type { SessionState } from '../core/session.ts';
-import { isAfter, MINUTE, utcText } from '../core/time.ts';
+import { countText } from '../base/text.ts';
+import { type Clock, MINUTE } from '../base/time.ts';
+import type { Night, NightFault } from '../contract.ts';
+import { describeHold, reasonOf } from '../core/faults/describe.ts';
+import type { LogEvent, Told } from '../core/model/log-events.ts';
+import type { Hold } from '../core/model/why.ts';
 import type { LogLine } from '../storage/log.ts';
-import { describeEvent, explainPaging, pagesTaken } from './words.ts';
+import { explainFault, explainNight } from './explanation.ts';
+import { Faults } from './faults.ts';
+import { before, type Interval, lengthOutside, spanOf, utcOf } from './intervals.ts';
+import { type Lane, Lanes } from './lanes.ts';
+import { hasStoppedShort, runOf, worstFirst } from './runs.ts';
+import { describeEvent } from './words.ts';
 
 /** A running engine writes every quarter of an hour, so a longer silence means that nothing was watching. */
 const UNWATCHED_AFTER = 20 * MINUTE;
-const NIGHTS_SHOWN = 30;
+/** A longer story keeps both its ends. */
+const STORY = { start: 100, end: 200 };
+const MOST_HOLDS = 5;
+const UNTOLD: LogEvent['event'][] = ['session', 'superseded', 'notice'];
 const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   page: 'page',
   acknowledged: 'ack',
   snoozed: 'ack',
+  answer: 'ack',
   nudge: 'nudge',
+  restart: 'nudge',
   drift: 'note',
   stuck: 'note',
 };
 
-interface Interval {
-  from: number;
-  to: number;
-}
+/** Tells times on another clock than the log's, as they would have been told at `now`. */
+export type OwnClock = (time: number, now: number) => string;
 
-type DatedEvent = LogEvent & { at: number };
+/** One mission's lines of the log, summed up as they come. However many there are, it keeps little of them. */
+export class NightLog {
+  readonly lanes: Lanes;
+  private readonly faults: Faults;
+  private readonly from: number;
+  private name = 'Mission';
+  private ended: Extract<LogEvent, { event: 'mission-ended' }> | undefined;
+  private watchedAt: number | null = null;
+  private readonly gaps: Interval[] = [];
+  private readonly windows: Interval[] = [];
+  private readonly holds = new Map<string, { hold: Hold | undefined; reason: string; at: number }>();
+  private story: { event: LogEvent; at: number }[] = [];
+  private untold = 0;
+  private wasSnoozed = false;
 
-/** Each mission in the log as a night, newest first. */
-export function nightsIn(lines: LogLine[], now: number): Night[] {
-  const byMission = new Map<string, LogLine[]>();
-  let open: LogLine[] | undefined;
-  for (const line of lines) {
-    // The line that ends a mission is written when none is armed any more.
-    const ends = line.events?.some(({ event }) => event === 'mission-ended');
-    if (line.mission) {
-      open = byMission.get(line.mission) ?? [];
-      byMission.set(line.mission, open);
+  constructor(
+    readonly startedUtc: string,
+    private last: LogLine,
+  ) {
+    this.from = Math.min(Date.parse(startedUtc), Date.parse(last.timeUtc));
+    this.lanes = new Lanes(this.from);
+    this.faults = new Faults(this.lanes);
+  }
+
+  add(line: LogLine): void {
+    const at = Date.parse(line.timeUtc);
+    this.notePagingHours(at);
+    for (const event of line.events ?? []) {
+      if (event.event === 'armed') this.name = event.mission;
+      if (event.event === 'mission-ended') this.ended = event;
+      if (event.event === 'gap') this.noteLook(Date.parse(event.fromUtc));
+      this.wasSnoozed ||= event.event === 'snoozed';
+      this.noteEvent(event, at, line);
     }
-    if (line.mission || ends) open?.push(line);
+    if (line.by !== 'command') this.noteLook(at);
+    if (line.mission) this.faults.noteOutcome(line);
+    this.noteHold(line, at);
+    this.last = line;
   }
-  const missions = [...byMission].slice(-NIGHTS_SHOWN);
-  const isArmedStill = (own: LogLine[]): boolean => own.at(-1)?.mission === lines.at(-1)?.mission && own === open;
-  return missions.map(([startedUtc, own]) => nightOf(startedUtc, own, isArmedStill(own) ? now : null)).reverse();
-}
 
-function nightOf(startedUtc: string, lines: LogLine[], now: number | null): Night {
-  const events = lines.flatMap(({ timeUtc, events = [] }) =>
-    events.map((event) => ({ ...event, at: Date.parse(timeUtc) })),
-  );
-  const { mission, expiresUtc } = lines.at(-1) ?? {};
-  // A mission also runs out when nothing is there to log it.
-  const expiry =
-    expiresUtc && now !== null && Date.parse(expiresUtc) <= now
-      ? { why: 'expired' as const, endedUtc: expiresUtc }
-      : undefined;
-  const ending = mission ? expiry : events.findLast((event) => event.event === 'mission-ended');
-  const lastAt = Date.parse(lines.at(-1)?.timeUtc ?? startedUtc);
-  const from = Math.min(Date.parse(startedUtc), Date.parse(lines[0]?.timeUtc ?? startedUtc));
-  const to = Math.max(from, ending ? Date.parse(ending.endedUtc) : (now ?? lastAt));
+  /** `now` is null once a later line shows that the mission is no longer armed. Nothing may be added afterwards. */
+  tell(now: number | null, ownClock?: OwnClock): Night {
+    const { from, lanes, faults, last } = this;
+    // A mission also runs out when nothing is there to log it.
+    const hasRunOut = last.expiresUtc && now !== null && Date.parse(last.expiresUtc) <= now;
+    const expiry = hasRunOut ? { why: 'expired' as const, endedUtc: last.expiresUtc ?? '' } : undefined;
+    const ended = last.mission ? expiry : this.ended;
+    const ending = ended?.why ?? (now === null ? 'unknown' : null);
+    const to = Math.max(from, (ended ? Date.parse(ended.endedUtc) : now) || Date.parse(last.timeUtc));
+    this.notePagingHours(to);
+    const gaps = before([...this.gaps, { from: this.watchedAt ?? from, to }], to).filter(
+      (gap) => gap.to - gap.from > UNWATCHED_AFTER,
+    );
+    const total = (what: 'worked' | 'lost'): number =>
+      lanes.all.reduce((sum, lane) => sum + lanes.timeOf(lane, what, to, gaps), 0);
 
-  const watched = lines.filter(({ by }) => by !== 'command').map(({ timeUtc }) => Math.min(Date.parse(timeUtc), to));
-  const lastLooks = events.flatMap((event) => (event.event === 'gap' ? [Date.parse(event.fromUtc)] : []));
-  const gaps = between([from, ...[...watched, ...lastLooks].sort((a, b) => a - b), to]).filter(
-    (gap) => gap.to - gap.from > UNWATCHED_AFTER,
-  );
-  const windows = between([...lines.map(({ timeUtc }) => Math.min(Date.parse(timeUtc), to)), to]).filter(
-    (_, index) => lines[index]?.inWindow,
-  );
-  const lanes = lanesOf(events, { from, to });
-  const timeIn = (isCounted: (stay: Stay) => boolean): number =>
-    lanes.flatMap(({ stays }) => stays.filter(isCounted)).reduce((sum, stay) => sum + watchedPart(stay, gaps), 0);
-
-  const told = events.filter(({ event }) => event !== 'session' && event !== 'superseded' && event !== 'notice');
-  const night = {
-    name: events.findLast((event) => event.event === 'armed')?.mission ?? 'Mission',
-    startedUtc: utcText(from),
-    endedUtc: utcText(to),
-    ending: ending?.why ?? (now === null ? ('unknown' as const) : null),
-    workedMinutes: Math.round(timeIn(({ state }) => state === 'working') / MINUTE),
-    lostMinutes: Math.round(timeIn(({ isLost }) => isLost) / MINUTE),
-    pages: pagesTaken(events).length,
-    windows: joined(windows).map(spanOf),
-    gaps: gaps.map(spanOf),
-    lanes: lanes.map(({ id, folder, stays }) => ({ id, folder, spans: stays.map(stateSpanOf) })),
-    marks: told.flatMap((event) => {
-      const kind = MARKED[event.event];
-      return kind ? [{ kind, utc: utcText(event.at), text: describeEvent(event) }] : [];
-    }),
-    story: told.map((event) => ({ utc: utcText(event.at), text: describeEvent(event) })),
-  };
-  return {
-    ...night,
-    explanation: explainPaging(
-      lines,
-      events,
-      gaps.reduce((sum, gap) => sum + gap.to - gap.from, 0),
-    ),
-  };
-}
-
-interface Stay extends Interval, Pick<StateSpan, 'state' | 'cause'> {
-  isLost: boolean;
-}
-
-/** A session and its successors share a lane. */
-function lanesOf(events: DatedEvent[], night: Interval): { id: string; folder: string; stays: Stay[] }[] {
-  const lanes = new Map<string, { id: string; folder: string; stays: Stay[] }>();
-  const laneOfSession = new Map<string, string>();
-  const excused = new Set<string>();
-  const begin = (stays: Stay[], at: number, next: Omit<Stay, 'from' | 'to'>): void => {
-    const last = stays.at(-1);
-    const from = Math.min(Math.max(at, last?.from ?? night.from), night.to);
-    if (last) last.to = from;
-    stays.push({ ...next, from, to: night.to });
-  };
-
-  for (const event of events) {
-    if (event.event === 'session') {
-      const lane = lanes.get(event.lane) ?? { id: event.lane, folder: event.folder, stays: [] };
-      lanes.set(lane.id, lane);
-      laneOfSession.set(event.id, lane.id);
-      const hasWorked = lane.stays.some(({ state }) => state === 'working');
-      // A stall is only recognised some time after it began.
-      const since = event.sinceUtc ? Date.parse(event.sinceUtc) : null;
-      const isLost = !excused.has(event.id) && losesTime(event.state, hasWorked);
-      begin(lane.stays, since !== null && isAfter(event.at, since) ? since : event.at, {
-        state: event.state,
-        cause: event.cause,
-        isLost,
-      });
-    } else if (event.event === 'finished' || event.event === 'left-out') {
-      excused.add(event.id);
-      const stays = lanes.get(laneOfSession.get(event.id) ?? '')?.stays ?? [];
-      const last = stays.at(-1);
-      if (last?.isLost) begin(stays, event.at, { ...last, isLost: false });
-    } else if (event.event === 'taken-back') {
-      excused.delete(event.id);
+    const clockAt = (at: number): Clock | undefined => ownClock && ((time) => ownClock(time, at));
+    const pages = faults.close();
+    const told = faults.list.map((fault) => ({ ...fault, reason: retold(fault.told, clockAt(fault.from)) }));
+    const story = this.story.map(({ event, at }) => {
+      const reworded = 'about' in event ? { ...event, reason: retold(event, clockAt(at)) } : event;
+      const text = describeEvent(reworded, (id) => lanes.of(id)?.name);
+      return { kind: MARKED[event.event], utc: utcOf(at), text };
+    });
+    if (this.untold > 0) {
+      const text = `The log has ${countText(this.untold, 'more entry', 'more entries')} from here`;
+      story.splice(STORY.start, 0, { kind: undefined, utc: story[STORY.start - 1]?.utc ?? '', text });
     }
+    const runs = lanes.all.map((lane) => ({ lane, run: runOf(lane, ending !== null) }));
+    const hadFault = (lane: Lane): boolean => told.some((fault) => fault.lane === lane && fault.end !== 'recovered');
+    return {
+      name: this.name,
+      startedUtc: utcOf(from),
+      endedUtc: utcOf(to),
+      ending,
+      workedMinutes: Math.round(total('worked') / MINUTE),
+      lostMinutes: Math.round(total('lost') / MINUTE),
+      pages,
+      runs: runs.map(({ run }) => run).sort(worstFirst),
+      faults: told.map(
+        (fault): NightFault => ({
+          runId: fault.lane?.id ?? null,
+          reason: fault.reason,
+          fromUtc: utcOf(fault.from),
+          toUtc: fault.to === null ? null : utcOf(fault.to),
+          pages: fault.pages,
+          outcome: fault.end === 'recovered' ? fault.end : fault.end || ending ? 'unresolved' : 'open',
+          account: explainFault(fault, ending !== null),
+        }),
+      ),
+      windows: before(this.windows, to).map(spanOf),
+      gaps: gaps.map(spanOf),
+      lanes: lanes.views(to),
+      marks: story.flatMap(({ kind, ...entry }) => (kind ? [{ kind, ...entry }] : [])),
+      story: story.map(({ utc, text }) => ({ utc, text })),
+      explanation: explainNight({
+        faults: told,
+        faultCount: faults.count,
+        recoveries: faults.recoveries,
+        pages,
+        holds: [...this.holds.values()].map(({ hold, reason, at }) => {
+          const clock = clockAt(at);
+          return hold && clock ? describeHold(hold, clock) : reason;
+        }),
+        limits: lanes.all.map((lane) => ({ name: lane.name, time: lanes.timeOf(lane, 'limited', to, gaps) })),
+        unpaged: runs.flatMap(({ lane, run }) =>
+          (lane.isLeftOut || hasStoppedShort(run)) && !hadFault(lane) ? run : [],
+        ),
+        hadRuns: runs.length > 0,
+        lost: total('lost'),
+        wasSnoozed: this.wasSnoozed,
+        wasWatched: this.watchedAt !== null,
+        unwatched: to - from - lengthOutside({ from, to }, gaps),
+      }),
+    };
   }
-  return [...lanes.values()].map((lane) => ({ ...lane, stays: lane.stays.filter(({ from, to }) => to > from) }));
-}
 
-function losesTime(state: SessionState, hasWorked: boolean): boolean {
-  return state === 'idle' || state === 'exited' ? hasWorked : state !== 'working' && state !== 'sleeping';
-}
-
-function between(times: number[]): Interval[] {
-  return times.slice(1).map((to, index) => ({ from: times[index] ?? to, to }));
-}
-
-function joined(intervals: Interval[]): Interval[] {
-  const result: Interval[] = [];
-  for (const interval of intervals) {
-    const last = result.at(-1);
-    if (last && last.to >= interval.from) last.to = Math.max(last.to, interval.to);
-    else if (interval.to > interval.from) result.push({ ...interval });
+  private noteEvent(event: LogEvent, at: number, line: LogLine): void {
+    const lane = 'id' in event ? this.lanes.of(event.id) : undefined;
+    const endingBefore = lane?.ending;
+    this.lanes.add(event, at);
+    const none = this.faults.add(event, at, line);
+    if (none) {
+      const isItsOpening = (entry: { event: LogEvent; at: number }): boolean =>
+        entry.at === none.from && entry.event.event === 'fault' && entry.event.reason === none.told.reason;
+      this.story = this.story.filter((entry) => !isItsOpening(entry));
+      return;
+    }
+    // Of a run's endings, only finishing is news: one that needs a person is told as a fault.
+    const isEnding = event.event === 'run' || event.event === 'finished';
+    const hasFinished = lane?.ending === 'finished' && endingBefore !== 'finished';
+    if (isEnding ? !hasFinished : UNTOLD.includes(event.event)) return;
+    // Each session of a loop may sound finished, and only the last was.
+    if (isEnding) this.story = this.story.filter((entry) => !isFinishOf(entry.event, lane?.id));
+    if (this.story.push({ event, at }) <= STORY.start + STORY.end) return;
+    this.story.splice(STORY.start, 1);
+    this.untold += 1;
   }
-  return result;
+
+  private noteLook(at: number): void {
+    const since = this.watchedAt ?? this.from;
+    if (at - since > UNWATCHED_AFTER) this.gaps.push({ from: since, to: at });
+    this.watchedAt = Math.max(since, at);
+  }
+
+  /** What a line says holds until the next. */
+  private notePagingHours(until: number): void {
+    const since = Date.parse(this.last.timeUtc);
+    const window = this.windows.at(-1);
+    if (!this.last.inWindow) return;
+    if (window && window.to >= since) window.to = Math.max(window.to, until);
+    else if (until > since) this.windows.push({ from: since, to: until });
+  }
+
+  /** A hold is told as it began. In its last moments it may read "not resumed", of a client that is about to. */
+  private noteHold(line: LogLine, at: number): void {
+    const { hold, reason } = line;
+    if (
+      !isHeld(line) ||
+      hold === 'due-back' ||
+      hold === 'verdict' ||
+      (!hold && isHeld(this.last) && this.last !== line)
+    )
+      return;
+    const subject = typeof hold === 'object' ? hold.who : (hold ?? reason);
+    if (!this.holds.has(subject) && this.holds.size < MOST_HOLDS) this.holds.set(subject, { hold, reason, at });
+  }
 }
 
-function watchedPart({ from, to }: Interval, gaps: Interval[]): number {
-  return gaps.reduce((rest, gap) => rest - Math.max(0, Math.min(to, gap.to) - Math.max(from, gap.from)), to - from);
+/** Release 1 marked a hold on the silence rule only by its words. */
+function isHeld({ reason }: LogLine): boolean {
+  return reason.startsWith('silent, but');
 }
 
-function spanOf({ from, to }: Interval): Span {
-  return { fromUtc: utcText(from), toUtc: utcText(to) };
+function isFinishOf(event: LogEvent, laneId: string | undefined): boolean {
+  return event.event === 'run' && event.lane === laneId;
 }
 
-function stateSpanOf(stay: Stay): StateSpan {
-  return { ...spanOf(stay), state: stay.state, cause: stay.cause };
+function retold({ reason, about }: Told, clock: Clock | undefined): string {
+  return about && clock ? reasonOf(about, clock) : reason;
 }

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import type { Turn } from '../core/findings.ts';
+import type { Agent, ParsedRecord } from '../agents/agent.ts';
+import type { Turn } from '../core/session/findings.ts';
 import { parseSafely } from './digest.ts';
-import { readLines, recordsOn } from './json-lines.ts';
-import type { AgentReader, ParsedRecord } from './reader.ts';
+import { firstRecord, readLines } from './json-lines.ts';
+import { recordsOn } from './json-records.ts';
 import { inSlices } from './slices.ts';
 
 const MB = 1024 * 1024;
@@ -17,13 +18,14 @@ export interface Conversation {
 }
 
 /** At least the last `wanted` turns of a session, if it has them, without its subagents'. */
-export async function readConversation(path: string, reader: AgentReader, wanted: number): Promise<Conversation> {
+export async function readConversation(path: string, agent: Agent, wanted: number): Promise<Conversation> {
   const file = fs.openSync(path, 'r');
   try {
     const { size } = fs.fstatSync(file);
     const read = async (start: number, end: number, onRecord: (record: ParsedRecord) => void): Promise<void> => {
+      const parse = agent.createParser(() => firstRecord(path));
       const onLine = (line: string): void => {
-        const records = recordsOn(line).map((value) => parseSafely(reader, value));
+        const records = recordsOn(line).map((value) => parseSafely(parse, value));
         for (const record of records) record && !record.bySubagent && onRecord(record);
       };
       onLine(await inSlices(readLines(file, { offset: start, skipping: start > 0 }, end, onLine)));
@@ -31,7 +33,7 @@ export async function readConversation(path: string, reader: AgentReader, wanted
 
     let task: string | null = null;
     await read(0, Math.min(size, READ.head), ({ events }) => {
-      task ??= events.find((event) => event.type === 'prompt')?.text ?? null;
+      task ??= events.find((event) => event.type === 'prompt')?.text || null;
     });
     for (let length = READ.tail; ; length *= 4) {
       const turns: Turn[] = [];
@@ -49,7 +51,7 @@ function addToTurns(turns: Turn[], prompts: string[], { at, events }: ParsedReco
   for (const event of events) {
     const turn = turns.at(-1);
     if (event.type === 'prompt') {
-      prompts.push(bounded(event.text));
+      if (event.text) prompts.push(bounded(event.text));
     } else if (event.type === 'reply' && turn?.id !== event.id) {
       turns.push({ id: event.id, at: at ?? 0, prompts: prompts.splice(0), text: bounded(event.text), calls: [] });
     } else if (event.type === 'reply' && turn && event.text) {
@@ -58,11 +60,9 @@ function addToTurns(turns: Turn[], prompts: string[], { at, events }: ParsedReco
       const { id, tool, effect, command } = event.call;
       turn?.calls.push({ id, tool, effect, command, input: bounded(event.input), result: null, failed: false });
     } else if (event.type === 'result') {
-      const call = turns
-        .slice(-20)
-        .flatMap(({ calls }) => calls)
-        .find(({ id }) => id === event.id);
-      if (call) Object.assign(call, { result: bounded(event.text), failed: event.failedWith !== null });
+      const recent = turns.slice(-20).flatMap(({ calls }) => calls);
+      const call = recent.find(({ id }) => id === event.id);
+      if (call) Object.assign(call, { result: bounded(event.text), failed: event.hasFailed });
     }
   }
 }

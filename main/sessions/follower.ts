@@ -1,14 +1,28 @@
 import fs from 'node:fs';
-import { MINUTE } from '../core/time.ts';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import type { Agent, Parser } from '../agents/agent.ts';
+import { MINUTE } from '../base/time.ts';
+import { emptyActivity } from '../core/session/activity.ts';
 import { causeOf, errorCode, signatureOf } from '../system/files.ts';
-import { type Dating, type Digest, datingFor, digestLine, emptyDigest, isSettled } from './digest.ts';
-import { type Cursor, readLines, readText } from './json-lines.ts';
-import type { AgentReader } from './reader.ts';
+import {
+  type Dating,
+  type Digest,
+  datingFor,
+  digestLine,
+  emptyDigest,
+  isNewerFormat,
+  isSettled,
+  UNKNOWN_RECORDS,
+} from './digest.ts';
+import { type Cursor, firstRecord, readLines, readText } from './json-lines.ts';
 
 /** A transcript is first read from this far before its end, and further back only if that settles nothing. */
 const TAIL = 2 * 1024 * 1024;
+/** How much of its start is read as well, to learn when and how it began. */
+const HEAD = 256 * 1024;
 /** Enough of the bytes before the cursor to notice that the file was rewritten in place. */
 const SEAM = 256;
+const NEWER_FORMAT = 'is in a newer format than this version reads, so only its modification time is watched';
 
 interface Position extends Cursor {
   inode: number;
@@ -16,6 +30,7 @@ interface Position extends Cursor {
   ceiling: number;
   /** Of the whole lines before the cursor. */
   digest: Digest;
+  parse: Parser;
 }
 
 /** Follows one transcript file, at a cost that does not depend on its size. */
@@ -27,12 +42,13 @@ export class Follower {
   /** When the transcript began, if that can be known. */
   startedAt: number | null = null;
   problem: string | null = null;
-  private signature = '';
+  /** Of the file as it was last read. */
+  signature = '';
   private position: Position | null = null;
 
   constructor(
     readonly path: string,
-    private readonly reader: AgentReader,
+    private readonly agent: Agent,
     private readonly isSubagent: boolean,
   ) {}
 
@@ -73,30 +89,38 @@ export class Follower {
       yield* this.readTail(file, stats, dating);
     }
     const isForeign = this.digest.knownRecords === 0 && (this.position?.digest.lines ?? 0) > 0;
-    this.problem = isForeign ? describeForeign(file) : null;
+    this.problem = isForeign ? describeForeign(file) : isNewerFormat(this.digest) ? NEWER_FORMAT : null;
   }
 
   private *readTail(file: number, stats: fs.Stats, dating: Dating): Generator<void> {
+    const head = stats.size > TAIL ? yield* this.readHead(file, dating) : emptyDigest();
+    const { firstPromptId, firstEventAt } = head.own;
     for (let length = TAIL; ; length *= 4) {
       const start = Math.max(0, stats.size - length);
-      const position = {
-        offset: start,
-        skipping: start > 0,
-        inode: stats.ino,
-        seam: '',
-        ceiling: 0,
-        digest: emptyDigest(),
-      };
+      const parse = this.agent.createParser(() => firstRecord(this.path));
+      const cursor = { offset: start, skipping: start > 0 };
+      const digest = { ...emptyDigest(), own: { ...emptyActivity(), firstPromptId, firstEventAt } };
+      const position = { ...cursor, inode: stats.ino, seam: '', ceiling: 0, digest, parse };
       yield* this.advance(position, file, stats.size, dating);
-      if (start > 0 && !isSettled(this.digest, this.isSubagent)) continue;
-      this.startedAt = start === 0 ? this.digest.firstAt : null;
+      if (start > 0 && !isSettled(this.digest, this.isSubagent) && this.digest.unknownRecords < UNKNOWN_RECORDS)
+        continue;
+      this.startedAt = start === 0 ? this.digest.firstAt : head.firstAt;
       return;
     }
   }
 
+  private *readHead(file: number, dating: Dating): Generator<void, Digest> {
+    const digest = emptyDigest();
+    const parse = this.agent.createParser(() => firstRecord(this.path));
+    yield* readLines(file, { offset: 0, skipping: false }, HEAD, (line) => {
+      if (digest.own.firstPromptId === null) digestLine(digest, line, parse, dating);
+    });
+    return digest;
+  }
+
   private *advance(position: Position, file: number, size: number, dating: Dating): Generator<void> {
     const unfinished = yield* readLines(file, position, size, (line) =>
-      digestLine(position.digest, line, this.reader, dating),
+      digestLine(position.digest, line, position.parse, dating),
     );
     position.seam = seamAt(file, position.offset);
     position.ceiling = dating.ceiling;
@@ -104,7 +128,7 @@ export class Follower {
 
     // A last line without its newline counts if it is whole, and is read again once the newline comes.
     const digest = { ...position.digest };
-    digestLine(digest, unfinished, this.reader, dating);
+    digestLine(digest, unfinished, position.parse, dating);
     this.digest = digest;
     if (this.startedAt === null && size < TAIL) this.startedAt = digest.firstAt;
   }
@@ -122,7 +146,7 @@ function seamAt(file: number, offset: number): string {
 }
 
 function describeForeign(file: number): string {
-  const isUtf16 = ['fffe', 'feff'].includes(readText(file, 0, 2, 'hex'));
+  const isUtf16 = getBOMEncoding(Buffer.from(readText(file, 0, 2, 'latin1'), 'latin1')) !== null;
   const cause = isUtf16 ? 'is saved as UTF-16, not UTF-8' : 'holds no record of a known type';
   return `${cause}, so only its modification time is watched`;
 }

@@ -1,9 +1,8 @@
-import path from 'node:path';
 import * as z from 'zod';
+import { agentOf } from '../agents/kinds.ts';
 import { type SpooledEvent, spoolFolder } from '../storage/hook-files.ts';
-import { listOrEmpty, readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';
+import { JsonFolder } from '../system/json-folder.ts';
 import type { FoundSession } from './assemble.ts';
-import { readerOf } from './readers.ts';
 
 const eventSchema = z.object({
   event: z.string(),
@@ -15,41 +14,34 @@ const eventSchema = z.object({
 
 /** The hooks' spool. Reading takes nothing out, so every process sees the same. */
 export class HookEvents {
-  private files = new Map<string, { signature: string; event: SpooledEvent | undefined }>();
+  private readonly spool: JsonFolder<SpooledEvent>;
 
-  constructor(private readonly home: string) {}
+  constructor(home: string) {
+    this.spool = new JsonFolder(spoolFolder(home), (json) => eventSchema.safeParse(json).data);
+  }
 
   /** The sessions, with what their hooks have said added. */
   sharpen(sessions: FoundSession[], now: number): FoundSession[] {
-    const bySession = this.read(new Set(sessions.map(({ id }) => id)), now);
+    const ids = new Set(sessions.map(({ id }) => id));
+    const spooled = this.spool
+      .read((name) => name.endsWith('.json') && ids.has(name.slice(0, name.indexOf('.'))))
+      .filter(([, { at }]) => at <= now + 1000)
+      .sort(([, a], [, b]) => a.at - b.at);
     return sessions.map((session) => {
-      const events = bySession.get(session.id);
-      if (!events) return session;
-      const hasRewakeHook = events.some(({ event }) => event === 'Rewake');
+      const events = spooled.filter(([name]) => name.startsWith(`${session.id}.`)).map(([, event]) => event);
+      if (events.length === 0) return session;
+      const hasWaited = events.some(({ event }) => event === 'Rewake');
+      const wakesLeft = Math.max(0, (agentOf(session).hooks?.wakeLimit ?? Infinity) - session.activity.hookWakes);
+      const hasRewakeHook = hasWaited && wakesLeft > 0;
+      const nudgesLeft = hasWaited && !session.client?.pane ? wakesLeft : undefined;
       const tmuxSocket = events.findLast(({ event }) => event !== 'Rewake')?.tmuxSocket;
-      return { ...session, ...readerOf(session).sharpen(session, events), hasRewakeHook, tmuxSocket };
+      return {
+        ...session,
+        ...agentOf(session).hooks?.sharpen?.(session, events),
+        hasRewakeHook,
+        nudgesLeft,
+        tmuxSocket,
+      };
     });
-  }
-
-  /** For the sessions that are `wanted`: their events, oldest first. */
-  private read(wanted: Set<string>, now: number): Map<string, SpooledEvent[]> {
-    const known = this.files;
-    const bySession = new Map<string, SpooledEvent[]>();
-    this.files = new Map();
-    for (const name of listOrEmpty(spoolFolder(this.home))) {
-      const [sessionId = ''] = name.split('.');
-      if (!wanted.has(sessionId) || !name.endsWith('.json')) continue;
-      const file = path.join(spoolFolder(this.home), name);
-      const signature = signatureOf(statOrNull(file));
-      const before = known.get(name);
-      const event = before?.signature === signature ? before.event : eventSchema.safeParse(readJsonOrNull(file)).data;
-      this.files.set(name, { signature, event });
-      if (event && event.at <= now + 1000)
-        bySession.set(
-          sessionId,
-          [...(bySession.get(sessionId) ?? []), event].sort((a, b) => a.at - b.at),
-        );
-    }
-    return bySession;
   }
 }

@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { errorCode } from '../system/files.ts';
+import { recordsOn } from './json-records.ts';
 
 /** Real lines reach a few megabytes. A longer one is skipped without being held. */
 export const LINE_LIMIT = 32 * 1024 * 1024;
@@ -54,49 +56,28 @@ export function readText(file: number, start: number, end: number, encoding: Buf
   return bytes.toString(encoding, 0, bytes.length && fs.readSync(file, bytes, 0, bytes.length, start));
 }
 
-/** The JSON objects on a line. A crash can leave half a record, or a run of NULs, in front of a whole one. */
-export function recordsOn(line: string): unknown[] {
-  const whole = parseObject(line);
-  if (whole) return [whole];
-
-  return line.split(/\0+/).flatMap((piece) => {
-    const found: unknown[] = [];
-    for (let rest = piece.trimEnd(); rest.endsWith('}'); ) {
-      const start = startOfLastObject(rest);
-      const record = start < 0 ? null : parseObject(rest.slice(start));
-      if (!record) break;
-      found.push(record);
-      rest = rest.slice(0, start).trimEnd();
-    }
-    return found.reverse();
-  });
+/** A part of a file that is not open. Empty if it cannot be read. */
+export function readPart(path: string, start: number, end: number): string {
+  return partOrNull(path, start, end) ?? '';
 }
 
-function parseObject(text: string): unknown {
-  const trimmed = text.trim();
-  if (!trimmed.startsWith('{') || !trimmed.endsWith('}')) return null;
+/** A file that is gone is empty. */
+function partOrNull(path: string, start: number, end: number): string | null {
+  let file: number | undefined;
   try {
-    return JSON.parse(trimmed);
-  } catch {
-    return null;
+    file = fs.openSync(path, 'r');
+    return readText(file, start, end);
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? '' : null;
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
   }
 }
 
-/** Reads backwards, since whatever stands in front may have broken off inside a string. */
-function startOfLastObject(text: string): number {
-  let depth = 0;
-  let inString = false;
-  for (let index = text.length - 1; index >= 0; index--) {
-    const letter = text[index];
-    if (letter === '"' && !isEscaped(text, index)) inString = !inString;
-    else if (!inString && letter === '}') depth += 1;
-    else if (!inString && letter === '{' && --depth === 0) return index;
-  }
-  return -1;
-}
-
-function isEscaped(text: string, index: number): boolean {
-  let backslashes = 0;
-  while (text[index - backslashes - 1] === '\\') backslashes += 1;
-  return backslashes % 2 === 1;
+/** Null if the first line is no record or cannot be read, and undefined while it is being written. */
+export function firstRecord(path: string): unknown {
+  const start = partOrNull(path, 0, CHUNK);
+  if (start === null) return null;
+  const [line = ''] = start.split('\n', 1);
+  return recordsOn(line)[0] ?? (line === start && Buffer.byteLength(start) < CHUNK ? undefined : null);
 }

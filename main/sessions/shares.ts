@@ -1,15 +1,15 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { holds } from '../core/folders.ts';
-import { SECOND } from '../core/time.ts';
+import { holds } from '../base/paths.ts';
+import { SECOND } from '../base/time.ts';
+import { findProgram } from '../system/command-line.ts';
 import { statOrNull } from '../system/files.ts';
+import { platform } from '../system/platform/current.ts';
 
 /** `long` lets a file server's disks spin up. */
 const PATIENCE = { short: SECOND, long: 30 * SECOND };
 const GLANCE = 20;
-/** Each has to ask the file system. What it prints, and how it exits, do not matter. */
-const PROBE = process.platform === 'win32' ? 'attrib' : 'df';
 
 /**
  * Finds the roots whose network share hangs. A thread of ours that touched one could not be got back, and would keep
@@ -43,7 +43,12 @@ export class Shares {
   }
 
   private ask(root: string): void {
-    const child = spawn(PROBE, [root], { stdio: 'ignore', windowsHide: true });
+    const probe = findProgram(platform.diskProbe);
+    if (!probe) {
+      this.noteAnswer(root);
+      return;
+    }
+    const child = spawn(probe, [root], { stdio: 'ignore', windowsHide: true });
     const giveUp = setTimeout(() => child.kill('SIGKILL'), PATIENCE.long).unref();
     const onEnd = (): void => {
       clearTimeout(giveUp);

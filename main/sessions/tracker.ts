@@ -1,30 +1,24 @@
-import path from 'node:path';
-import type { Problem } from '../core/problem.ts';
-import { MINUTE, SECOND } from '../core/time.ts';
+import type { Root } from '../agents/agent.ts';
+import type { Problem } from '../base/problem.ts';
+import { MINUTE, SECOND } from '../base/time.ts';
+import { sessionName } from '../core/session/facts.ts';
 import { listProcesses, type ProcessInfo } from '../system/processes.ts';
-import { assembleSessions, type FoundSession, locationOf } from './assemble.ts';
-import { countClients } from './census.ts';
-import { FolderWatch } from './folder-watch.ts';
-import type { ReaderFor } from './reader.ts';
-import { type RegisteredClient, Registry } from './registry.ts';
+import { assembleSessions, type FoundSession } from './assemble.ts';
+import { bySession, countClients } from './clients.ts';
+import { MAX_WATCHES, RootTracker } from './root-tracker.ts';
 import { Shares } from './shares.ts';
 import { inSlices } from './slices.ts';
-import { listProjects, sweepFolder, unreadable } from './sweep.ts';
-import { Transcript } from './transcript.ts';
+import type { Transcript } from './transcript.ts';
 
-const MAX_PROJECT_WATCHES = 380;
-const MAX_BUSY_WATCHES = 100;
-/** Sessions that are alive or were written to this lately are also polled, for folders that give no events. */
-const BUSY_FOR = 30 * MINUTE;
 const POLL_EVERY = 5 * SECOND;
 const PROCESS_TABLE_LIFE = 2 * MINUTE;
 /** The sweep rests 1,500 times as long as it took, within these bounds. */
 const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
+/** The same for the search for sessions' processes, which on Windows takes a second. */
+const OWNERS_REST = { least: 2 * SECOND, most: PROCESS_TABLE_LIFE, factor: 500 };
 
 export interface Scope {
-  roots: string[];
-  /** The roots were chosen by the user, and so may be on network shares. */
-  mayHang: boolean;
+  roots: Root[];
   /** Sessions that are neither alive nor written to since then are ignored. */
   horizon: number;
   /** Sessions in this folder are our own judge's. */
@@ -35,6 +29,7 @@ export interface Scope {
 export interface Sighting {
   sessions: FoundSession[];
   isPartial: boolean;
+  agentNames: string[];
   liveProcesses: number;
   problems: Problem[];
 }
@@ -44,190 +39,148 @@ export interface Sighting {
  * The sessions of a root that hangs age from what was last seen of them, and so page.
  */
 export class SessionTracker {
-  private readonly transcripts = new Map<string, Transcript>();
-  private readonly changedFiles = new Set<string>();
-  private readonly changedFolders = new Set<string>();
-  private readonly registry: Registry;
   private readonly shares = new Shares();
-  private readonly watch: FolderWatch | null;
-  private clients = new Map<string, RegisteredClient>();
-  private projects: string[] = [];
-  private rootFailures = new Map<string, string>();
-  private folderProblems: Problem[] = [];
-  private scope: Scope | null = null;
+  private roots: RootTracker[] = [];
+  /** The sessions whose client keeps no transcript. */
+  private unrecorded = new Set<string>();
+  private horizon = Infinity;
+  private liveProcesses = 0;
   private table: ProcessInfo[] = [];
-  private readonly lastDone = { poll: 0, table: 0, sweep: 0, look: 0 };
+  private readonly lastDone = { poll: 0, table: 0, sweep: 0, look: 0, owners: 0 };
+  private ownersRest = OWNERS_REST.least;
   private sweepRest = SWEEP_REST.least;
-  private isRegistryChanged = false;
 
-  constructor(
-    private readonly readerFor: ReaderFor,
-    private readonly onChange?: () => void,
-  ) {
-    this.registry = new Registry(readerFor);
-    this.watch = onChange ? new FolderWatch((folder, name) => this.noteChange(folder, name)) : null;
-  }
+  constructor(private readonly onChange?: () => void) {}
 
   async look(scope: Scope, now: number): Promise<Sighting> {
     const isDue = (job: keyof typeof this.lastDone, every: number): boolean =>
       Math.abs(now - this.lastDone[job]) >= every;
-    const isWider =
-      this.scope?.roots.join('\n') !== scope.roots.join('\n') || scope.horizon < this.scope.horizon - MINUTE;
+    const isWider = this.adopt(scope.roots) || scope.horizon < this.horizon - MINUTE;
     // After a pause, as for sleep, nothing may be decided from what was seen before it.
     const isStale = isWider || isDue('look', MINUTE);
     const isPollDue = isStale || isDue('poll', POLL_EVERY);
-    this.scope = scope;
+    this.horizon = scope.horizon;
     this.lastDone.look = now;
     if (scope.countsProcesses && isDue('table', PROCESS_TABLE_LIFE)) {
       this.lastDone.table = now;
       this.table = await listProcesses();
     }
 
-    const isRootBack =
-      isPollDue && (await this.shares.probe(scope.mayHang ? scope.roots : [], isStale ? 'long' : 'short'));
-    if (isPollDue || this.isRegistryChanged) this.readRegistry(scope);
-    if (isStale || isRootBack) await this.sweep(scope, now);
-    else if (isPollDue && isDue('sweep', this.sweepRest)) void this.sweep(scope, now).then(this.onChange);
-    if (isPollDue) {
-      this.lastDone.poll = now;
-      for (const { path } of this.busy(now)) this.changedFiles.add(path);
+    const doubted = scope.roots.filter(({ isChosen }) => isChosen).map(({ path }) => path);
+    const isRootBack = isPollDue && (await this.shares.probe(doubted, isStale ? 'long' : 'short'));
+    const reachable = this.roots.filter(({ root }) => this.shares.answers(root.path));
+    for (const root of reachable) if (isPollDue || root.isRegistryChanged) root.readClients(this.table);
+    if (isStale || isRootBack) await this.sweep(reachable, now);
+    else if (isPollDue && isDue('sweep', this.sweepRest)) void this.sweep(reachable, now).then(this.onChange);
+    if (isPollDue) this.lastDone.poll = now;
+    for (const root of reachable) {
+      if (isPollDue) root.poll(now);
+      if (await inSlices(root.readChanges(this.horizon, now))) {
+        root.readClients(this.table);
+        await inSlices(root.readChanges(this.horizon, now));
+      }
+      if (isPollDue) root.placeWatches(now);
     }
-    await inSlices(this.readChanges(scope, now));
-    if (isPollDue) this.placeWatches(scope, now);
+    if (isStale || isDue('owners', this.ownersRest)) {
+      const isRoutine = isStale || isDue('owners', PROCESS_TABLE_LIFE);
+      await this.findOwners(
+        reachable.filter((root) => root.needsProcesses(isRoutine)),
+        now,
+      );
+    }
     return this.sighting(scope, now);
   }
 
+  forget(sessionIds: Iterable<string>): void {
+    const ids = new Set(sessionIds);
+    if (ids.size > 0) for (const root of this.roots) root.forget(ids);
+  }
+
   close(): void {
-    this.watch?.keepOnly([]);
+    this.adopt([]);
   }
 
-  private readRegistry({ roots }: Scope): void {
-    this.isRegistryChanged = false;
-    this.registry.refresh(roots, this.table, this.shares.answers);
-    const before = this.clients;
-    this.clients = this.registry.clients();
-    // A client's last records and its change of status belong together, so neither is read without the other.
-    for (const client of [...before.values(), ...this.clients.values()]) {
-      const [was, is] = [before.get(client.sessionId), this.clients.get(client.sessionId)];
-      if (was?.statusAt === is?.statusAt && was?.liveness === is?.liveness) continue;
-      this.changedFiles.add(this.readerFor(client.root).transcriptPath(client.root, client));
-    }
+  /** True if any of the roots is new. */
+  private adopt(roots: Root[]): boolean {
+    const known = this.roots;
+    this.roots = roots.map(
+      (root) =>
+        known.find((old) => old.root.path === root.path && old.root.agent === root.agent) ??
+        new RootTracker(root, this.onChange),
+    );
+    for (const old of known) if (!this.roots.includes(old)) old.watch?.keepOnly([]);
+    return this.roots.some((root) => !known.includes(root));
   }
 
-  private async sweep(scope: Scope, now: number): Promise<void> {
+  private async sweep(roots: RootTracker[], now: number): Promise<void> {
     this.lastDone.sweep = now;
     const began = performance.now();
-    await inSlices(this.sweepAll(scope, now));
-    const rest = (performance.now() - began) * SWEEP_REST.factor;
-    this.sweepRest = Math.min(Math.max(rest, SWEEP_REST.least), SWEEP_REST.most);
-  }
+    for (const root of roots) await inSlices(root.sweep(this.horizon));
+    this.sweepRest = restAfter(began, SWEEP_REST);
 
-  private *sweepAll(scope: Scope, now: number): Generator<void> {
-    const { folders, failures } = yield* listProjects(scope.roots.filter(this.shares.answers));
-    this.projects = folders;
-    // Watch first, so that a file written during the sweep is caught by one or the other.
-    this.placeWatches(scope, now);
-    const problems: Problem[] = [];
-    for (const folder of folders) problems.push(...(yield* this.sweepProject(folder, scope)));
-    this.rootFailures = failures;
-    this.folderProblems = problems;
-
-    for (const [file, transcript] of this.transcripts) {
-      const isInScope = scope.roots.some((root) => file.startsWith(root + path.sep));
-      if (isInScope && (transcript.modifiedAt >= scope.horizon || this.isAlive(transcript.sessionId)))
-        this.changedFiles.add(file);
-      else this.transcripts.delete(file);
+    // Each root gets an equal share of the watches, and whatever the others do not need.
+    let left = MAX_WATCHES.newest;
+    for (const [index, root] of this.roots.toSorted((a, b) => a.folders.size - b.folders.size).entries()) {
+      root.watchShare = Math.floor(left / (this.roots.length - index));
+      left -= Math.min(root.watchShare, root.folders.size);
     }
   }
 
-  private *sweepProject(folder: string, { horizon }: Scope): Generator<void, Problem[]> {
-    if (!this.shares.answers(folder)) return [];
-    const wanted = (id: string): boolean => this.isAlive(id);
-    return yield* sweepFolder(folder, this.readerFor(folder), { horizon, wanted }, (file) =>
-      this.changedFiles.add(file),
-    );
+  /** Without a registry, a client is found only through its transcript, which is then read up to the same moment. */
+  private async findOwners(roots: RootTracker[], now: number): Promise<void> {
+    if (roots.length === 0) return;
+    const began = performance.now();
+    this.lastDone.owners = now;
+    this.lastDone.table = now;
+    this.table = await listProcesses();
+    for (const root of roots) await root.findOwners(this.table, now);
+    this.ownersRest = restAfter(began, OWNERS_REST);
+    for (const root of roots) await inSlices(root.readChanges(this.horizon, now));
   }
 
-  private *readChanges(scope: Scope, now: number): Generator<void> {
-    for (const folder of drain(this.changedFolders).filter(this.shares.answers)) {
-      if (!this.projects.includes(folder)) this.projects.unshift(folder);
-      this.watch?.add(folder);
-      yield* this.sweepProject(folder, scope);
-    }
-    for (const file of drain(this.changedFiles).filter(this.shares.answers)) {
-      const reader = this.readerFor(file);
-      const identity = reader.identify(path.basename(file));
-      if (!identity) continue;
-      const transcript = this.transcripts.get(file) ?? new Transcript(file, identity, reader);
-      this.transcripts.set(file, transcript);
-      const knownFolders = transcript.folders.length;
-      yield* transcript.catchUp(now, scope.horizon);
-      if (transcript.folders.length > knownFolders) this.placeWatches(scope, now);
-    }
+  /** A transcript appears with the first prompt, so a client that has been busy for a minute without one keeps none. */
+  private isUnrecorded({ id, client, hasTranscript, isOutOfReach }: FoundSession, now: number): boolean {
+    if (hasTranscript || isOutOfReach || client?.liveness !== 'alive') return false;
+    return this.unrecorded.has(id) || (client.status === 'busy' && now - client.statusAt >= MINUTE);
   }
 
-  private noteChange(folder: string, name: string | null): void {
-    const roots = this.scope?.roots ?? [];
-    const target = path.join(folder, name ?? '');
-    const reader = this.readerFor(folder);
-    if (roots.some((root) => this.readerFor(root).registryFolder(root) === folder)) this.isRegistryChanged = true;
-    else if (roots.includes(folder)) this.changedFolders.add(target);
-    else if (roots.includes(path.dirname(folder)) && name === null) this.changedFolders.add(folder);
-    else if (roots.includes(path.dirname(folder)) && reader.identify(name ?? '')) this.changedFiles.add(target);
-    else {
-      const owner = [...this.transcripts.keys()].find((file) => target.startsWith(reader.subagentFolder(file)));
-      if (owner) this.changedFiles.add(owner);
-    }
-    this.onChange?.();
-  }
-
-  private placeWatches({ roots }: Scope, now: number): void {
-    if (!this.watch) return;
-    const busy = new Set(
-      this.busy(now).flatMap((transcript) => [path.dirname(transcript.path), ...transcript.folders]),
-    );
-    this.watch.keepOnly([
-      ...roots.filter(this.shares.answers).flatMap((root) => [root, this.readerFor(root).registryFolder(root)]),
-      ...[...busy].filter(this.shares.answers).slice(0, MAX_BUSY_WATCHES),
-      ...this.projects.filter(this.shares.answers).slice(0, MAX_PROJECT_WATCHES),
-    ]);
-  }
-
-  private busy(now: number): Transcript[] {
-    const isBusy = ({ modifiedAt, sessionId }: Transcript): boolean =>
-      now - modifiedAt < BUSY_FOR || this.isAlive(sessionId);
-    return [...this.transcripts.values()].filter(isBusy).sort((a, b) => b.modifiedAt - a.modifiedAt);
-  }
-
-  private isAlive(sessionId: string | null): boolean {
-    return this.clients.get(sessionId ?? '')?.liveness === 'alive';
+  private *warnings(transcripts: Transcript[], sessions: FoundSession[]): Generator<string> {
+    for (const { main } of transcripts) if (main.problem && main.exists) yield `${main.path} ${main.problem}`;
+    for (const session of sessions.filter(({ id }) => this.unrecorded.has(id)))
+      yield `${session.agent.name} in ${sessionName(session)} keeps no transcript that can be found, so its progress cannot be seen`;
+    for (const { root, isDiskFull } of this.roots)
+      if (isDiskFull)
+        yield `The disk that holds ${root.path} is full, so ${root.agent.name} cannot record its progress`;
+    if (this.roots.some(({ watch }) => watch?.isExhausted))
+      yield 'The system has no file watches left (fs.inotify), so sessions are polled instead';
   }
 
   private sighting({ roots, horizon, ignoredFolder }: Scope, now: number): Sighting {
-    const all = assembleSessions(this.transcripts.values(), this.clients, { horizon, now });
+    const transcripts = this.roots.flatMap((root) => [...root.transcripts.values()]);
+    const clients = bySession(this.roots.flatMap((root) => [...root.clients.values()]));
+    const all = assembleSessions(transcripts, clients, { horizon, now });
     const sessions = all.filter(({ cwd }) => cwd !== ignoredFolder);
-    for (const session of sessions) session.isOutOfReach = !this.shares.answers(locationOf(session));
+    for (const session of sessions) session.isOutOfReach = !this.shares.answers(session.root);
 
-    const ofRoots = roots.flatMap((root) => {
-      const cause = this.shares.answers(root) ? this.rootFailures.get(root) : 'it does not answer';
-      return cause === undefined ? [] : [unreadable(root, cause)];
-    });
-    const disabling = ofRoots.length >= roots.length;
-    const problems = [...ofRoots.map((problem) => ({ ...problem, disabling })), ...this.folderProblems];
-    for (const { main } of this.transcripts.values()) {
-      if (main.problem && main.exists) problems.push({ text: `${main.path} ${main.problem}` });
-    }
-    if (this.watch?.isExhausted) {
-      problems.push({ text: 'The system has no file watches left (fs.inotify), so sessions are polled instead' });
-    }
-    const names = roots.map((root) => this.readerFor(root).processName);
-    const isPartial = ofRoots.length + this.folderProblems.length > 0;
-    return { sessions, isPartial, liveProcesses: countClients(this.table, names, all, ignoredFolder), problems };
+    const failures = new Map(this.roots.flatMap(({ folders }) => [...folders].filter(([, cause]) => cause !== null)));
+    for (const { path } of roots) if (!this.shares.answers(path)) failures.set(path, 'it does not answer');
+    const disabling = roots.every(({ path }) => failures.has(path));
+    const problems: Problem[] =
+      roots.length > 0 ? [] : [{ text: 'Every agent is switched off in the settings', disabling }];
+    for (const [folder, cause] of failures)
+      problems.push({ about: 'transcripts', text: `Transcripts in ${folder} cannot be read: ${cause}`, disabling });
+    this.unrecorded = new Set(sessions.filter((session) => this.isUnrecorded(session, now)).map(({ id }) => id));
+    for (const text of this.warnings(transcripts, sessions)) problems.push({ text });
+
+    const agents = [...new Set(roots.map(({ agent }) => agent))];
+    // The count only colours a page's words, and asks the system about each process.
+    if (this.lastDone.poll === now) this.liveProcesses = countClients(this.table, agents, all, ignoredFolder);
+    const { liveProcesses } = this;
+    const agentNames = agents.map(({ name }) => name);
+    return { sessions, isPartial: failures.size > 0, agentNames, liveProcesses, problems };
   }
 }
 
-function drain<Item>(set: Set<Item>): Item[] {
-  const items = [...set];
-  set.clear();
-  return items;
+function restAfter(began: number, { least, most, factor }: typeof SWEEP_REST): number {
+  return Math.min(Math.max((performance.now() - began) * factor, least), most);
 }

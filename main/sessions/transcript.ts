@@ -1,61 +1,80 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Activity } from '../core/activity.ts';
+import type { Agent, Identity, Root } from '../agents/agent.ts';
+import type { Activity } from '../core/session/activity.ts';
 import { listOrEmpty, statOrNull } from '../system/files.ts';
+import { isNewerFormat } from './digest.ts';
 import { Follower } from './follower.ts';
-import type { AgentReader } from './reader.ts';
+import { firstRecord } from './json-lines.ts';
+import { backgroundOutputAt, foregroundOutput, type Output } from './output.ts';
 
 const MAX_DEPTH = 4;
 
-interface Output {
-  path: string;
-  at: number;
+/** Null for a file that is no transcript, or does not say yet whose it is. */
+export function identify(file: string, { layout }: Agent): Identity | null {
+  return layout.isTranscript(path.basename(file)) ? layout.identify(file, () => firstRecord(file)) : null;
 }
 
-/** A file at the top of a project folder, with the subagents' files nested below it. */
+/** A transcript's file, with the subagents' files nested below it. */
 export class Transcript {
   readonly main: Follower;
   /** Where its subagents write. */
   folders: string[] = [];
   /** Where and when a foreground command last printed something. */
   output: Output | null = null;
+  backgroundOutputAt: number | null = null;
+  readonly subagentFolder: string | undefined;
   private readonly nested = new Map<string, { id: string; follower: Follower }>();
 
   constructor(
     readonly path: string,
-    private readonly identity: { id: string; isSubagent: boolean },
-    private readonly reader: AgentReader,
+    private readonly identity: Identity,
+    readonly root: Root,
   ) {
-    this.main = new Follower(path, reader, identity.isSubagent);
+    this.main = new Follower(path, root.agent, identity.isSubagent);
+    this.subagentFolder = root.agent.layout.subagentFolder?.(path);
+  }
+
+  /** Its own, also for a subagent. */
+  get id(): string {
+    return this.identity.id;
   }
 
   get isSubagent(): boolean {
     return this.identity.isSubagent;
   }
 
+  /** One that could never be read is known by its name alone, and may prove to be a subagent's. */
+  get isIdentified(): boolean {
+    return this.main.signature !== '' || this.main.problem === null;
+  }
+
   get sessionId(): string | null {
-    return this.isSubagent ? this.main.digest.sessionId : this.identity.id;
+    return this.isSubagent ? (this.identity.parentId ?? this.main.digest.sessionId) : this.identity.id;
   }
 
   get cwd(): string | null {
     const { cwd } = this.main.digest;
-    return cwd && this.reader.startFolder(this.path, cwd);
+    return cwd && (this.root.agent.layout.startFolder?.(this.path, cwd) ?? cwd);
   }
 
   get modifiedAt(): number {
-    return [...this.nested.values()].reduce(
-      (time, { follower }) => Math.max(time, follower.modifiedAt),
-      this.main.modifiedAt,
-    );
+    return Math.max(this.main.modifiedAt, ...[...this.nested.values()].map(({ follower }) => follower.modifiedAt));
   }
 
   get activity(): Activity {
-    const { own, knownRecords } = this.main.digest;
-    const { modifiedAt } = this.main;
-    // Only a transcript with no record of any known type falls back on its mtime.
-    return knownRecords === 0 && modifiedAt > 0
-      ? { ...own, progressAt: modifiedAt, progressStamp: modifiedAt, lastEventAt: modifiedAt }
-      : own;
+    const { digest, modifiedAt } = this.main;
+    // Only a transcript that cannot be understood falls back on its mtime. A failure stands until there is progress.
+    const isOpaque = (digest.knownRecords === 0 || isNewerFormat(digest)) && !digest.own.failure;
+    return isOpaque && modifiedAt > 0
+      ? {
+          ...digest.own,
+          turn: 'ended',
+          calls: [],
+          progressAt: modifiedAt,
+          progressStamp: modifiedAt,
+          lastEventAt: modifiedAt,
+        }
+      : digest.own;
   }
 
   get subagents(): { id: string; activity: Activity }[] {
@@ -73,49 +92,23 @@ export class Transcript {
     yield* this.main.catchUp(now);
     if (this.isSubagent) return;
     this.folders = [];
-    this.findNested(this.reader.subagentFolder(this.path), horizon, 0);
+    if (this.subagentFolder) this.findNested(this.subagentFolder, horizon, 0);
     for (const { follower } of this.nested.values()) yield* follower.catchUp(now);
-    this.output = this.findOutput(now);
+    const outputs = this.root.agent.layout.outputFolder?.(this.path);
+    if (!outputs) return;
+    this.output = foregroundOutput(this, outputs, now);
+    this.backgroundOutputAt = backgroundOutputAt(this, outputs, now);
   }
 
   private findNested(folder: string, horizon: number, depth: number): void {
     if (depth > MAX_DEPTH || !statOrNull(folder)?.isDirectory()) return;
     this.folders.push(folder);
-    for (const entry of entriesOf(folder)) {
-      const file = path.join(folder, entry.name);
-      if (entry.isDirectory()) this.findNested(file, horizon, depth + 1);
-      const identity = entry.isFile() && !this.nested.has(file) && this.reader.identify(entry.name);
-      if (identity && (statOrNull(file)?.mtimeMs ?? 0) >= horizon) {
-        this.nested.set(file, { id: identity.id, follower: new Follower(file, this.reader, true) });
-      }
+    for (const file of listOrEmpty(folder).map((name) => path.join(folder, name))) {
+      if (this.nested.has(file)) continue;
+      const identity = identify(file, this.root.agent);
+      if (!identity) this.findNested(file, horizon, depth + 1);
+      else if ((statOrNull(file)?.mtimeMs ?? 0) >= horizon)
+        this.nested.set(file, { id: identity.id, follower: new Follower(file, this.root.agent, true) });
     }
-  }
-
-  private findOutput(now: number): Output | null {
-    const turns = [this.activity, ...this.subagents.map(({ activity }) => activity)];
-    const starts = turns.flatMap(({ calls }) =>
-      calls.flatMap(({ command, startedAt }) => (command ? [startedAt] : [])),
-    );
-    if (starts.length === 0) return null;
-
-    // A chatty server in the background must not hide a hung command.
-    const background = new Set(turns.flatMap(({ tasks, endedTasks }) => [...tasks.map(({ id }) => id), ...endedTasks]));
-    const folder = this.reader.outputFolder(this.path);
-    const outputs = listOrEmpty(folder).flatMap((name) => {
-      const stats = background.has(path.parse(name).name) ? null : statOrNull(path.join(folder, name));
-      const isOlderThanCalls = stats && stats.birthtimeMs > 0 && stats.birthtimeMs < Math.min(...starts) - 1000;
-      return stats && stats.size > 0 && !isOlderThanCalls
-        ? [{ path: path.join(folder, name), at: Math.min(Math.round(stats.mtimeMs), now) }]
-        : [];
-    });
-    return outputs.sort((a, b) => b.at - a.at)[0] ?? null;
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }

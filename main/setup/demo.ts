@@ -2,7 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR, SECOND, utcText } from '../core/time.ts';
+import type { Agent, DemoRecords, Root } from '../agents/agent.ts';
+import { AGENTS, DEFAULT_AGENT } from '../agents/kinds.ts';
+import { listText } from '../base/text.ts';
+import { HOUR, SECOND, utcText } from '../base/time.ts';
 import type { Resident } from '../engine/resident.ts';
 import { findPlaces, type Places } from '../storage/places.ts';
 import { jsonText, replaceFile } from '../storage/text-file.ts';
@@ -11,13 +14,19 @@ import { jsonText, replaceFile } from '../storage/text-file.ts';
 const SETTINGS = { windowStartHour: 0, windowEndHour: 0, graceMinutes: 4 / 60 };
 const STEP = 1.2 * SECOND;
 const RINGS_FOR = 10 * SECOND;
+const PROJECTS = ['shop', 'ledger', 'docs'];
 
 /** A scratch home that shares nothing with the user's own. */
 export function createDemoPlaces(): Places {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'session-watchdog-demo-'));
   const places = findPlaces({}, scratch, scratch);
-  replaceFile(places.config, jsonText(SETTINGS), 0o600);
-  fs.mkdirSync(path.join(places.claude, 'projects', '-demo-shop'), { recursive: true });
+  // Not their usual folders, where a session without a process would have crashed.
+  const folderOf = ({ id }: Agent): string[] => [path.join(scratch, id)];
+  const others = AGENTS.filter((agent) => agent !== DEFAULT_AGENT);
+  const agents = Object.fromEntries(others.map((agent) => [agent.id, { folders: folderOf(agent) }]));
+  replaceFile(places.config, jsonText({ ...SETTINGS, agents }), 0o600);
+  for (const folder of [DEFAULT_AGENT.roots(places)[0], ...others.flatMap(folderOf)])
+    fs.mkdirSync(folder, { recursive: true });
   return places;
 }
 
@@ -25,53 +34,63 @@ export function removeDemoPlaces({ userHome }: Places): void {
   fs.rmSync(userHome, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** Plays Claude's part: it only writes a marker and a transcript. What the engine makes of them is its own doing. */
+/** Plays the agents' parts: it only writes a marker and transcripts. What the engine makes of them is its own doing. */
 export async function playDemo(
   resident: Resident,
   narrate: (text: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  const { places, markers, config } = resident.world;
-  const transcript = path.join(places.claude, 'projects', '-demo-shop', 'demo.jsonl');
+  const { markers, config } = resident.world;
   const pause = (duration: number): Promise<void> => sleep(duration, undefined, { signal });
-  const write = (record: object): void =>
-    fs.appendFileSync(
-      transcript,
-      `${JSON.stringify({ ...record, cwd: '/demo/shop', timestamp: utcText(Date.now()) })}\n`,
-    );
   const isRinging = (): boolean => resident.latest?.snapshot.incident?.ringing ?? false;
   const until = async (isMet: () => boolean, limit: number): Promise<boolean> => {
     for (const end = Date.now() + limit; !isMet() && Date.now() < end; ) await pause(100);
     return isMet();
   };
-  async function work(prompt: string, commands: string[]): Promise<void> {
-    write({ type: 'user', turnOrigin: 'human', message: { content: prompt } });
+  async function work({ records, write }: Player, prompt: string, commands: string[]): Promise<void> {
+    write(records.prompt(prompt));
     for (const command of commands) {
-      const call = { type: 'tool_use', id: command, name: 'Bash', input: { command } };
-      write({ type: 'assistant', message: { content: [call], stop_reason: 'tool_use' } });
+      write(records.call(command, command));
       await pause(STEP);
-      write({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: command, content: 'ok' }] } });
+      write(records.result(command));
     }
   }
 
-  narrate('You arm the watchdog and go to bed. Claude gets to work.');
   markers.write(config.read().markerPath, { name: 'Demo night', startedAt: Date.now(), expiresAt: Date.now() + HOUR });
-  await work('Fix the cart total', ['npm ci', 'npm test', 'git commit']);
+  const players = config.read().roots.flatMap((root, index) => playerIn(root, `/demo/${PROJECTS[index]}`) ?? []);
+  const [unlucky] = players;
+  if (!unlucky) throw new Error('No agent can play the demo.');
+  const names = listText(players.map(({ name }) => name));
+  narrate(`You arm the watchdog and go to bed. ${names} get to work.`);
+  await Promise.all(players.map((player) => work(player, 'Fix the totals', ['npm ci', 'npm test', 'git commit'])));
 
-  narrate('The API goes down, and Claude gives up.');
-  const text = 'API Error: 529 Overloaded';
-  write({
-    type: 'assistant',
-    isApiErrorMessage: true,
-    apiErrorStatus: 529,
-    message: { model: '<synthetic>', content: text },
-  });
+  narrate(`${unlucky.name}'s API goes down, and it gives up. The others work on.`);
+  for (const { records, write } of players.slice(1)) write(records.call('build', 'npm run build'));
+  unlucky.write(unlucky.records.outage());
   if (!(await until(isRinging, 15 * SECOND))) throw new Error('The demo outage did not page.');
   await until(() => !isRinging(), RINGS_FOR);
 
   narrate('You get up and type "continue".');
-  await work('continue', ['npm test', 'git push']);
+  await work(unlucky, 'continue', ['npm test', 'git push']);
   await resident.submit({ type: 'done', sessionId: null });
   narrate('That was the demo. On a real night the page comes after five minutes.');
   await pause(2 * STEP);
+}
+
+interface Player {
+  name: string;
+  records: DemoRecords;
+  write(records: object[]): void;
+}
+
+function playerIn({ path: root, agent: { name, demo: records } }: Root, cwd: string): Player | null {
+  if (!records) return null;
+  const transcript = path.join(root, records.file);
+  const write: Player['write'] = (written) => {
+    const timestamp = utcText(Date.now());
+    fs.appendFileSync(transcript, written.map((record) => `${JSON.stringify({ ...record, timestamp })}\n`).join(''));
+  };
+  fs.mkdirSync(path.dirname(transcript), { recursive: true });
+  write(records.start(cwd));
+  return { name, records, write };
 }

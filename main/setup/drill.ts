@@ -1,21 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DrillReport, DrillTarget } from '../contract.ts';
-import type { Order, SendResult } from '../core/inputs.ts';
-import type { Message, State } from '../core/state.ts';
-import { SECOND, utcText } from '../core/time.ts';
-import { POLL_EVERY } from '../engine/courier.ts';
+import { SECOND, utcText } from '../base/time.ts';
+import type { DrillReport } from '../contract.ts';
+import type { Order, SendResult } from '../core/model/inputs.ts';
+import type { Message, State } from '../core/model/state.ts';
 import type { Look } from '../engine/engine.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
-import { pagerSettings } from '../pagers/kinds.ts';
-import { readWritten } from '../storage/config-editor.ts';
+import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
+import { Listener } from '../pagers/listener.ts';
 import { tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
-import { entryOf, listOf } from './settings-form.ts';
+import { concludeDrill } from './drill-results.ts';
 
 const GLANCE = SECOND / 4;
 
 export interface DrillPlan {
+  places: Places;
   pagers: Pager[];
   mayShock: boolean;
   waitMs: number;
@@ -45,7 +45,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
     sessions: [],
   };
   const over = new AbortController();
-  const report: DrillReport = { running: true, acknowledgedBy: null, results: [] };
+  const report: DrillReport = { running: true, acknowledgedBy: null, verdict: null, results: [] };
   const publish = (): void => plan.onReport(structuredClone(report));
   const acknowledge = (by: string): void => {
     if (!over.signal.aborted) report.acknowledgedBy = by;
@@ -63,11 +63,13 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
     if (result.status !== 'delivered' && result.status !== 'unknown') return;
 
     const ringing = { alarmId, receipts: result.status === 'delivered' && result.receipt ? [result.receipt] : [] };
+    const listener = new Listener(pager, alarmId, Date.now);
+    over.signal.addEventListener('abort', () => listener.stop());
     while (pager.poll && !over.signal.aborted) {
-      const answer = await pager.poll(ringing);
-      if (answer === true) acknowledge(pager.name);
-      else if (answer !== false) row.detail = `its acknowledgement cannot be read: ${answer.detail}`;
-      await pause(POLL_EVERY, over.signal);
+      if (listener.isDue && (await listener.listen(ringing.receipts))) acknowledge(pager.name);
+      if (listener.hasFailed && listener.trouble)
+        row.detail = `its acknowledgement cannot be read: ${listener.trouble}`;
+      await pause(GLANCE, over.signal);
     }
     if (!pager.canStandDown) return;
     await pause(plan.waitMs, over.signal);
@@ -79,10 +81,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   const isSending = (): boolean => report.results.some(({ status }) => status === 'sending');
   const mayBeAnswered = (): boolean =>
     plan.hasPopup === true ||
-    plan.pagers.some(
-      ({ poll, canStandDown, shocks }, index) =>
-        (poll || (canStandDown && !shocks)) && report.results[index]?.status === 'delivered',
-    );
+    plan.pagers.some(({ poll }, index) => poll && report.results[index]?.status === 'delivered');
   while (!over.signal.aborted && (isSending() || (mayBeAnswered() && Date.now() - startedAt < plan.waitMs))) {
     if (plan.signal?.aborted) break;
     if (plan.isAnsweredHere(startedAt)) acknowledge('this computer');
@@ -91,21 +90,26 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   over.abort();
   await all;
   report.running = false;
+  report.verdict = concludeDrill(report, plan, startedAt);
   publish();
   return report;
 }
 
-/** All the pagers, or the one at a place in the config. A broken entry before it makes that differ from its place in the chain. */
-export function pagersToDrill(
-  { surroundings: { pagers, config } }: Look,
-  target: DrillTarget,
-  places: Places,
-): Pager[] {
-  if (target === null) return pagers;
-  const entry = target === 'pavlok' ? undefined : listOf(entryOf(readWritten(places).json, 'pagers'))[target];
+/** The pager of one entry of the config, as it is written. It can be tested while the wristband is switched off. */
+export function pagerToDrill({ surroundings }: Look, entry: unknown, places: Places): Pager {
   const chosen = pagerSettings.safeParse(tidy(pagerSettings, entry, undefined, [])).data;
-  if (target !== 'pavlok' && !chosen) throw new Error('Fill in this pager first.');
-  return createChain({ ...config.settings, pagers: chosen ? [chosen] : [] }, places, false).slice(0, 1);
+  const [alone] = chosen ? chainOf(surroundings, [chosen], places) : [];
+  if (!alone) throw new Error('Fill in this pager first.');
+  // Only the whole chain knows that it is called "webhook 2".
+  return surroundings.pagers.find(({ identity }) => identity === alone.identity) ?? alone;
+}
+
+export function pavlokToDrill({ surroundings }: Look, places: Places): Pager[] {
+  return chainOf(surroundings, [], places);
+}
+
+function chainOf({ config }: Look['surroundings'], pagers: PagerSettings[], places: Places): Pager[] {
+  return createChain({ ...config.settings, pagers, wristband: true }, places, false);
 }
 
 async function send(plan: DrillPlan, pager: Pager, message: Message, signal: AbortSignal): Promise<SendResult> {

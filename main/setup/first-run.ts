@@ -1,19 +1,28 @@
 import { randomBytes } from 'node:crypto';
-import type { Introduction, NewTopic } from '../contract.ts';
-import { PAVLOK_CLI } from '../core/outcome.ts';
-import { SHOCKS_ALLOWED } from '../core/shock-budget.ts';
-import { countText } from '../core/text.ts';
+import { countText } from '../base/text.ts';
+import { editConfig } from '../config/editor.ts';
+import { ConfigFile, foldersOf } from '../config/loading.ts';
+import type { Introduction, Subscription } from '../contract.ts';
+import { PAVLOK_CLI } from '../core/paging/outcome.ts';
+import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import type { Look } from '../engine/engine.ts';
-import { editConfig } from '../storage/config-editor.ts';
+import { pagerSettings } from '../pagers/kinds.ts';
+import { tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
-import { endpoint } from '../system/http.ts';
+import { Secrets } from '../storage/secrets.ts';
 
 export const USUAL_NTFY_SERVER = 'https://ntfy.sh';
+export const RECOMMENDED_WHEN_IDLE = 'page-unless-finished';
 
 /** What the first run says, in the window and in the terminal alike. */
-export function introduce({ snapshot, surroundings: { config, problems, pagers } }: Look): Introduction {
+export function introduce(
+  { snapshot, surroundings: { config, problems, pagers } }: Look,
+  places: Places,
+): Introduction {
   const unreadable = problems.find(({ about }) => about === 'transcripts');
   const { windowStartHour, windowEndHour, pavlokAfterMinutes } = config.settings;
+  const isPhoneUsable = pagers.some((pager) => pager.name === 'ntfy' && !pager.defect());
+  const phone = isPhoneUsable && config.settings.pagers.find(({ type }) => type === 'ntfy');
   const when =
     windowStartHour % 24 === windowEndHour % 24
       ? 'at any hour'
@@ -24,25 +33,65 @@ export function introduce({ snapshot, surroundings: { config, problems, pagers }
       : 'as soon as a page is due';
   return {
     transcripts: unreadable
-      ? `${unreadable.text}. They will appear once Claude Code has run; if it keeps them elsewhere, set projectsPath.`
-      : `Found Claude Code's transcripts in ${config.roots.join(', ')}, with ${countText(snapshot.sessions.length, 'session')} in the last 24 hours.`,
+      ? `${unreadable.text}. They will appear once Claude Code, Codex or pi has run. The settings can name other folders.`
+      : `Found transcripts in ${foldersOf(config.roots).join(', ')}, with ${countText(snapshot.sessions.length, 'session')} in the last 24 hours.`,
     pavlok: pagers.some((pager) => pager.name === PAVLOK_CLI && !pager.defect())
       ? `The pavlok program is installed, so it will shock you ${delay}: only while a mission is armed, ${when} (or all night with "watch from now"), and at most ${SHOCKS_ALLOWED} times in 8 hours.`
       : null,
-    hasHeartbeat: config.settings.heartbeat !== undefined,
-    phoneAdvice: [
-      'Android: in the ntfy app, turn on instant delivery, let max priority override Do Not Disturb, and turn on its insistent ringing.',
-      'iPhone: ntfy stays silent on a muted phone. Leave the ringer on and allow ntfy in your Sleep focus, or use Pushover with Critical Alerts.',
-    ],
+    whenIdle: 'whenIdle' in config.written ? config.settings.whenIdle : RECOMMENDED_WHEN_IDLE,
+    heartbeat: config.settings.heartbeat?.type ?? null,
+    subscription: phone ? subscriptionOf(phone, places) : null,
   };
 }
 
-/** The topic's name is all that protects it, so it is long and random. */
-export function addNtfyPager(places: Places, server: string): NewTopic {
-  const topic = `watchdog-${randomBytes(10).toString('hex')}`;
-  if (!/^https?:\/\/\S+$/.test(server)) throw new Error('The server must be an http:// or https:// address.');
-  editConfig(places, [{ path: ['pagers', -1], value: { type: 'ntfy', url: server, topic } }]);
-  return { topic, address: endpoint(server, `/${topic}`, '') };
+/** Gives the topic that this server already has, if any. A new one is long and random: its name is all that protects it. */
+export function addNtfyPager(places: Places, server = USUAL_NTFY_SERVER): Subscription {
+  if (!/^https?:\/\/\S+$/.test(server) || !URL.canParse(server))
+    throw new Error('The server must be an http:// or https:// address.');
+  const { pagers } = new ConfigFile(places).read().settings;
+  const known = pagers.find((pager) => pager.type === 'ntfy' && isSameServer(pager.url, server));
+  const pager = known ?? { type: 'ntfy', url: server, topic: `watchdog-${randomBytes(10).toString('hex')}` };
+  if (!known) editConfig(places, [{ path: ['pagers', -1], value: pager }]);
+  return subscriptionOf(pager, places);
+}
+
+function isSameServer(...addresses: string[]): boolean {
+  return new Set(addresses.map((address) => address.toLowerCase().replace(/\/+$/, ''))).size === 1;
+}
+
+/** What a phone needs to hear an ntfy pager, given as it is written in the config. */
+export function subscriptionOf(written: unknown, places: Places): Subscription {
+  const pager = pagerSettings.safeParse(tidy(pagerSettings, written, undefined, [])).data;
+  if (pager?.type !== 'ntfy') throw new Error('Fill in this pager first.');
+  const topic = new Secrets(places).reveal(pager.topic);
+  return { topic, ...subscribing(new URL(pager.url), topic) };
+}
+
+/** Only an `ntfy://` link opens the Android app, and no link opens the iPhone's. */
+function subscribing({ protocol, host, origin, pathname }: URL, topic: string): Omit<Subscription, 'topic'> {
+  const folder = pathname.replace(/\/+$/, '');
+  const elsewhere = origin === USUAL_NTFY_SERVER ? '' : `, with "Use another server" set to ${origin}${folder}`;
+  return {
+    androidLink: `ntfy://${host}${folder}/${topic}${protocol === 'http:' ? '?secure=false' : ''}`,
+    phones: [
+      {
+        name: 'Android',
+        steps: [
+          'Install the ntfy app, then scan the code with the camera.',
+          'In the app, turn on instant delivery and insistent ringing, and let max priority override Do Not Disturb.',
+          'When it rings, press Acknowledge, then swipe the notification away. Only the swipe, or opening the topic, stops the ringing.',
+        ],
+      },
+      {
+        name: 'iPhone',
+        steps: [
+          `Install the ntfy app, tap +, and type the topic${elsewhere}. The code does not work there.`,
+          'ntfy stays silent on a muted phone. Leave the ringer on and allow ntfy in your Sleep focus, or use Pushover with Critical Alerts.',
+          'When it rings, unlock the phone and press Acknowledge.',
+        ],
+      },
+    ],
+  };
 }
 
 /** The heartbeat rings the same phone, through the same topic. */

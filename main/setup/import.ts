@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { errorText } from '../core/text.ts';
-import { CONFIG_LIMIT } from '../storage/config.ts';
-import { type Edit, editConfig, readWritten } from '../storage/config-editor.ts';
+import { errorText } from '../base/text.ts';
+import { type Edit, editConfig, readWritten } from '../config/editor.ts';
+import { entryOf, listOf } from '../config/form.ts';
+import { CONFIG_LIMIT } from '../config/loading.ts';
 import { commandLine, text } from '../storage/fields.ts';
 import { type Complaint, pathText, tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
 import { readTextFile } from '../storage/text-file.ts';
-import { entryOf, listOf } from './settings-form.ts';
 
 const supervisorSchema = z.object({
   triage: z.object({ command: commandLine.optional(), model: text.optional() }).optional(),

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Places } from '../storage/places.ts';
 import { replaceFile } from '../storage/text-file.ts';
 import { readJsonOrNull } from '../system/files.ts';
+import { posix } from '../system/platform/common.ts';
+import { platform as thisPlatform } from '../system/platform/current.ts';
+import type { Platform } from '../system/platform/platform.ts';
 
 /** Where this copy of the program runs from. An upgrade may move both. */
 export interface Installation {
@@ -17,65 +19,42 @@ export function thisInstallation(): Installation {
   return { runtime: process.execPath, isElectron: process.versions.electron !== undefined, dist: __dirname };
 }
 
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-/** For text in a Windows batch file. */
-export function batchText(text: string): string {
-  return text.replaceAll('%', '%%');
-}
-
-function binFolder({ home }: Pick<Places, 'home'>, platform: NodeJS.Platform): string {
-  return (platform === 'win32' ? path.win32 : path.posix).join(home, 'bin');
-}
-
 /** The path that schedules and the skill name. It outlives an upgrade. */
-export function launcherPath(places: Pick<Places, 'home'>, platform = process.platform): string {
-  const folder = binFolder(places, platform);
-  return platform === 'win32' ? `${folder}\\session-watchdog.cmd` : `${folder}/session-watchdog`;
+export function launcherPath({ home }: Pick<Places, 'home'>, { paths, scriptEnding } = thisPlatform): string {
+  return paths.join(home, 'bin', `session-watchdog${scriptEnding}`);
 }
 
-/** The path that hooks name. It is a shell script everywhere, as Claude Code runs hooks in Git Bash on Windows. */
-export function hookLauncherPath(places: Pick<Places, 'home'>, platform = process.platform): string {
-  return `${binFolder(places, platform).replaceAll('\\', platform === 'win32' ? '/' : '\\')}/session-watchdog-hook`;
+/** The shell script that hooks name. Settings on Windows may name it too, for Git Bash to run. */
+export function hookLauncherPath({ home }: Pick<Places, 'home'>, { paths } = thisPlatform): string {
+  return paths.join(home, 'bin', 'session-watchdog-hook').replaceAll(paths.sep, '/');
+}
+
+/** What hooks name on Windows. The space has the path quoted on its way to cmd, whatever else it holds. */
+export function hookBatchPath({ home }: Pick<Places, 'home'>, { paths } = thisPlatform): string {
+  return paths.join(home, 'bin', 'session-watchdog hook.cmd');
 }
 
 export function launcherFiles(
   places: Pick<Places, 'home'>,
   from: Installation,
-  platform: NodeJS.Platform,
-): Map<string, string> {
-  const paths = platform === 'win32' ? path.win32 : path.posix;
+  platform: Platform,
+): [string, string][] {
+  const { paths } = platform;
   const [cli, hook] = [paths.join(from.dist, 'cli.cjs'), paths.join(from.dist, 'hook.cjs')];
-  const runtime = shellQuote(from.runtime);
-  const preamble = `#!/bin/sh\nexport SESSION_WATCHDOG_HOME=${shellQuote(places.home)}\n${from.isElectron ? 'export ELECTRON_RUN_AS_NODE=1\n' : ''}`;
-  const windowsLauncher = [
-    '@echo off',
-    'chcp 65001 >nul',
-    'setlocal',
-    `set "SESSION_WATCHDOG_HOME=${batchText(places.home)}"`,
-    ...(from.isElectron ? ['set "ELECTRON_RUN_AS_NODE=1"'] : []),
-    `"${batchText(from.runtime)}" "${batchText(cli)}" %*`,
-    '',
-  ].join('\r\n');
-  return new Map([
-    [
-      launcherPath(places, platform),
-      platform === 'win32' ? windowsLauncher : `${preamble}exec ${runtime} ${shellQuote(cli)} "$@"\n`,
-    ],
-    // A hook whose program has been removed must not disturb the session.
-    [
-      hookLauncherPath(places, platform),
-      `${preamble}[ -x ${runtime} ] && [ -e ${shellQuote(onDisk(hook))} ] || exit 0\nexec ${runtime} ${shellQuote(hook)} "$@"\n`,
-    ],
-    [paths.join(binFolder(places, platform), 'target.json'), `${JSON.stringify([from.runtime, onDisk(cli)])}\n`],
-  ]);
+  const env = { SESSION_WATCHDOG_HOME: places.home, ...(from.isElectron ? { ELECTRON_RUN_AS_NODE: '1' } : {}) };
+  // A hook whose program has been removed must not disturb the session.
+  const hookJob = { argv: [from.runtime, hook], env, onlyWith: [from.runtime, onDisk(hook)] };
+  const files: [string, string][] = [
+    [launcherPath(places, platform), platform.script({ argv: [from.runtime, cli], env })],
+    [hookLauncherPath(places, platform), posix.script(hookJob)],
+    [paths.join(places.home, 'bin', 'target.json'), `${JSON.stringify([from.runtime, onDisk(cli)])}\n`],
+  ];
+  return platform.withoutShell ? [...files, [hookBatchPath(places, platform), platform.script(hookJob)]] : files;
 }
 
 /** Points the launchers at this copy. */
 export function refreshLaunchers(places: Places, from = thisInstallation()): void {
-  for (const [file, text] of launcherFiles(places, from, process.platform)) {
+  for (const [file, text] of launcherFiles(places, from, thisPlatform)) {
     if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) replaceFile(file, text, 0o755);
   }
 }
@@ -89,12 +68,8 @@ export function tryRefreshLaunchers(places: Places): void {
 
 /** What the launchers name that is no longer there. */
 export function missingTargets(places: Places): string[] {
-  const targets = readJsonOrNull(path.join(binFolder(places, process.platform), 'target.json'));
-  const named = [
-    launcherPath(places),
-    hookLauncherPath(places),
-    ...(Array.isArray(targets) ? targets.map(String) : []),
-  ];
+  const targets = readJsonOrNull(thisPlatform.paths.join(places.home, 'bin', 'target.json'));
+  const named = [launcherPath(places), hookLauncherPath(places), ...[targets ?? []].flat().map(String)];
   return named.filter((file) => !fs.existsSync(file));
 }
 

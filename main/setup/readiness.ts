@@ -1,43 +1,65 @@
+import { DEFAULT_AGENT } from '../agents/kinds.ts';
+import { countText, errorText } from '../base/text.ts';
+import { isAfter } from '../base/time.ts';
+import { foldersOf } from '../config/loading.ts';
 import type { Readiness } from '../contract.ts';
-import { specFor } from '../core/drift.ts';
-import { isGone } from '../core/session.ts';
-import { SHOCKS_ALLOWED } from '../core/shock-budget.ts';
-import { countText, errorText } from '../core/text.ts';
-import { clockText } from '../core/time.ts';
+import { type Decision, decide } from '../core/decide.ts';
+import { planMission } from '../core/model/mission-plan.ts';
+import type { Watched } from '../core/model/phases.ts';
+import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
+import { specFor } from '../core/remedies/drift.ts';
+import { isLoop } from '../core/runs/loops.ts';
+import { isGone } from '../core/session/facts.ts';
 import type { Look } from '../engine/engine.ts';
-import { outlookOf } from '../engine/reach.ts';
+import { outlookOf } from '../engine/pager-set.ts';
+import { pagingLine } from '../engine/paging-line.ts';
+import { forecastViews } from '../engine/run-views.ts';
 import { readOutlook } from '../storage/outlook.ts';
+import { linuxDisplay } from '../system/display.ts';
 import { statOrNull } from '../system/files.ts';
-import { HookInstaller } from './hooks.ts';
+import { lastDrills } from './drill-results.ts';
+import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
+import { extensionInstallers, hookInstaller } from './hooks.ts';
 import { missingTargets } from './installation.ts';
 import { type Machine, oldWatchdogTasks, powerSource } from './machine.ts';
+import type { ServiceTrouble } from './probe-services.ts';
+import { runsInReach } from './reach.ts';
 import { type ScheduleStatus, scheduleStatus } from './schedule.ts';
+import { heartbeat, judgeAnswers, pagerBeyondComputer, pagersAnswer } from './service-readiness.ts';
 
-type Finding = Omit<Readiness, 'id'>;
+const PAGES_LISTED = 8;
 
-const ok = (text: string): Finding => ({ status: 'ok', text, fix: null });
-const warn = (text: string, fix: string): Finding => ({ status: 'warn', text, fix });
-const fail = (text: string, fix: string): Finding => ({ status: 'fail', text, fix });
-
-/** The list to read before bed. A probe that cannot tell says so. */
-export async function checkReadiness(look: Look, machine: Machine): Promise<Readiness[]> {
-  const [schedule, power, oldTasks] = await Promise.all([
+/** The list to read before bed. A probe that cannot tell says so. `probed` is what services said just now. */
+export async function checkReadiness(
+  look: Look,
+  machine: Machine,
+  probed: ServiceTrouble[] = [],
+): Promise<Readiness[]> {
+  const [schedule, power, oldTasks, reach] = await Promise.all([
     scheduleStatus(machine),
     onPower(machine),
     noOldTask(machine),
+    runsInReach(look, machine.places),
   ]);
+  const drilled = lastDrills(look, machine.places);
   const findings: Record<string, Finding | null> = {
     transcripts: transcriptsReadable(look),
     session: sessionAtWork(look),
+    forecast: nothingWouldPage(look),
     settings: settingsSound(look, machine),
-    pager: pagerBeyondComputer(look),
+    pager: pagerBeyondComputer(look, drilled),
+    drill: drilled?.status === 'fail' ? null : drilled,
+    'pager-answers': pagersAnswer(look, probed, machine.places),
     'shock-budget': shockBudget(look),
     window: windowOverlaps(look),
     watcher: somethingWatches(look, schedule),
+    popup: popupComesOnTop(machine),
     outlook: watcherSeesAsMuch(look, machine),
     'outside-check': outsideCheck(look, schedule, machine),
-    heartbeat: heartbeat(look),
+    heartbeat: heartbeat(look, probed),
+    judge: judgeAnswers(look),
     hooks: hooksInPlace(look, machine),
+    ...reach,
     spec: specApplies(look),
     power,
     'old-task': oldTasks,
@@ -47,55 +69,61 @@ export async function checkReadiness(look: Look, machine: Machine): Promise<Read
 
 function transcriptsReadable({ surroundings }: Look): Finding {
   const problem = surroundings.problems.find(({ about }) => about === 'transcripts');
-  if (!problem) return ok(`Transcripts are readable in ${surroundings.config.roots.join(', ')}`);
+  if (!problem) return ok(`Transcripts are readable in ${foldersOf(surroundings.config.roots).join(', ')}`);
   return (problem.disabling ? fail : warn)(
     problem.text,
-    'Run Claude Code once, or set projectsPath to where it keeps its projects.',
+    'Run your agent once, or give its transcript folder in the settings.',
+    settingsAt('What to watch'),
   );
 }
 
-function sessionAtWork({ decision: { sessions, mission } }: Look): Finding {
-  const covered = sessions.filter(({ role, facts }) => (mission ? role === 'watched' : !isGone(facts)));
-  const busy = covered.filter(({ status }) => ['working', 'retrying', 'sleeping'].includes(status.state));
-  if (busy.length > 0) return ok(`${countText(busy.length, 'session')} at work`);
-  return warn('No session is at work', 'Give Claude its task before you leave, or the silence will page you.');
+function sessionAtWork({ decision: { runs, mission, now } }: Look): Finding {
+  const isBetweenSessions = (run: Watched): boolean => isLoop(run) && !run.concern && isAfter(run.mayGoOnUntil, now);
+  const covered = runs.filter((run) => (mission ? run.role === 'watched' : !isGone(run.facts) || isLoop(run)));
+  const busy = covered.filter(
+    (run) => ['working', 'retrying', 'sleeping'].includes(run.status.state) || isBetweenSessions(run),
+  );
+  if (busy.length > 0) return ok(`${countText(busy.length, 'run')} at work`);
+  return warn('No run is at work', 'Give the agent its task before you leave, or the silence will page you.');
+}
+
+function nothingWouldPage({ decision }: Look): Finding | null {
+  const tonight = asIfArmed(decision);
+  const pages = forecastViews(tonight);
+  if (pages.length === 0) return tonight.mission?.paging ? ok('As things stand, no run would page') : null;
+  const list = pages.map(({ reason, atUtc }) => `at ${tonight.desktopClock(Date.parse(atUtc))} for ${reason}`);
+  return warn(
+    `As things stand, you would be paged ${list.slice(0, PAGES_LISTED).join('; ')}${list.length > PAGES_LISTED ? '; and more' : ''}`,
+    'Answer it or give it work, close it, or leave it out of the mission.',
+  );
+}
+
+function asIfArmed(decision: Decision): Decision {
+  const { mission, state, facts, policy, now } = decision;
+  if (mission) return decision;
+  const marker = { ...planMission({}, null, policy, now), modifiedAt: now };
+  return decide(state, { ...facts, marker, inputs: [], runner: { ...facts.runner, mode: 'command' } }, policy, now);
 }
 
 function settingsSound({ surroundings: { config } }: Look, { places, platform }: Machine): Finding | null {
   const [problem] = config.problems;
-  if (problem) return warn(problem.text, `Mend it in ${places.config}, or under Settings.`);
-  const isShared = platform !== 'win32' && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
-  const hasSecrets = /"(token|apiKey|topic)":"(?!file:|env:)/.test(JSON.stringify(config.written));
+  if (problem) return warn(problem.text, `Mend it in ${places.config}, or under Settings.`, settingsAt('Waking me'));
+  const isShared = platform.hasFileModes && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
+  const hasSecrets = /"(token|apiKey|topic)":"(?!file:|env:)|:\/\/[^/"]*@/.test(JSON.stringify(config.written));
   return isShared && hasSecrets
-    ? warn('Other users can read the tokens in config.json', `Run: chmod 600 ${places.config}`)
+    ? warn(
+        'Other users can read the tokens in config.json',
+        `Run: chmod 600 ${places.config}`,
+        mend('Make it private', { type: 'protect-config' }),
+      )
     : null;
 }
 
-function pagerBeyondComputer({ surroundings: { pagers, config } }: Look): Finding {
-  const broken = pagers.find((pager) => pager.defect());
-  if (broken)
-    return fail(
-      `${broken.name} cannot page: ${broken.defect()}`,
-      'Mend its settings, then run: session-watchdog drill',
-    );
-  if (pagers.length === 0) {
-    return fail(
-      'No pager reaches beyond this computer',
-      'Add your phone under Settings, or run: session-watchdog setup',
-    );
+function shockBudget({ snapshot: { pagers, shocksLeft }, surroundings }: Look): Finding | null {
+  if (!surroundings.config.settings.wristband) {
+    const button = mend('Switch it on', { type: 'set', path: ['wristband'], value: true });
+    return warn('The wristband is switched off', 'To use it again, set wristband to true.', button);
   }
-  const names = `Pages go to ${pagers.map(({ name }) => name).join(', ')}`;
-  const isButtonLockedOut = config.settings.pagers.some(
-    (pager) => pager.type === 'ntfy' && pager.token && !pager.ackToken,
-  );
-  if (!isButtonLockedOut) return ok(names);
-  return warn(
-    `${names}, but ntfy's Acknowledge button has no token`,
-    'Set ackToken, or let everyone write to the topic that ends in -ack.',
-  );
-}
-
-function shockBudget({ snapshot: { pagers, shocksLeft } }: Look): Finding | null {
   if (!pagers.some(({ shocks }) => shocks)) return null;
   const text = `${shocksLeft} of ${SHOCKS_ALLOWED} shocks are left in the budget`;
   return shocksLeft > 0
@@ -103,16 +131,25 @@ function shockBudget({ snapshot: { pagers, shocksLeft } }: Look): Finding | null
     : fail(text, 'Each comes back 8 hours after it was used. Rely on another pager until then.');
 }
 
-function windowOverlaps({ decision: { mission, policy, now } }: Look): Finding {
-  if (!mission) return warn('No mission is armed', 'Choose "Arm tonight" in the tray, or run: session-watchdog arm');
-  const clock = (time: number): string => clockText(time, now, policy.timeZone);
+function windowOverlaps({ decision: { mission, desktopClock: clock, now }, snapshot }: Look): Finding {
+  if (!mission)
+    return warn(
+      'No mission is armed',
+      'Choose "Arm tonight" in the tray, or run: session-watchdog arm',
+      mend('Arm tonight', { type: 'arm' }),
+    );
+  if (mission.paging && snapshot.snoozedUntilUtc) {
+    const button = mend('Cancel the snooze', { type: 'cancel-snooze' });
+    return warn(pagingLine(snapshot, clock), 'Run: session-watchdog snooze off', button);
+  }
   if (mission.paging)
     return ok(
       `Pages go out from ${mission.paging.start > now ? clock(mission.paging.start) : 'now'} to ${clock(mission.paging.end)}`,
     );
   return fail(
-    'The mission ends before the window opens, so nothing will page',
+    'The mission ends before the paging hours, so nothing will page',
     'Arm for longer, or with "watch from now" (--now).',
+    mend('Arm for the night', { type: 'arm' }),
   );
 }
 
@@ -123,6 +160,14 @@ function somethingWatches({ snapshot: { watcher } }: Look, schedule: ScheduleSta
   return schedule.installed
     ? warn('Only the scheduled check is watching, so there is no popup', fix)
     : fail('Nothing is watching', fix);
+}
+
+function popupComesOnTop({ places }: Machine): Finding | null {
+  if (linuxDisplay(places.env) !== 'wayland') return null;
+  return warn(
+    'On Wayland without XWayland the popup still sounds, but cannot come on top of other windows',
+    'Install or switch on XWayland, then start the tray app again.',
+  );
 }
 
 function watcherSeesAsMuch({ snapshot: { watcher }, surroundings }: Look, { places }: Machine): Finding | null {
@@ -137,14 +182,16 @@ function watcherSeesAsMuch({ snapshot: { watcher }, surroundings }: Look, { plac
 
 function outsideCheck({ surroundings }: Look, schedule: ScheduleStatus, machine: Machine): Finding {
   const install = 'Run: session-watchdog schedule install';
-  if (!schedule.installed) return warn('No outside check: if this app dies, nothing takes over', install);
+  const button = mend('Install the check', { type: 'switch', name: 'schedule', on: true });
+  if (!schedule.installed) return warn('No outside check: if this app dies, nothing takes over', install, button);
   const [missing] = missingTargets(machine.places);
-  if (missing) return fail(`The outside check runs ${missing}, which is gone`, install);
+  if (missing) return fail(`The outside check runs ${missing}, which is gone`, install, button);
   const variable = /"env:([^"]+)"/.exec(JSON.stringify(surroundings.config.written))?.[1];
   if (variable) {
     return fail(
       `The outside check cannot read the secret env:${variable}`,
       'Put it in a file, and write file:PATH in the config.',
+      settingsAt('Waking me'),
     );
   }
   if (schedule.runsLoggedOut) return ok(`The outside check runs from ${schedule.scheduler}`);
@@ -153,46 +200,51 @@ function outsideCheck({ surroundings }: Look, schedule: ScheduleStatus, machine:
   return ok(`The outside check runs from ${schedule.scheduler} while you are logged in; locking the screen is fine`);
 }
 
-function heartbeat({ surroundings, decision }: Look): Finding {
-  const settings = surroundings.config.settings.heartbeat;
-  const { error } = decision.state.heartbeat;
-  if (!settings)
-    return warn(
-      'No heartbeat: if this machine sleeps or goes offline, nobody is told',
-      'Set up heartbeat under Settings.',
-    );
-  if (error) return fail(`The heartbeat is failing: ${error}`, 'Check its address and token under Settings.');
-  if (settings.type === 'healthchecks' && !settings.apiKey) {
-    return warn(
-      'The heartbeat cannot be paused, so it will raise its alarm after each night',
-      'Give it a read-write apiKey.',
-    );
-  }
-  return ok(`A ${settings.type} heartbeat covers sleep, power and network`);
-}
-
-function hooksInPlace({ decision: { mission, policy } }: Look, { places }: Machine): Finding | null {
+function hooksInPlace(
+  { decision: { mission, policy, runs, facts }, surroundings }: Look,
+  { places }: Machine,
+): Finding | null {
+  const answersDialogs =
+    policy.whenAsked === 'decline' || policy.mayAllow || facts.pagers.some(({ choices }) => choices);
   const areNeeded =
-    (mission?.nudge ?? policy.nudge.enabled) || mission?.spec || policy.drift.enabled || policy.stuckTools.enabled;
+    answersDialogs ||
+    (mission?.nudge ?? policy.nudge.enabled) ||
+    mission?.spec ||
+    policy.drift.enabled ||
+    policy.stuckTools.enabled;
   const install = 'Run: session-watchdog hooks install';
+  const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });
   try {
-    const { installed, disabled } = new HookInstaller(places).status();
+    const { installed, disabled, answers } = hookInstaller(places).status();
     const [missing] = missingTargets(places);
-    if (installed && missing) return fail(`The hooks run ${missing}, which is gone`, install);
+    if (installed && missing) return fail(`The hooks run ${missing}, which is gone`, install, button);
+    const isInUse = (id: string): boolean => runs.some(({ facts }) => facts.agent.id === id);
+    const lacking = extensionInstallers(places).find(
+      ({ agent, installer }) => isInUse(agent.id) && !installer.status().installed,
+    );
+    if (areNeeded && lacking)
+      return warn(`Without its extension, nudges and notes do not reach ${lacking.agent.name}`, install, button);
+    if (!surroundings.config.roots.some(({ agent }) => agent === DEFAULT_AGENT)) return null;
+    if (answersDialogs && !answers && !disabled)
+      return warn(
+        'Unless a project has the hook for it, no question or request for permission can be answered',
+        install,
+        button,
+      );
     if (installed && !disabled) return ok('The hooks are installed');
     return areNeeded
-      ? warn('Unless a project has the hooks, notes reach no session, and nudges need tmux', install)
+      ? warn('Unless a project has the hooks, notes reach no session, and nudges need tmux', install, button)
       : null;
   } catch (error) {
     return areNeeded ? warn(errorText(error), 'Mend that file, then install the hooks.') : null;
   }
 }
 
-function specApplies({ decision: { mission, sessions }, surroundings }: Look): Finding | null {
+function specApplies({ decision: { mission, runs }, surroundings }: Look): Finding | null {
   if (!mission?.spec) return null;
   const problem = surroundings.problems.find(({ about }) => about === 'spec');
   if (problem) return warn(problem.text, 'Arm again with a text file as the spec.');
-  if (sessions.some(({ role, facts }) => role === 'watched' && specFor(mission, facts.cwd)))
+  if (runs.some(({ role, facts }) => role === 'watched' && specFor(mission, facts.cwd)))
     return ok(`The work is checked against ${mission.spec}`);
   return warn(
     "The spec is in no watched session's folder, so it applies to none",
@@ -217,7 +269,7 @@ async function onPower(machine: Machine): Promise<Finding> {
 }
 
 async function noOldTask(machine: Machine): Promise<Finding | null> {
-  if (machine.platform !== 'win32') return null;
+  if (!machine.platform.scheduledTasks) return null;
   const tasks = await oldWatchdogTasks(machine);
   if (tasks === null)
     return warn("Cannot tell whether the PowerShell tool's task is still on", 'Look for it in Task Scheduler.');

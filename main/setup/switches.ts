@@ -1,5 +1,5 @@
 import type { Switch, SwitchName } from '../contract.ts';
-import { HookInstaller } from './hooks.ts';
+import { extensionInstallers, hookInstaller, setHooks } from './hooks.ts';
 import { refreshLaunchers } from './installation.ts';
 import { setStartAtLogin, startsAtLogin } from './login.ts';
 import type { Machine } from './machine.ts';
@@ -26,10 +26,12 @@ const SWITCHES: Record<SwitchName, Definition> = {
   },
   hooks: {
     title: 'Claude Code hooks and skill',
-    text: "They carry nudges and notes to a session. This edits Claude's settings, and keeps a backup.",
-    isOn: async ({ places }) => new HookInstaller(places).status().installed,
-    set: async ({ places }, on) =>
-      on ? new HookInstaller(places).install({ skill: true }) : new HookInstaller(places).uninstall(),
+    text: "They carry nudges and notes to a session. This edits Claude's settings, and keeps a backup. pi gets an extension.",
+    isOn: async ({ places }) =>
+      [hookInstaller(places), ...extensionInstallers(places).map(({ installer }) => installer)].every(
+        (one) => one.status().installed,
+      ),
+    set: async ({ places }, on) => setHooks(places, on, { skill: true }),
   },
 };
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
+import { errorCode, listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
 
 // The two folders through which the hook and the engine talk. The hook's bundle holds this file, so it imports little.
 
@@ -70,9 +70,7 @@ export function claimMessages(home: string, sessionId: string, kinds: MessageKin
     try {
       const text = fs.readFileSync(path.join(folder, name), 'utf8').slice(0, room);
       if ([...texts, text].join('\n\n').length > room) break;
-      // Of two hooks that run at once, only one can delete it.
-      fs.unlinkSync(path.join(folder, name));
-      if (Date.now() - Number(at) < LIFE_MS[kind]) texts.push(text);
+      if (withdrawMessage(path.join(folder, name)) && Date.now() - Number(at) < LIFE_MS[kind]) texts.push(text);
     } catch {
       // Another hook has it.
     }
@@ -80,17 +78,27 @@ export function claimMessages(home: string, sessionId: string, kinds: MessageKin
   return texts;
 }
 
-/** False if a hook has claimed it first. */
+/** False if another process has taken it first. */
 export function withdrawMessage(file: string): boolean {
+  // On Windows two processes can both succeed in deleting a file, but only one in creating it.
+  const claim = `${file}.claim`;
+  try {
+    fs.writeFileSync(claim, '', { flag: 'wx' });
+  } catch (error) {
+    // A full disk must not keep a message from being taken back.
+    if (errorCode(error) === 'EEXIST') return false;
+  }
   try {
     fs.unlinkSync(file);
     return true;
   } catch {
     return false;
+  } finally {
+    removeQuietly(claim);
   }
 }
 
-function writeWhole(file: string, text: string): void {
+export function writeWhole(file: string, text: string): void {
   const draft = `${file}.${process.pid}.tmp`;
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   fs.writeFileSync(draft, text, { mode: 0o600 });

@@ -2,32 +2,42 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { type Order, orderSchema } from '../core/inputs.ts';
-import { causeOf, listOrEmpty, readJsonOrNull, removeQuietly } from '../system/files.ts';
+import { MINUTE } from '../base/time.ts';
+import { type Order, orderSchema } from '../core/model/inputs.ts';
+import { causeOf, listOrEmpty, readJsonOrNull, removeQuietly, tryRename } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
+import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
 import { replaceFile } from './text-file.ts';
 
 export type DatedOrder = Order & { at: number };
 
 const letterSchema = z.intersection(orderSchema, z.object({ at: z.number() }));
 
-/** Carries orders to whichever process holds the lock, a file each. */
+const BLANKS = { count: 4, size: 4096 };
+/** The name of an order that was written on a blank says which one. */
+const ON_BLANK = /\.blank-(\d)\.json$/;
+
+/** Carries orders to whichever process holds the lock, a file each. On a full disk it uses blanks made in advance. */
 export class Inbox {
   /** Orders that were obeyed but could not be deleted. */
   private readonly stuck = new Set<string>();
+  private readonly blanks: string[];
+  private stockedAt = 0;
 
-  constructor(private readonly places: Places) {}
+  constructor(private readonly places: Places) {
+    this.blanks = reserveFiles(places, 'order', BLANKS.count);
+  }
 
   /** Returns the file, which is gone once the order has been obeyed. */
   post(order: DatedOrder): string {
-    const fileIn = (folder: string): string => path.join(folder, 'inbox', name);
-    const name = `${order.at}-${randomUUID()}.json`;
-    const { folder, error } = writeSomewhere(this.places, (folder) =>
-      replaceFile(fileIn(folder), JSON.stringify(order)),
-    );
-    if (!folder)
+    const name = `${order.at}-${randomUUID()}`;
+    const content = JSON.stringify(order);
+    const fileIn = (folder: string): string => path.join(folder, 'inbox', `${name}.json`);
+    const { folder, error } = writeSomewhere(this.places, (folder) => replaceFile(fileIn(folder), content));
+    const letter = folder ? fileIn(folder) : this.postOnBlank(name, content);
+    if (!letter)
       throw new Error(`The running watchdog cannot be reached through ${this.places.home}: ${causeOf(error)}`);
-    return fileIn(folder);
+    return letter;
   }
 
   hasMail(): boolean {
@@ -36,15 +46,41 @@ export class Inbox {
 
   /** Call `discard` once what the orders did is saved, so that a crash loses none. */
   collect(): { orders: DatedOrder[]; discard: () => void } {
+    this.stockBlanks();
     const files = this.files();
     const orders = files.flatMap((file) => letterSchema.safeParse(readJsonOrNull(file)).data ?? []);
     const discard = (): void => {
       for (const file of files) {
-        removeQuietly(file);
+        const blank = this.blanks[Number(ON_BLANK.exec(file)?.[1])];
+        if (!blank || !tryRename(file, blank)) removeQuietly(file);
         if (fs.existsSync(file)) this.stuck.add(file);
       }
     };
     return { orders: orders.sort((a, b) => a.at - b.at), discard };
+  }
+
+  private postOnBlank(name: string, content: string): string | null {
+    for (const [index, blank] of this.blanks.entries()) {
+      // Of two senders only one can rename a blank, and the order shows in the inbox only once it is whole.
+      const draft = `${blank}.${name}`;
+      if (!tryRename(blank, draft)) continue;
+      try {
+        const letter = path.join(this.places.home, 'inbox', `${name}.blank-${index}.json`);
+        writeOver(draft, Buffer.from(content), ' ');
+        fs.renameSync(draft, letter);
+        return letter;
+      } catch {
+        tryRename(draft, blank);
+      }
+    }
+    return null;
+  }
+
+  private stockBlanks(): void {
+    if (Math.abs(Date.now() - this.stockedAt) < MINUTE) return;
+    this.stockedAt = Date.now();
+    writeSomewhere(this.places, (folder) => fs.mkdirSync(path.join(folder, 'inbox'), { recursive: true }));
+    keepRoom(this.blanks, BLANKS.size);
   }
 
   private files(): string[] {

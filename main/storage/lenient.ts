@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plainLine } from '../core/text.ts';
+import { plainLine } from '../base/text.ts';
 
 type Schema = z.core.$ZodType;
 type Plain = Record<string, unknown>;

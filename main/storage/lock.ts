@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { SECOND } from '../core/time.ts';
-import { errorCode, listOrEmpty, readJsonOrNull, removeQuietly, statOrNull } from '../system/files.ts';
+import { SECOND } from '../base/time.ts';
+import { errorCode, listOrEmpty, readJsonOrNull, removeQuietly, statOrNull, tryRename } from '../system/files.ts';
 import { pidDomain, pidExists, quickStartToken } from '../system/processes.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 
@@ -10,6 +10,9 @@ const FROZEN_AFTER = 90 * SECOND;
 const BEAT_EVERY = 5 * SECOND;
 /** How long a taker may need to write its name into the file that it has just made. */
 const NAMELESS_FOR = 2 * SECOND;
+
+/** A number and, in a file that was taken over on a full disk, its holder. */
+const FILE_NAME = /^\d+(?:\.([\w-]+))?\.json$/;
 
 const holderSchema = z.object({
   role: z.enum(['tray', 'watch', 'check', 'command']),
@@ -36,6 +39,7 @@ export class Lock {
   constructor(
     private readonly places: Places,
     private readonly role: Role,
+    private readonly name: 'lock' | 'arming' = 'lock',
   ) {}
 
   /** Keeps the lock, or takes it if its holder is gone or frozen. */
@@ -47,7 +51,7 @@ export class Lock {
     if (top && !wasOurs && inUse(top.file)) return 'elsewhere';
 
     const number = (top?.number ?? 0) + 1;
-    const file = this.create(number);
+    const file = this.create(number) ?? (top ? this.takeOver(top.file, number) : null);
     if (file === 'beaten') return 'elsewhere';
     // Where no lock can be written at all, paging twice is better than not paging.
     this.own = { file, number: file ? number : number - 1 };
@@ -87,18 +91,12 @@ export class Lock {
   }
 
   private create(number: number): string | null | 'beaten' {
-    const holder: Holder = {
-      role: this.role,
-      pid: process.pid,
-      startToken: quickStartToken(process.pid),
-      domain: pidDomain(),
-    };
-    const fileIn = (folder: string): string => path.join(folder, 'lock', `${number}.json`);
+    const fileIn = (folder: string): string => path.join(folder, this.name, `${number}.json`);
     let isBeaten = false;
     const { folder } = writeSomewhere(this.places, (folder) => {
       fs.mkdirSync(path.dirname(fileIn(folder)), { recursive: true });
       try {
-        fs.writeFileSync(fileIn(folder), JSON.stringify(holder), { flag: 'wx' });
+        fs.writeFileSync(fileIn(folder), this.identity(), { flag: 'wx' });
       } catch (error) {
         isBeaten = errorCode(error) === 'EEXIST';
         if (isBeaten) return;
@@ -110,21 +108,43 @@ export class Lock {
     return isBeaten ? 'beaten' : folder && fileIn(folder);
   }
 
+  /** A full disk takes no new file, but lets the last one be renamed. That, too, only one taker can do. */
+  private takeOver(last: string, number: number): string | null | 'beaten' {
+    const file = path.join(path.dirname(last), `${number}.${Buffer.from(this.identity()).toString('base64url')}.json`);
+    touch(last, Date.now());
+    if (tryRename(last, file)) return file;
+    touch(last, 0);
+    return statOrNull(last) ? null : 'beaten';
+  }
+
+  private identity(): string {
+    const { pid } = process;
+    const holder: Holder = { role: this.role, pid, startToken: quickStartToken(pid), domain: pidDomain() };
+    return JSON.stringify(holder);
+  }
+
   private entries(): { file: string; number: number }[] {
     return readableFolders(this.places).flatMap((home) =>
-      listOrEmpty(path.join(home, 'lock'))
-        .filter((name) => /^\d+\.json$/.test(name))
-        .map((name) => ({ file: path.join(home, 'lock', name), number: Number.parseInt(name, 10) })),
+      listOrEmpty(path.join(home, this.name))
+        .filter((name) => FILE_NAME.test(name))
+        .map((name) => ({ file: path.join(home, this.name, name), number: Number.parseInt(name, 10) })),
     );
   }
 
   private top(): { file: string; number: number } | undefined {
-    return this.entries().sort((a, b) => b.number - a.number)[0];
+    // A file that was taken over outranks the empty one that a loser makes for a moment.
+    const nameLength = (file: string): number => path.basename(file).length;
+    return this.entries().sort((a, b) => b.number - a.number || nameLength(b.file) - nameLength(a.file))[0];
   }
 }
 
 function readHolder(file: string): Holder | null {
-  return holderSchema.safeParse(readJsonOrNull(file)).data ?? null;
+  const inName = FILE_NAME.exec(path.basename(file))?.[1];
+  try {
+    return holderSchema.parse(inName ? JSON.parse(Buffer.from(inName, 'base64url').toString()) : readJsonOrNull(file));
+  } catch {
+    return null;
+  }
 }
 
 function inUse(file: string): boolean {

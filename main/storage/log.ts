@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Outcome } from '../core/outcome.ts';
-import type { LogEvent } from '../core/pass.ts';
-import type { Problem } from '../core/problem.ts';
-import { DAY } from '../core/time.ts';
+import type { Problem } from '../base/problem.ts';
+import { DAY } from '../base/time.ts';
+import type { LogEvent } from '../core/model/log-events.ts';
+import type { Hold } from '../core/model/why.ts';
+import type { Outcome } from '../core/paging/outcome.ts';
 import { causeOf, listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
 import type { Role } from './lock.ts';
 
@@ -20,6 +21,8 @@ export interface LogLine extends Outcome {
   mission?: string | undefined;
   expiresUtc?: string | undefined;
   inWindow?: boolean | undefined;
+  /** Why the silence rule waits, while it does. */
+  hold?: Hold | undefined;
   events?: LogEvent[] | undefined;
   problems?: string[] | undefined;
 }

@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import type { Marker, MissionPlan } from '../core/marker.ts';
-import type { Problem } from '../core/problem.ts';
-import { errorText } from '../core/text.ts';
-import { utcText } from '../core/time.ts';
+import type { Problem } from '../base/problem.ts';
+import { errorText } from '../base/text.ts';
+import { utcText } from '../base/time.ts';
+import type { Marker, MissionPlan } from '../core/model/mission-plan.ts';
+import { WHEN_IDLE } from '../core/policy.ts';
 import { causeOf, errorCode, removeQuietly, signatureOf, statOrNull } from '../system/files.ts';
-import { text } from './fields.ts';
+import { filePath, text } from './fields.ts';
 import { type Complaint, keyLike, pathText, tidy } from './lenient.ts';
 import { expandPath, type Places } from './places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
@@ -25,11 +26,14 @@ const markerSchema = z.looseObject({
   startedUtc: time.optional(),
   expiresUtc: time.optional(),
   watchNow: z.boolean().optional(),
-  projects: z.array(text).optional(),
+  projects: z.array(filePath).optional(),
+  everyFolder: z.boolean().optional(),
   sessions: z.array(text).optional(),
-  spec: text.optional(),
+  spec: filePath.optional(),
   nudge: z.boolean().optional(),
-  whenIdle: z.enum(['page', 'notify']).optional(),
+  restart: z.boolean().optional(),
+  whenIdle: z.enum(WHEN_IDLE).optional(),
+  budgetUsd: z.number().positive().optional(),
 });
 
 export interface MarkerReading {
@@ -82,8 +86,20 @@ export class MarkerFile {
     try {
       const complaints: Complaint[] = [];
       const written = tidy(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {}, complaints);
-      const { mission, startedUtc, expiresUtc, projects, spec, watchNow, sessions, nudge, whenIdle } =
-        markerSchema.parse(written);
+      const {
+        mission,
+        startedUtc,
+        expiresUtc,
+        projects,
+        everyFolder,
+        spec,
+        watchNow,
+        sessions,
+        nudge,
+        restart,
+        whenIdle,
+        budgetUsd,
+      } = markerSchema.parse(written);
       const marker: Marker = {
         modifiedAt,
         name: mission?.trim() || undefined,
@@ -91,16 +107,19 @@ export class MarkerFile {
         expiresAt: expiresUtc,
         projects: projects?.map((folder) => expandPath(folder, this.places)),
         spec: spec && path.resolve(path.dirname(file), expandPath(spec, this.places)),
+        everyFolder,
         watchNow,
         sessions,
         nudge,
+        restart,
         whenIdle,
+        budgetUsd,
       };
       return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
     } catch (error) {
       // It may only have been caught half written, so the mission keeps its scope.
       return {
-        marker: { ...this.cached?.marker, expiresAt: undefined, modifiedAt },
+        marker: { ...this.cached?.marker, expiresAt: undefined, modifiedAt, isUnreadable: true },
         problems: [{ text: `${name} ${errorText(error)}. It counts as armed.` }],
       };
     }

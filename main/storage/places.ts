@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
+const STICKY = 0o1000;
+
 export type Environment = Record<string, string | undefined>;
 
 /** Where everything is kept. docs/files.md describes each file. */
 export interface Places {
   userHome: string;
   env: Environment;
-  /** Claude Code's folder. */
-  claude: string;
   /** Our own folder. */
   home: string;
   /** Takes the state, lock and inbox while `home` cannot be written. */
@@ -19,18 +19,21 @@ export interface Places {
 }
 
 export function findPlaces(env: Environment = process.env, userHome = os.homedir(), temporary = os.tmpdir()): Places {
-  const moved = (name: string, usual: string): string =>
-    env[name] ? path.resolve(expandPath(env[name], { userHome, env })) : path.join(userHome, usual);
-  const home = moved('SESSION_WATCHDOG_HOME', '.claude-watchdog');
+  const home = movableFolder({ userHome, env }, 'SESSION_WATCHDOG_HOME', '.claude-watchdog');
   const fingerprint = createHash('sha256').update(home).digest('hex').slice(0, 16);
   return {
     userHome,
     env,
-    claude: moved('CLAUDE_CONFIG_DIR', '.claude'),
     home,
     spare: path.join(temporary, `session-watchdog-${fingerprint}`),
     config: path.join(home, 'config.json'),
   };
+}
+
+/** A folder in the user's home, unless a variable moves it. */
+export function movableFolder(places: Pick<Places, 'userHome' | 'env'>, variable: string, usual: string): string {
+  const moved = places.env[variable];
+  return moved ? path.resolve(expandPath(moved, places)) : path.join(places.userHome, usual);
 }
 
 const VARIABLE = /%(\w+)%|\$env:(\w+)|\$\{(\w+)\}|^\$(\w+)/gi;
@@ -90,6 +93,20 @@ export function writeSomewhere(
     }
   }
   return { folder: null, error };
+}
+
+/** Makes our folder, or closes an existing one to other users: it holds tokens and what the agents said. */
+export function makeHomePrivate({ home, userHome }: Places): void {
+  try {
+    fs.mkdirSync(path.dirname(home), { recursive: true });
+    fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+    const { mode } = fs.statSync(home);
+    // A variable may name a folder that is not ours alone, such as the home folder or the temporary one.
+    const isShared = home === userHome || (mode & STICKY) !== 0;
+    if (!isShared && (mode & 0o077) !== 0) fs.chmodSync(home, mode & 0o700);
+  } catch {
+    // The state's own save reports a folder that cannot be written.
+  }
 }
 
 function isOurs(folder: string): boolean {

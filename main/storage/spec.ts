@@ -1,4 +1,4 @@
-import { errorText } from '../core/text.ts';
+import { errorText } from '../base/text.ts';
 import { readTextFile } from './text-file.ts';
 
 const SPEC_LIMIT = 64 * 1024;
@@ -7,7 +7,7 @@ const SPEC_LIMIT = 64 * 1024;
 export function readSpec(file: string): string {
   try {
     const text = readTextFile(file, SPEC_LIMIT);
-    const controls = text.match(/[^\P{Cc}\t\n\f\r]|\uFFFD/gu)?.length ?? 0;
+    const controls = text.match(/[^\P{Cc}\t\n\f\r]/gu)?.length ?? 0;
     if (text.includes('\0') || controls > text.length / 50 || text.startsWith('%PDF'))
       throw new Error('is not a text file');
     if (text.trim() === '') throw new Error('is empty');

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Problem } from '../core/problem.ts';
-import { STATE_VERSION, type State, stateSchema } from '../core/state.ts';
-import { errorText } from '../core/text.ts';
+import type { Problem } from '../base/problem.ts';
+import { errorText } from '../base/text.ts';
+import { STATE_VERSION, type State, stateSchema } from '../core/model/state.ts';
 import { causeOf, removeQuietly, statOrNull } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
+import { StateReserve } from './state-reserve.ts';
 import { FileFault, jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
+import { upgradeState } from './upgrade.ts';
 
 const STATE_LIMIT = 16 * 1024 * 1024;
 const NAME = 'state.json';
@@ -16,34 +18,48 @@ export interface Saved {
 }
 
 export class StateStore {
-  constructor(private readonly places: Places) {}
+  private readonly reserve: StateReserve;
+
+  constructor(private readonly places: Places) {
+    this.reserve = new StateReserve(places, STATE_LIMIT);
+  }
 
   /** With `repair`, a file that is not ours or not whole is set aside. It is never deleted. */
   load({ repair }: { repair: boolean }): { state: State | null; problems: Problem[] } {
-    let newest: State | null = null;
+    const states: State[] = [];
     const problems: Problem[] = [];
     for (const file of readableFolders(this.places).map((folder) => path.join(folder, NAME))) {
       if (!statOrNull(file)) continue;
       try {
-        const state = parseState(readTextFile(file, STATE_LIMIT));
-        if (!newest || state.revision > newest.revision) newest = state;
+        states.push(parseState(readTextFile(file, STATE_LIMIT)));
       } catch (error) {
         problems.push({ text: `${NAME} ${errorText(error)}.${repair ? setAside(file) : ''}` });
       }
     }
+    const [newest = null] = [...states, ...this.reserve.load()].sort((a, b) => b.revision - a.revision);
     return { state: newest, problems };
   }
 
   save(state: State): Saved {
-    const { folder, error } = writeSomewhere(this.places, (folder) =>
-      replaceFile(path.join(folder, NAME), jsonText(state), 0o600),
-    );
-    if (folder === this.places.home) {
-      if (readableFolders(this.places).length > 1) removeQuietly(path.join(this.places.spare, NAME));
+    const content = jsonText(state);
+    const { home, spare } = this.places;
+    let fault: unknown = null;
+    const { folder, error } = writeSomewhere(this.places, (folder) => {
+      try {
+        replaceFile(path.join(folder, NAME), content, 0o600);
+      } catch (error) {
+        if (folder !== home || !this.reserve.save(state)) throw error;
+        fault = error;
+      }
+    });
+    fault ??= error;
+    if (fault === null) {
+      this.reserve.renew(content.length);
+      if (readableFolders(this.places).length > 1) removeQuietly(path.join(spare, NAME));
       return { where: 'home', problem: null };
     }
-    const text = `${NAME} cannot be saved in ${this.places.home}: ${causeOf(error)}. Pages still go out.`;
-    return { where: folder ? 'spare' : 'nowhere', problem: { text } };
+    const text = `${NAME} cannot be saved in ${home}: ${causeOf(fault)}. Pages still go out.`;
+    return { where: folder === home ? 'home' : folder ? 'spare' : 'nowhere', problem: { text } };
   }
 }
 
@@ -52,7 +68,7 @@ function parseState(text: string): State {
   if (typeof json.version === 'number' && json.version > STATE_VERSION) throw new FileFault('is from a later release');
   const parsed = stateSchema.safeParse(json);
   if (!parsed.success) throw new FileFault('is not a state file of this program');
-  return parsed.data;
+  return upgradeState(parsed.data, json);
 }
 
 function setAside(file: string): string {

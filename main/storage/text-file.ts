@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { writeFileSync } from 'atomically';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { causeOf } from '../system/files.ts';
@@ -6,34 +7,21 @@ import { causeOf } from '../system/files.ts';
 /** Its message says what is wrong with the file, and reads well after the file's name. */
 export class FileFault extends Error {}
 
-/** Reads text however it was saved: UTF-8 or UTF-16, with or without a BOM, or a Windows code page. */
+/** Reads UTF-8, or the UTF-16 that a BOM announces. A byte that is neither becomes U+FFFD. */
 export function readTextFile(file: string, limit: number): string {
   try {
     const stats = fs.statSync(file);
     if (!stats.isFile()) throw new FileFault('is not a file');
     if (stats.size > limit) throw new FileFault(`is larger than the limit of ${limit / 1024} KB`);
-    return decode(fs.readFileSync(file));
+    return legacyHookDecode(fs.readFileSync(file));
   } catch (error) {
     throw error instanceof FileFault ? error : new FileFault(`cannot be read: ${causeOf(error)}`);
   }
 }
 
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  if (isBigEndian || (first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
-    const even = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
-    return (isBigEndian ? even.swap16() : even).toString('utf16le').replace(/^\uFEFF+/, '');
-  }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/^\uFEFF+/, '');
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
-}
-
-/** Parses a JSON object as people write it, with comments and trailing commas. */
-export function parseObject(text: string): Record<string, unknown> {
+/** Parses a JSON object as people write it, with comments, trailing commas and invisible NULs or BOMs. */
+export function parseObject(written: string): Record<string, unknown> {
+  const text = written.replace(/[\0\uFEFF]/g, '');
   if (text.trim() === '') throw new FileFault('is empty');
   const errors: ParseError[] = [];
   let value: unknown;
@@ -63,8 +51,8 @@ function explain({ error, offset }: ParseError, text: string): string {
 }
 
 /** Replaces a file in one step, so that a crash leaves the old or the new. A symlink stays one. */
-export function replaceFile(file: string, text: string, mode?: number): void {
-  writeFileSync(file, text, { timeout: 250, ...(mode === undefined ? {} : { mode }) });
+export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
+  writeFileSync(file, content, { timeout: 250, ...(mode === undefined ? {} : { mode }) });
 }
 
 export function jsonText(value: unknown): string {

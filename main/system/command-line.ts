@@ -1,20 +1,24 @@
 import path from 'node:path';
-import { split } from 'shlex';
-import { parseArgsStringToArgv } from 'string-argv';
 import which from 'which';
+import { platform } from './platform/current.ts';
 
 /** Splits as a shell would, expanding nothing. On Windows a backslash is no escape. Null if a quote is left open. */
-export function splitCommand(command: string | string[], platform = process.platform): string[] | null {
+export function splitCommand(command: string | string[]): string[] | null {
   if (Array.isArray(command)) return command;
   try {
-    return platform === 'win32' ? parseArgsStringToArgv(command) : split(command);
+    return platform.splitCommand(command);
   } catch {
     return null;
   }
 }
 
-/** The full path of a program. pipx and the like install into a folder that is often not on the PATH. */
-export function findProgram(name: string, userHome: string, searchPath = ''): string | null {
-  const folders = [searchPath, path.join(userHome, '.local', 'bin')].filter(Boolean);
-  return which.sync(name, { path: folders.join(path.delimiter), nothrow: true });
+/** The full path of a program, which is never taken from the current folder. `which` alone would try that on Windows. */
+export function findProgram(name: string, searchPath: string = process.env.PATH ?? '/usr/bin:/bin'): string | null {
+  const folders = searchPath.split(path.delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'));
+  const candidates = path.isAbsolute(name) ? [name] : folders.map((folder) => path.join(folder, name));
+  for (const candidate of candidates.filter(path.isAbsolute)) {
+    const found = which.sync(candidate, { nothrow: true });
+    if (found) return found;
+  }
+  return null;
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { errorText } from '../core/text.ts';
+import { errorText } from '../base/text.ts';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -61,6 +61,15 @@ export function removeQuietly(file: string): void {
   }
 }
 
+export function tryRename(from: string, to: string): boolean {
+  try {
+    fs.renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Null for a file that is missing, unreadable, too large or not JSON. For our own small files. */
 export function readJsonOrNull(file: string, limit = 1024 * 1024): unknown {
   try {
@@ -68,5 +77,16 @@ export function readJsonOrNull(file: string, limit = 1024 * 1024): unknown {
     return stats.isFile() && stats.size <= limit ? JSON.parse(fs.readFileSync(file, 'utf8')) : null;
   } catch {
     return null;
+  }
+}
+
+/** Whether the disk that holds a folder has next to no room, or can take no more files. */
+export function isDiskFull(folder: string): boolean {
+  try {
+    const { bsize, blocks, bavail, files, ffree } = fs.statfsSync(folder);
+    // Some file systems give zeros for what they do not count.
+    return bavail < Math.min(blocks / 100, 2 ** 20 / bsize) || (files > 0 && ffree === 0);
+  } catch {
+    return false;
   }
 }

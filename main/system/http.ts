@@ -1,6 +1,8 @@
-import type { SendResult } from '../core/inputs.ts';
-import { errorText } from '../core/text.ts';
-import { HOUR, SECOND } from '../core/time.ts';
+import querystring from 'node:querystring';
+import { errorText } from '../base/text.ts';
+import { HOUR, SECOND } from '../base/time.ts';
+import type { SendResult } from '../core/model/inputs.ts';
+import { fetchByAnyRoute, ProxyRefusal } from './proxy.ts';
 
 /** Longer than Node's own 10 s for connecting, so that a dead network shows as "never sent". */
 const TIME_LIMIT = 15 * SECOND;
@@ -12,7 +14,10 @@ export type SendFailure = Exclude<SendResult, { status: 'delivered' }>;
 
 /** A request that did not succeed, and whether trying again could help. */
 export class ServiceError extends Error {
-  constructor(readonly result: SendFailure) {
+  constructor(
+    readonly result: SendFailure,
+    readonly wasAnswered = true,
+  ) {
     super(result.detail);
   }
 }
@@ -25,6 +30,11 @@ export interface Request {
   json?: unknown;
   form?: Record<string, string>;
   timeoutMs?: number;
+  signal?: AbortSignal | undefined;
+  /** Gets each line of a 2xx reply as it arrives. */
+  onLine?: (line: string) => void;
+  /** For a stream: once it has begun, the time limit is on each silence and not on the whole. */
+  longestSilenceMs?: number;
   /** Reads a refusal in the service's own terms, where they differ from HTTP's. */
   refusal?: (reply: Reply) => SendFailure | undefined;
 }
@@ -39,32 +49,53 @@ export interface Reply {
 
 /** One try at one request. Returns a 2xx reply, or throws a `ServiceError` that never holds the address. */
 export async function request(address: string, options: Request = {}): Promise<Reply> {
-  const { timeoutMs = TIME_LIMIT } = options;
+  const { timeoutMs = TIME_LIMIT, longestSilenceMs, signal, onLine } = options;
   const [url, init] = prepare(address, options);
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), timeoutMs);
+  const over = new AbortController();
+  const stop = (): void => over.abort('it was called off');
+  const allow = (limit: number) => setTimeout(() => over.abort(`no answer in ${limit / SECOND} s`), limit);
+  let timer = allow(timeoutMs);
+  let proxyError: unknown;
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
   try {
     // Following a redirect would turn the POST into a GET that succeeds and pages nobody.
-    const response = await fetch(url, { ...init, redirect: 'manual', signal: limit.signal });
-    const text = await readBody(response);
+    const outgoing = { ...init, redirect: 'manual', signal: over.signal } as const;
+    const response = await fetchByAnyRoute(url, outgoing, (error) => (proxyError = error));
+    const text = await readBody(response, (line) => {
+      if (!response.ok) return;
+      if (longestSilenceMs) {
+        clearTimeout(timer);
+        timer = allow(longestSilenceMs);
+      }
+      onLine?.(line);
+    });
     const reply = { status: response.status, text, json: parseJson(text), retryAfterSeconds: retryAfterOf(response) };
     if (response.ok) return reply;
     throw new ServiceError(options.refusal?.(reply) ?? refusalOf(reply));
   } catch (error) {
     if (error instanceof ServiceError) throw error;
-    if (limit.signal.aborted)
-      throw new ServiceError({ status: 'unknown', detail: `no answer in ${timeoutMs / SECOND} s` });
-    throw new ServiceError(connectionFailure(error));
+    if (error instanceof ProxyRefusal) throw new ServiceError({ status: 'retry', detail: error.message });
+    if (over.signal.aborted) throw new ServiceError({ status: 'unknown', detail: over.signal.reason }, false);
+    throw new ServiceError(connectionFailure(error, proxyError), false);
   } finally {
     clearTimeout(timer);
-    limit.abort();
+    signal?.removeEventListener('abort', stop);
+    over.abort();
   }
 }
 
-/** A proxy or a hotel's login page answers 200 too, so the service's own JSON is the proof of delivery. */
-export function jsonOf(reply: Reply): Record<string, unknown> {
-  if (reply.json) return reply.json;
-  throw new ServiceError({ status: 'retry', detail: `the reply (HTTP ${reply.status}) is not JSON` });
+/** A proxy or a hotel's login page answers 200 too, and has words of its own where the service has one of `keys`. */
+export function jsonOf(reply: Pick<Reply, 'status' | 'json'>, ...keys: string[]): Record<string, unknown> {
+  const { json } = reply;
+  if (!json) throw wrongReply(reply, 'JSON');
+  const isForeign = keys.length > 0 && Object.keys(json).length > 0 && !keys.some((key) => key in json);
+  if (isForeign) throw wrongReply(reply, "the service's own");
+  return json;
+}
+
+export function wrongReply({ status }: Pick<Reply, 'status'>, expected: string): ServiceError {
+  return new ServiceError({ status: 'retry', detail: `the reply (HTTP ${status}) is not ${expected}` });
 }
 
 /** Joins a path to a server's address, which people give with or without a trailing slash or the path itself. */
@@ -78,8 +109,9 @@ export function endpoint(server: string, path: string, known = path): string {
 export function describeRefusal({ status, text, json }: Reply): string {
   const said = json ? (json.errors ?? json.description ?? json.error ?? json.message ?? json.msg ?? '') : text;
   const words = typeof said === 'string' ? said : JSON.stringify(said);
+  const isRedirect = status >= 300 && status < 400;
   const hint =
-    status === 401 || status === 403 ? ', not authorised' : status < 400 ? ', a redirect: use the final address' : '';
+    status === 401 || status === 403 ? ', not authorised' : isRedirect ? ', a redirect: use the final address' : '';
   return `HTTP ${status}${hint}${words && !words.trimStart().startsWith('<') ? `: ${words}` : ''}`;
 }
 
@@ -89,16 +121,21 @@ function prepare(address: string, { method, headers, token, json, form }: Reques
   }
   const url = new URL(address);
   const all = { ...headers };
-  if (url.username) {
-    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
-    all.authorization = `Basic ${Buffer.from(credentials).toString('base64')}`;
-    url.username = '';
-    url.password = '';
-  }
+  const login = loginOf(url);
+  if (login) all.authorization = `Basic ${login.basic}`;
+  url.username = '';
+  url.password = '';
   if (token) all.authorization = bearer(token);
   if (json !== undefined) all['content-type'] = 'application/json';
   const body = json !== undefined ? JSON.stringify(json) : form ? new URLSearchParams(form) : null;
   return [url, { method: method ?? (body === null ? 'GET' : 'POST'), headers: all, body }];
+}
+
+/** The `user:password@` of an address, and the value that basic authentication makes of it. */
+export function loginOf({ username, password }: URL): { user: string; password: string; basic: string } | null {
+  if (!username && !password) return null;
+  const login = { user: querystring.unescape(username), password: querystring.unescape(password) };
+  return { ...login, basic: Buffer.from(`${login.user}:${login.password}`).toString('base64') };
 }
 
 /** Some services show their token with the prefix already on. */
@@ -106,17 +143,24 @@ export function bearer(token: string): string {
   return `Bearer ${token.replace(/^Bearer\s+/i, '')}`;
 }
 
-async function readBody(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
+async function readBody(response: Response, onLine: (line: string) => void): Promise<string> {
+  const lines = [''];
   let size = 0;
-  const reader = response.body?.getReader();
-  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
-    size += part.value.length;
+  for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    size += Buffer.byteLength(chunk);
     if (size > REPLY_LIMIT)
       throw new ServiceError({ status: 'unknown', detail: 'the reply is larger than the limit of 1 MB' });
-    chunks.push(part.value);
+    const [rest, ...begun] = chunk.split('\n');
+    let line = `${lines.pop()}${rest}`;
+    for (const next of begun) {
+      lines.push(line);
+      onLine(line);
+      line = next;
+    }
+    lines.push(line);
   }
-  return Buffer.concat(chunks).toString();
+  onLine(lines.at(-1) ?? '');
+  return lines.join('\n');
 }
 
 export function parseJson(text: string): Record<string, unknown> | null {
@@ -146,14 +190,24 @@ export function retryIn(detail: string, seconds: number): SendFailure {
   return { status: 'retry', detail, retryAfterMs: seconds > 0 ? Math.min(Math.ceil(seconds * SECOND), HOUR) : 0 };
 }
 
-function connectionFailure(error: unknown): SendFailure {
-  const cause = (error as { cause?: { code?: string; message?: string; errors?: { code?: string }[] } }).cause;
-  const code = cause?.code ?? cause?.errors?.[0]?.code;
+type FetchError = { cause?: { code?: string; message?: string; errors?: { code?: string }[] } };
+
+function codeOf(error: unknown): string | undefined {
+  const cause = (error as FetchError | undefined)?.cause;
+  return cause?.code ?? cause?.errors?.[0]?.code;
+}
+
+function connectionFailure(error: unknown, proxyError: unknown): SendFailure {
+  const { cause } = error as FetchError;
+  const [code, proxyCode = ''] = [codeOf(error), codeOf(proxyError)];
+  // Where only the proxy leads out, its failure is the one to mend, such as a certificate that is not trusted.
+  const saysWhy = NEVER_CONNECTED.test(proxyCode) || proxyCode.startsWith('HTTP');
+  const orByProxy = saysWhy && proxyCode !== code ? `, nor by the proxy (${proxyCode})` : '';
   if (code === undefined && !cause?.message?.includes('closed')) {
     return { status: 'failed', detail: `the request could not be made: ${cause?.message ?? errorText(error)}` };
   }
   // Several errors mean that each of the host's addresses was tried, and none connected.
   return NEVER_CONNECTED.test(code ?? '') || cause?.errors
-    ? { status: 'retry', detail: `cannot connect (${code})` }
+    ? { status: 'retry', detail: `cannot connect (${code})${orByProxy}` }
     : { status: 'unknown', detail: `the connection broke (${code ?? 'closed'})` };
 }

@@ -2,14 +2,19 @@ import type { JSX } from 'preact';
 import type { Night, Span, View } from '../../main/contract.ts';
 import { TONES, timeText } from '../format.ts';
 
-const MARKS = { page: ['▼', 'page'], ack: ['✓', 'answer'], nudge: ['↻', 'nudge'], note: ['✎', 'note'] } as const;
+const MARKS = {
+  page: ['▼', 'page'],
+  ack: ['✓', 'answer'],
+  nudge: ['↻', 'nudge or restart'],
+  note: ['✎', 'note'],
+} as const;
 const SWATCHES = {
   good: 'working',
   slow: 'waiting, retrying or limited',
   bad: 'failed or stalled',
   asleep: 'sleeping',
   still: 'idle',
-  window: 'paging window',
+  window: 'paging hours',
   gap: 'unwatched',
 };
 const TICK_MINUTES = [1, 5, 15, 30, 60, 120, 240, 720, 1440, 10_080];
@@ -73,7 +78,7 @@ export function NightPlot({ night, view }: { night: Night; view: View }): JSX.El
               {spans.map((span) => (
                 <i
                   key={span.fromUtc}
-                  class={TONES[span.state]}
+                  class={span.isLost && TONES[span.state] === 'still' ? 'slow' : TONES[span.state]}
                   style={place(span)}
                   title={`${span.state}${span.cause ? ` (${span.cause})` : ''}, ${range(span)}`}
                 />
@@ -81,7 +86,7 @@ export function NightPlot({ night, view }: { night: Night; view: View }): JSX.El
             </div>
           </div>
         ))}
-        {night.lanes.length === 0 && <p class="empty">No session took part.</p>}
+        {night.lanes.length === 0 && <p class="empty">No run took part.</p>}
       </div>
       <div class="lane axis" aria-hidden="true">
         <span />

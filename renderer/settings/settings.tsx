@@ -1,27 +1,42 @@
 import type { JSX } from 'preact';
-import type { Field, Preferences, View } from '../../main/contract.ts';
-import { ask, useAnswer } from '../bridge.ts';
+import { useEffect, useRef } from 'preact/hooks';
+import type { SettingsForm, SettingsTab, View } from '../../main/contract.ts';
+import { useAction, useAnswer } from '../bridge.ts';
+import { useDraft } from '../drafts.ts';
 import { Drill } from '../drill.tsx';
-import { Card, ErrorLine, Select } from '../parts.tsx';
+import { Card, ErrorLine, Tabs } from '../parts.tsx';
+import { hasError } from './field.ts';
 import { Fields } from './fields.tsx';
+import { Involvement } from './involvement.tsx';
 import { Switches } from './switches.tsx';
+import { ThisComputer } from './this-computer.tsx';
 
-/** A setting goes in the first section that matches, so a new one shows up without a change here. */
-const SECTIONS: [title: string, keys: RegExp][] = [
-  ['Pagers', /^pagers$/],
-  ['When to page', /^(window|timeZone|when)|^(inactivityThreshold|grace|stall|repage)Minutes$|^maxPages/],
-  ['Pavlok program', /^pavlok/],
-  ['Heartbeat', /^heartbeat$/],
-  ['Before waking you', /^(nudge|judge)$/],
-  ['Work that goes wrong', /^(drift|stuckTools)$/],
-  ['Files', /./],
-];
+const TABS: SettingsTab[] = ['Waking me', 'What it may do', 'What to watch', 'This computer', 'Advanced'];
 
-export function Settings({ view }: { view: View }): JSX.Element {
+/** Controls that are no setting of the config, by the setting whose section they end. */
+const EXTRAS: Record<string, (view: View) => JSX.Element | false> = {
+  wristband: (view) =>
+    view.snapshot.pagers.some(({ name }) => name === 'pavlok') ? (
+      <Drill view={view} target="pavlok" label="Test with a real shock…" />
+    ) : (
+      view.wristband === 'none' && (
+        <p class="quiet">No wristband was found. Install the pavlok program, or add the Pavlok cloud as a pager.</p>
+      )
+    ),
+  // Choosing to revive installs the hooks, so their switch is read again.
+  'nudge.enabled': (view) => <Switches key={view.involvement.chosen} names={['hooks']} />,
+};
+
+interface SettingsProps {
+  view: View;
+  tab: SettingsTab;
+  onTab(tab: SettingsTab): void;
+}
+
+export function Settings({ view, tab, onTab }: SettingsProps): JSX.Element {
   const form = useAnswer({ type: 'settings' }, view.settingsStamp);
-  const sectionOf = ({ path }: Field): string | undefined =>
-    SECTIONS.find(([, keys]) => keys.test(String(path[0])))?.[0];
-  const prefer = (key: keyof Preferences) => (value: string) => ask({ type: 'prefer', preferences: { [key]: value } });
+  const sections = form?.sections ?? [];
+  const flagged = sections.filter(({ fields }) => fields.some(hasError)).map((section) => section.tab);
   return (
     <>
       <div class="hero">
@@ -30,46 +45,54 @@ export function Settings({ view }: { view: View }): JSX.Element {
           <p class="quiet">Each change is saved at once to {form?.file}</p>
         </div>
       </div>
+      <div class="settings-tabs">
+        <Tabs label="Settings" names={TABS} current={tab} flagged={flagged} onChoose={onTab} />
+      </div>
       {form?.notes.map((note) => (
         <ErrorLine key={note} text={note} />
       ))}
-      {SECTIONS.map(([title]) => {
-        const fields = form?.fields.filter((field) => sectionOf(field) === title) ?? [];
-        return (
-          fields.length > 0 && (
-            <Card key={title} title={title}>
-              <Fields fields={fields} view={view} />
-              {title === 'Pavlok program' && <Drill view={view} target="pavlok" label="Test with a real shock…" />}
-            </Card>
-          )
-        );
-      })}
-      <Card title="This computer">
-        <Switches />
-        <div class="fields">
-          <Select
-            label="Theme"
-            value={view.preferences.theme}
-            options={['system', 'light', 'dark']}
-            onChange={prefer('theme')}
-          />
-          <Select
-            label="Clock"
-            value={view.preferences.clock}
-            options={['system', '12-hour', '24-hour']}
-            onChange={prefer('clock')}
-          />
-        </div>
-        <div class="row">
-          <button
-            type="button"
-            disabled={view.snapshot.armed}
-            onClick={() => ask({ type: 'prefer', preferences: { welcomed: false } })}
-          >
-            Run the set-up again
-          </button>
-        </div>
-      </Card>
+      {tab === 'What it may do' && (
+        <Card title="When a run stops">
+          <Involvement view={view} />
+        </Card>
+      )}
+      {sections
+        .filter((section) => section.tab === tab)
+        .map(({ title, text, fields }) => (
+          <Card key={title} title={title}>
+            {text && <p class="quiet">{text}</p>}
+            <Fields fields={fields} view={view} />
+            {fields.map(({ path }) => EXTRAS[path.join('.')]?.(view))}
+          </Card>
+        ))}
+      {tab === 'This computer' && <ThisComputer view={view} />}
+      {form?.removed && <Removed key={form.removed.id} {...form.removed} />}
     </>
+  );
+}
+
+function Removed({ id, name }: NonNullable<SettingsForm['removed']>): JSX.Element | null {
+  const { send, error } = useAction();
+  const [dismissed = 0, dismiss] = useDraft<number>('dismissed-removal');
+  const [offered = 0, offer] = useDraft<number>('offered-removal');
+  const undo = useRef<HTMLButtonElement>(null);
+  // The button that removed it has gone, so this one takes the focus, once.
+  useEffect(() => {
+    if (id <= offered) return;
+    undo.current?.focus();
+    offer(id);
+  }, []);
+  if (id <= dismissed) return null;
+  return (
+    <div class="removed row" role="status">
+      <span>Removed: {name}</span>
+      <button type="button" ref={undo} onClick={() => send({ type: 'undo' })}>
+        Undo
+      </button>
+      <button type="button" class="link far" onClick={() => dismiss(id)}>
+        Dismiss
+      </button>
+      <ErrorLine text={error} />
+    </div>
   );
 }

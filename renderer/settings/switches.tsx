@@ -4,7 +4,7 @@ import type { SwitchName } from '../../main/contract.ts';
 import { useAction, useAnswer } from '../bridge.ts';
 import { Check, ErrorLine } from '../parts.tsx';
 
-export function Switches(): JSX.Element {
+export function Switches({ names }: { names: SwitchName[] }): JSX.Element {
   const { send, error } = useAction();
   const found = useAnswer({ type: 'switches' });
   // The system takes a moment, so a switch shows what was asked until it turns out otherwise.
@@ -15,15 +15,17 @@ export function Switches(): JSX.Element {
   }
   return (
     <>
-      {found?.map(({ name, title, text, on }) => (
-        <Check
-          key={name}
-          label={title}
-          hint={text}
-          checked={asked[name] ?? on}
-          onChange={(wanted) => flip(name, wanted)}
-        />
-      ))}
+      {found
+        ?.filter(({ name }) => names.includes(name))
+        .map(({ name, title, text, on }) => (
+          <Check
+            key={name}
+            label={title}
+            hint={text}
+            checked={asked[name] ?? on}
+            onChange={(wanted) => flip(name, wanted)}
+          />
+        ))}
       <ErrorLine text={error} />
     </>
   );

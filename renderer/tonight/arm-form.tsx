@@ -1,27 +1,53 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { View } from '../../main/contract.ts';
+import type { View, WhenIdle } from '../../main/contract.ts';
 import { ask, useAction } from '../bridge.ts';
-import { Card, Check, ErrorLine } from '../parts.tsx';
+import { useDraft } from '../drafts.ts';
+import { Card, Check, ErrorLine, Row, Select } from '../parts.tsx';
 
+type Choices = Pick<Mission, 'name' | 'watchNow' | 'projects' | 'nudge' | 'restart' | 'whenIdle'> & {
+  hours: string;
+  spec: string;
+  budget: string;
+};
+type Mission = NonNullable<View['snapshot']['mission']>;
+
+/** It sends only what the person has changed, so the rest goes on following the settings, or whoever armed. */
 export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX.Element {
   const { mission } = view.snapshot;
   const { send, error } = useAction();
-  const [form, setForm] = useState({
+  const [changed, setChanged] = useDraft<Partial<Choices>>(`arm ${mission?.startedUtc}`);
+  const [isOpen = false, setOpen] = useDraft<boolean>('arm-details');
+  const form: Choices = {
     name: mission?.name ?? '',
     hours: '',
     watchNow: mission?.watchNow ?? false,
-    projects: mission?.projects ?? [],
+    projects: mission && !mission.everyFolder ? mission.projects : [],
     spec: mission?.spec ?? '',
     nudge: mission?.nudge ?? view.usual.nudge,
+    restart: mission?.restart ?? view.usual.restart,
     whenIdle: mission?.whenIdle ?? view.usual.whenIdle,
-  });
-  const change = (changes: Partial<typeof form>): void => setForm((current) => ({ ...current, ...changes }));
+    budget: view.overridden.includes('budgetUsd') ? String(mission?.budgetUsd) : '',
+    ...changed,
+  };
+  const hasOnlySessions = mission?.projects.length === 0 && !mission.everyFolder;
+  const change = (changes: Partial<Choices>): void => setChanged({ ...changed, ...changes });
 
   async function arm(event: Event): Promise<void> {
     event.preventDefault();
     const hoursLeft = mission ? (Date.parse(mission.expiresUtc) - Date.now()) / 3_600_000 : undefined;
-    if (await send({ type: 'arm', ...form, hours: form.hours === '' ? hoursLeft : Number(form.hours) })) onArmed();
+    const { budget, ...choices } = changed ?? {};
+    const reply = await send({
+      type: 'arm',
+      ...choices,
+      budgetUsd: budget === undefined ? undefined : Number(budget) || null,
+      hours: form.hours === '' ? hoursLeft : Number(form.hours),
+      nudge: changed?.nudge === view.usual.nudge ? null : changed?.nudge,
+      restart: changed?.restart === view.usual.restart ? null : changed?.restart,
+      whenIdle: changed?.whenIdle === view.usual.whenIdle ? null : changed?.whenIdle,
+    });
+    if (!reply) return;
+    setChanged();
+    onArmed();
   }
   async function pick(what: 'folder' | 'file'): Promise<void> {
     const picked = await ask({ type: 'pick', what });
@@ -56,28 +82,54 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
         </div>
         <Check
           label="Watch from now"
-          hint="Page at any hour, not only in the night's window."
+          hint="Page at any hour, not only in the paging hours."
           checked={form.watchNow}
           onChange={(watchNow) => change({ watchNow })}
         />
-        <details>
-          <summary>Folders, spec and nudging</summary>
+        <Select
+          label="When every run has come to rest"
+          value={form.whenIdle}
+          options={view.whenIdleOptions}
+          onChange={(whenIdle) => change({ whenIdle: whenIdle as WhenIdle })}
+        />
+        <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+          <summary>Reviving, budget, folders and spec</summary>
           <Check
-            label="Wake me if everything stops cleanly"
-            checked={form.whenIdle === 'page'}
-            onChange={(on) => change({ whenIdle: on ? 'page' : 'notify' })}
-          />
-          <Check
-            label="Nudge a stopped session before waking me"
-            hint="Needs the hooks, or Claude running in tmux."
+            label="Nudge a stopped run before waking me"
+            hint="Needs the hooks, or tmux."
             checked={form.nudge}
             onChange={(nudge) => change({ nudge })}
           />
+          <Check
+            label="Restart a client that was killed in mid-turn"
+            checked={form.restart}
+            onChange={(restart) => change({ restart })}
+          />
+          <Row id="mission-budget" label="Wake me once when it has spent">
+            <input
+              id="mission-budget"
+              class="number"
+              type="number"
+              min="0.01"
+              step="any"
+              aria-describedby="mission-budget-unit"
+              value={form.budget}
+              placeholder={String(view.usual.budgetUsd ?? '')}
+              onInput={(event) => change({ budget: event.currentTarget.value })}
+              // Folded away, a mistake would keep Arm from working and not say why.
+              onInvalid={(event) => event.currentTarget.closest('details')?.setAttribute('open', '')}
+            />
+            <span id="mission-budget-unit">US dollars</span>
+          </Row>
           <div class="row">
             <button type="button" onClick={() => pick('folder')}>
               Add a folder
             </button>
-            {form.projects.length === 0 && <span class="quiet">Every folder is watched.</span>}
+            {form.projects.length === 0 && (
+              <span class="quiet">
+                {hasOnlySessions ? 'Only the chosen sessions are watched.' : 'Every folder is watched.'}
+              </span>
+            )}
             {form.projects.map((folder) => (
               <Chosen
                 key={folder}
@@ -96,7 +148,6 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
               <span class="quiet">With a spec, the work is checked for drift.</span>
             )}
           </div>
-          <DoneLine command={view.doneCommand} />
         </details>
         <div class="row">
           <button type="submit" class="primary">
@@ -114,21 +165,5 @@ function Chosen({ path, onRemove }: { path: string; onRemove(): void }): JSX.Ele
     <button type="button" class="chip" aria-label={`Remove ${path}`} onClick={onRemove}>
       {path} ×
     </button>
-  );
-}
-
-function DoneLine({ command }: { command: string }): JSX.Element {
-  const [isCopied, setCopied] = useState(false);
-  const text = `When all the work is finished, and only then, run: ${command}`;
-  return (
-    <>
-      <p class="quiet">Paste this into the agent's prompt, so that finishing wakes nobody:</p>
-      <div class="paste">
-        <code>{text}</code>
-        <button type="button" onClick={() => ask({ type: 'copy', text }).then(() => setCopied(true))}>
-          {isCopied ? 'Copied' : 'Copy'}
-        </button>
-      </div>
-    </>
   );
 }

@@ -1,12 +1,15 @@
 // Measures the product beside its baselines, in one run. Linux only. Name parts to run only those: `npm run bench -- check`.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { Resident } from '../../main/engine/resident.ts';
+import { AgentSession, KITS } from '../support/agents.ts';
 import { ago, CLI, Home, pause, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { compareRuns, cpuSeconds, inotifyWatches, median, residentMegabytes, treeMegabytes } from './measure.ts';
+import { benchReport } from './report.ts';
 
 const DAY = 24 * 60;
 const rows = [];
@@ -37,11 +40,48 @@ function history(projects, days = 9) {
   return home;
 }
 
+/** Adds 10,000 old sessions each of Codex, over 200 days, and of pi, in 200 projects. */
+function withOtherAgents(home) {
+  for (let folder = 0; folder < 200; folder++) {
+    const then = new Date(ago((9 + folder) * DAY));
+    const folders = { codex: then.toISOString().slice(0, 10).replaceAll('-', '/'), pi: `--work-p${folder}--` };
+    for (const [agent, below] of Object.entries(folders)) {
+      const { records, root, file } = KITS[agent];
+      for (let session = 0; session < 50; session++) {
+        const id = randomUUID();
+        const text = record.lines(records.header(+then, id, '/work'), records.prompt(+then), records.finish(+then));
+        fs.utimesSync(home.write(path.join(root, below, path.basename(file(id))), text), then, then);
+      }
+    }
+  }
+  return home;
+}
+
+/** A mission whose `claude -p` loop has just run this many sessions, one every 5 seconds. */
+function afterLoop(sessions) {
+  const home = armedHome().arm(sessions / 12 + 5);
+  for (let left = sessions; left > 0; left--) {
+    const at = ago(left / 12);
+    const steps = [1, 2, 3].map((step) => record.step(at + step * 500, `make ${left}-${step}`, 'ok '.repeat(200)));
+    const records = [
+      record.prompt(at, 'Take the next ticket', 'sdk'),
+      steps,
+      record.finish(at + 2000, `Closed ${left}.`),
+    ];
+    const headless = records.flat(2).map((written) => ({ ...written, entrypoint: 'sdk-cli' }));
+    const file = home.append(randomUUID(), [headless, record.closing()], '/work/shop');
+    fs.utimesSync(file, new Date(at + 2000), new Date(at + 2000));
+  }
+  return home;
+}
+
 const cli = (home, ...args) => ({ argv: [process.execPath, CLI, ...args], env: home.env });
 const seconds = (value) => `${value.toFixed(3)} s`;
 const megabytes = (value) => `${Math.round(value)} MB`;
 
 const PARTS = {
+  report: () => benchReport(report, (cleanUp) => cleanUps.push(cleanUp)),
+
   check() {
     const [usual, large] = [history(200), history(2000)];
     const find = { argv: ['/usr/bin/find', usual.path('.claude/projects'), '-name', '*.jsonl', '-printf', '%T@\n'] };
@@ -58,6 +98,31 @@ const PARTS = {
       tenfold.cpu / check.cpu,
       10,
       `${seconds(tenfold.cpu)}, ${megabytes(tenfold.megabytes)}`,
+    );
+  },
+
+  agents() {
+    const home = withOtherAgents(history(200));
+    const roots = Object.values(KITS).map(({ root }) => home.path(root));
+    const find = { argv: ['/usr/bin/find', ...roots, '-name', '*.jsonl', '-printf', '%T@\n'] };
+    const off = { enabled: false };
+    const [neither, switchedOff] = [history(200), history(200).configure({ agents: { codex: off, pi: off } })];
+    const [baseline, all, absent, without] = compareRuns(
+      11,
+      find,
+      ...[home, neither, switchedOff].map((one) => cli(one, 'check')),
+    );
+    report(
+      'check, three agents: CPU / find',
+      all.cpu / baseline.cpu,
+      2,
+      `${seconds(all.cpu)} / ${seconds(baseline.cpu)}`,
+    );
+    report(
+      'check, neither Codex nor pi: CPU / both switched off',
+      absent.cpu / without.cpu,
+      1.05,
+      `${seconds(absent.cpu)} / ${seconds(without.cpu)}`,
     );
   },
 
@@ -81,9 +146,14 @@ const PARTS = {
   },
 
   async watch() {
-    const [busy, empty] = [history(200), armedHome()];
-    const write = (turn) => busy.append(`live${turn % 10}`, [record.reply(Date.now())], `/work/p${turn % 10}`);
-    for (let turn = 0; turn < 10; turn++) write(turn) && busy.register(`live${turn}`, { cwd: `/work/p${turn}` });
+    const [busy, empty] = [withOtherAgents(history(200)), armedHome()];
+    const live = [];
+    for (let turn = 0; turn < 10; turn++) {
+      const agent = Object.keys(KITS)[turn % 3];
+      live.push(await new AgentSession(busy, agent, `live${turn}`, { startedAt: Date.now() }).run());
+    }
+    const write = (turn) => live[turn % 10].write(KITS[live[turn % 10].agent].records.step(Date.now()));
+    for (let turn = 0; turn < 10; turn++) write(turn);
     const [{ pid }, idle] = [await busy.watch(), await empty.watch()];
     const writeFor = async (length) => {
       for (let turn = 0; turn < length; turn++) await pause(1000).then(() => write(turn));
@@ -96,6 +166,20 @@ const PARTS = {
     report('watch: inotify watches', inotifyWatches(pid), 500, '');
     report('watch: memory / an empty home', memory[0] / memory[1], 1.5, memory.map(megabytes).join(' / '));
     report('watch: % of a core', share * 100, 0.5, 'over 180 s, after 60 s');
+  },
+
+  async loop() {
+    const homes = [50, 5000].map(afterLoop);
+    const pids = [];
+    for (const home of homes) pids.push((await home.watch()).pid);
+    await pause(60_000);
+    const before = pids.map(cpuSeconds);
+    await pause(180_000);
+    const [fewCpu, manyCpu] = pids.map((pid, index) => cpuSeconds(pid) - before[index]);
+    const [few, many] = pids.map(residentMegabytes);
+    const work = 'watch, after 5,000 loop sessions / 50';
+    report(`${work}: CPU`, manyCpu / fewCpu, 3, `${seconds(manyCpu)} / ${seconds(fewCpu)} over 180 s, after 60 s`);
+    report(`${work}: memory`, many / few, 1.5, `${megabytes(many)} / ${megabytes(few)}`);
   },
 
   async latency() {

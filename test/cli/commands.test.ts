@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { ago, CLI, Home, until } from '../support/home.ts';
+import { ago, CLI, Home, IS_WINE, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { ntfyServer, pavlokServer, TOKEN } from '../support/services.ts';
 
@@ -49,7 +49,7 @@ describe('arm', () => {
     const { code, out, err } = await home.cli('arm', 'Clear the board', '--hours', '2', '--now');
     expect([code, out]).toEqual([
       0,
-      expect.stringMatching(/Paging starts now and ends at .*covers 1 session.*shop: working/s),
+      expect.stringMatching(/Paging starts now and ends at .*covers 1 run.*shop: working/s),
     ]);
     expect(err).toContain('NOTHING IS WATCHING');
     const { mission, startedUtc, expiresUtc, watchNow } = marker(home);
@@ -134,7 +134,8 @@ describe('done', () => {
   }
   const roles = async (home) => (await home.json('status')).sessions.map(({ id, role }) => `${id} ${role}`).sort();
 
-  it('finishes the session that it is run from', async () => {
+  // Wine's PowerShell lists no processes.
+  it.skipIf(IS_WINE)('finishes the session that it is run from', async () => {
     const home = mission('shop', 'blog');
     const script = `process.stdin.on('data', () => require('child_process').spawn(process.execPath, [${JSON.stringify(CLI)}, 'done'], { stdio: 'inherit' }))`;
     const agent = home.spawn(process.execPath, ['-e', script]);
@@ -174,11 +175,16 @@ describe('drill', () => {
     const { code, out } = await drill.ended;
     expect([code, phone.pages()[0].title, band.stimuli, calls()]).toEqual([
       0,
-      'DRILL: this is a test page',
+      expect.stringMatching(/^DRILL: this is a test page on \S+$/),
       ['vibe 80', 'beep 100'],
       [],
     ]);
-    for (const line of ['ntfy: delivered', 'pavlok: declined (skipped', 'Acknowledged from ntfy.'])
+    for (const line of [
+      'ntfy: delivered',
+      'pavlok: declined (skipped',
+      'Acknowledged from ntfy.',
+      'ok    You answered',
+    ])
       expect(out).toContain(line);
   });
 
@@ -203,5 +209,6 @@ it('demo plays work, outage, page and recovery, and touches nothing real', async
   const calls = home.program('pavlok');
   const { code, out } = await home.cli('demo', '--terminal');
   expect([code, out]).toEqual([0, expect.stringMatching(/shop is working.*Page 1: shop: API overloaded.*Recovered/s)]);
+  expect(out).toMatch(/Disarmed\..* 1 page\./);
   expect([calls(), fs.existsSync(home.places.home), fs.readdirSync(home.path('tmp'))]).toEqual([[], false, []]);
 });

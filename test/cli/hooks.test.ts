@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { leaveMessage } from '../../main/storage/hook-files.ts';
-import { ago, Home, ROOT, until } from '../support/home.ts';
+import { ago, Home, IS_WINDOWS, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
 const SETTINGS = '.claude/settings.json';
+const SKILL = '.claude/skills/session-watchdog/SKILL.md';
 
 function startHook(home, event, fields = {}, { args = [], env } = {}) {
   const input =
@@ -34,7 +35,7 @@ describe('hooks install', () => {
       once,
       [THEIRS],
     ]);
-    expect(home.read('.claude/skills/session-watchdog/SKILL.md')).toMatch(/session-watchdog(\.cmd)?" done/);
+    expect(home.read(SKILL)).toMatch(/^WATCHDOG: DONE$.*session-watchdog(\.cmd)?' done$/ms);
     expect(await home.json('hooks', 'uninstall')).toMatchObject({ installed: false, skill: false });
     expect(JSON.parse(home.read(SETTINGS))).toEqual(THEIRS);
   });
@@ -52,18 +53,41 @@ describe('hooks install', () => {
     },
   );
 
-  it.skipIf(process.platform === 'win32')(
-    'keeps a symlink, and names a command that works without Node on the PATH',
-    async () => {
-      const home = new Home();
-      fs.symlinkSync(home.write('dotfiles/claude.json', {}), home.path(SETTINGS));
-      await home.cli('hooks', 'install', '--no-skill');
-      expect(fs.lstatSync(home.path(SETTINGS)).isSymbolicLink()).toBe(true);
-      const [{ command }] = JSON.parse(home.read('dotfiles/claude.json')).hooks.Stop[0].hooks;
-      await home.spawn('/bin/sh', ['-c', command], { input: '{"session_id":"s","hook_event_name":"Stop"}' }).ended;
-      expect(spooled(home)).toEqual(['s.Stop.json']);
-    },
-  );
+  // Wine makes no symlinks, and Windows has no sh.
+  it.skipIf(IS_WINDOWS)('keeps a symlink, and names a command that works without Node on the PATH', async () => {
+    const home = new Home();
+    fs.symlinkSync(home.write('dotfiles/claude.json', {}), home.path(SETTINGS));
+    await home.cli('hooks', 'install', '--no-skill');
+    expect(fs.lstatSync(home.path(SETTINGS)).isSymbolicLink()).toBe(true);
+    const [{ command }] = JSON.parse(home.read('dotfiles/claude.json')).hooks.Stop[0].hooks;
+    await home.spawn('/bin/sh', ['-c', command], { input: '{"session_id":"s","hook_event_name":"Stop"}' }).ended;
+    expect(spooled(home)).toEqual(['s.Stop.json']);
+  });
+
+  it.skipIf(IS_WINDOWS)("gives the skill a command that keeps the folder's name as text", async () => {
+    const home = new Home();
+    home.env.SESSION_WATCHDOG_HOME = home.path(`it's $(echo >ran) $& {{command}}`);
+    await home.cli('hooks', 'install');
+    const skill = home.read(SKILL);
+    const { out } = await home.spawn('/bin/sh', ['-c', `${/^(.*) done$/m.exec(skill)[1]} --help`]).ended;
+    expect([out, fs.existsSync(home.path('ran'))]).toEqual([expect.stringContaining('Usage'), false]);
+    expect(skill).not.toContain('PowerShell');
+  });
+
+  it('writes no skill from which the client would run the name', async () => {
+    const home = new Home();
+    home.env.SESSION_WATCHDOG_HOME = home.path('a !`make`');
+    expect(await home.cli('hooks', 'install')).toMatchObject({ code: 1, err: expect.stringContaining('--no-skill') });
+    expect([home.read(SETTINGS), home.read(SKILL)]).toEqual(['', '']);
+  });
+
+  it("gives the skill a line that arms the agent's folder without naming it to any shell", async () => {
+    const home = new Home();
+    await home.cli('hooks', 'install');
+    const cwd = path.dirname(home.write('R&D/spec.md', ''));
+    await home.start(['arm', '--project', /--project (.*)/.exec(home.read(SKILL))[1]], { cwd }).ended;
+    expect(JSON.parse(home.read(home.markerPath)).projects).toEqual([cwd]);
+  });
 
   it("goes into a project's local settings", async () => {
     const home = new Home();
@@ -119,13 +143,19 @@ describe('the hook', () => {
     expect(strangers.map(({ out }) => out)).toEqual(['', '', '']);
   });
 
+  it('leaves a note alone that another hook is about to take', async () => {
+    const home = new Home();
+    home.write(`${leaveMessage(home.places.home, 's', 'note', 'Mind the spec.')}.claim`, '');
+    expect((await hook(home, 'PostToolUse')).out).toBe('');
+  });
+
   it('as the rewake entry, carries the nudge of a check, which then pages nobody', async () => {
     const home = new Home().configure({ nudge: { enabled: true, message: 'Go on.' } }).arm();
     home.append('s', [record.step(ago(7)), record.apiError(ago(6))]);
     const waiter = startHook(home, 'StopFailure', {}, { args: ['rewake'] });
     await until(() => spooled(home).includes('s.Rewake.json'));
     expect((await home.json('check')).outcome).toBe('healthy');
-    expect(await waiter.ended).toEqual({ code: 2, out: '', err: 'Go on.' });
+    expect(await waiter.ended).toEqual({ code: 2, out: '', err: expect.stringMatching(/approves nothing\. Go on\.$/) });
   });
 
   it('as the rewake entry, leaves quietly when the session moves on', async () => {

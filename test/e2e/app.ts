@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { _electron } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
-import { pause, ROOT, until } from '../support/home.ts';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { Home, pause, ROOT, until } from '../support/home.ts';
 
 const require = createRequire(import.meta.url);
 const SHOTS = path.join(ROOT, 'test-results');
@@ -31,7 +31,10 @@ export function shotPath(name) {
 }
 
 /** The real app, on an X desktop whose first tray icon is at (16, 16). */
-export async function launch(home, { args = [], preferences = { welcomed: true }, app: appPath } = {}) {
+export async function launch(
+  home,
+  { args = [], preferences = { welcomed: true }, app: appPath, cleanUp = onTestFinished } = {},
+) {
   if (preferences) home.write('.claude-watchdog/desktop/preferences.json', preferences);
   const electron = await _electron.launch({
     executablePath: require('electron'),
@@ -41,7 +44,7 @@ export async function launch(home, { args = [], preferences = { welcomed: true }
   });
   const child = electron.process();
   const exited = new Promise((resolve) => child.once('exit', resolve));
-  onTestFinished(async () => {
+  cleanUp(async () => {
     child.kill('SIGKILL');
     await exited;
   });
@@ -67,7 +70,7 @@ export function openTrayMenu() {
           .map((line) => line.split('=')),
       ),
     );
-    return boxes.find(({ X, Y, WIDTH, HEIGHT }) => X < 40 && Y < 40 && WIDTH < 700 && HEIGHT > 80);
+    return boxes.find(({ X, Y, WIDTH, HEIGHT }) => X < 40 && Y < 40 && WIDTH < 800 && HEIGHT > 80);
   };
   return until(async () => {
     xdotool('mousemove', 16, 16, 'click', 3);
@@ -92,4 +95,58 @@ export async function expectAccessible(page) {
   await page.evaluate(fs.readFileSync(require.resolve('axe-core'), 'utf8'));
   const { violations } = await page.evaluate('axe.run()');
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+}
+
+/** One app for all the tests of a file, as a launch takes seconds. `prepare` is given the home before it starts. */
+export function sharedApp(prepare = () => {}) {
+  const shared = {};
+  const cleanUps = [];
+  const cleanUp = (step) => cleanUps.unshift(step);
+  beforeAll(async () => {
+    shared.home = new Home(cleanUp).configure();
+    prepare(shared.home);
+    shared.app = await launch(shared.home, { cleanUp });
+    /** Closes the window as a person would, and opens it again. */
+    shared.reopen = async () => {
+      const closed = shared.app.find('index').waitForEvent('close');
+      await shared.app.electron.evaluate(({ BrowserWindow }) => {
+        const window = BrowserWindow.getAllWindows().find((open) => open.isResizable());
+        return new Promise((resolve) => window.once('closed', resolve).close());
+      });
+      await closed;
+      await shared.app.electron.evaluate(({ app }) => app.emit('activate'));
+      return shared.app.window();
+    };
+  });
+  afterAll(async () => {
+    for (const step of cleanUps) await step();
+  });
+  return shared;
+}
+
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+
+/** The text of whatever has the keyboard's focus. */
+export const focused = (page) =>
+  page.evaluate('document.activeElement === document.body ? null : document.activeElement.textContent');
+
+/** Checks the screen with axe, and for anything that spills sideways: in both themes, and at the smallest size. */
+export async function inspect(page, name) {
+  const usual = await page.evaluate('({ width: innerWidth, height: innerHeight })');
+  const looks = [
+    ['small', 'light', { width: 560, height: 440 }],
+    ['light', 'light', usual],
+    ['dark', 'dark', usual],
+  ];
+  for (const [look, theme, size] of looks) {
+    await page.setViewportSize(size);
+    await page.evaluate(`watchdog.ask({ type: 'prefer', preferences: { theme: '${theme}' } })`);
+    await page.waitForFunction(`matchMedia('(prefers-color-scheme: ${theme})').matches`);
+    if (look !== 'light') await expectAccessible(page);
+    expect(await page.evaluate('document.documentElement.scrollWidth <= document.documentElement.clientWidth')).toBe(
+      true,
+    );
+    await page.evaluate('scrollTo(0, 0)');
+    await page.screenshot({ path: shotPath(`${name}-${look}`), fullPage: true });
+  }
 }

@@ -6,7 +6,7 @@ import * as record from '../support/records.ts';
 import { launch } from './app.ts';
 
 // `.ci/run` makes these.
-const { INSTALLED_COMMANDS, PACKAGED_APP, PACKAGED_NODE_OPTIONS } = process.env;
+const { INSTALLED_COMMANDS, PACKAGED_APP } = process.env;
 
 function outage() {
   const home = new Home().configure({ pagers: [{ type: 'command', command: 'phone' }] }).arm();
@@ -40,8 +40,7 @@ describe.runIf(PACKAGED_APP)('the packaged app', () => {
   it('has a command line and hooks that need no Node', async () => {
     const { home, pages } = outage();
     home.lend('dirname', 'readlink');
-    const env = { NODE_OPTIONS: PACKAGED_NODE_OPTIONS };
-    const run = (...args) => home.spawn(path.join(PACKAGED_APP, 'resources/bin/session-watchdog'), args, { env }).ended;
+    const run = (...args) => home.spawn(path.join(PACKAGED_APP, 'resources/bin/session-watchdog'), args).ended;
     expect([(await run('check')).out, pages().length]).toEqual([expect.stringMatching(/^paged: shop/), 1]);
 
     expect((await run('hooks', 'install')).out).toContain('The agent skill is installed');

@@ -67,7 +67,7 @@ describe('the popup', () => {
   it('stays on top, ignores keys meant for another window, and works by keyboard once chosen', async () => {
     const home = new Home().configure().arm(10);
     const app = await launch(home);
-    await (await app.window()).getByRole('heading', { name: 'Sessions' }).waitFor();
+    await (await app.window()).getByRole('heading', { name: 'Runs' }).waitFor();
     home.append('shop', [record.step(ago(10)), record.apiError(ago(9))]);
     await until(() => xdotool('key', 'Return', 'space') === '' && app.find('popup'));
     const popup = await app.popup();
@@ -94,7 +94,7 @@ describe('the popup', () => {
     const page = await app.window();
     await page.getByRole('button', { name: 'Send a test page' }).click();
     await acknowledge(await app.popup());
-    await page.getByText('Acknowledged from this computer.').waitFor();
+    await page.getByText('No pager is set up, so the test reached only this computer').waitFor();
     expect((await home.json('status')).faults).toMatchObject([{ acknowledged: false }]);
   });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { maskSecrets } from '../../main/core/masking.ts';
+import { maskSecrets } from '../../main/base/masking.ts';
 import { askJudge, judgeSettings } from '../../main/judges/kinds.ts';
 import { driftQuestion } from '../../main/judges/questions/drift.ts';
 import { itemQuestion } from '../../main/judges/questions/item.ts';
@@ -130,11 +130,24 @@ it.each([
   ['DB_PASS=hunter2 AZURE_OPENAI_KEY=hunter2', 'hunter2'],
   ['curl -u admin:hunter2 -H "Authorization: token hunter2hunter2"', 'hunter2'],
   ['mysql --password hunter2', 'hunter2'],
+  ['**Password:** `open sesame`', 'sesame'],
+  ['- **Password**: hunter2', 'hunter2'],
+  ['`DB_PASSWORD`: `hunter2`', 'hunter2'],
+  ['API key: hunter2', 'hunter2'],
+  ['with Bearer abcdefgh.ijkl', 'ijkl'],
+  ['with Basic YWRtaW46aHVudGVyMg==', 'YWRt'],
   ['-----BEGIN RSA PRIVATE KEY-----\nMIIEow', 'MIIEow'],
 ])('masks %s', (text, secret) => {
   expect(maskSecrets(text)).toContain('[masked]');
   expect(maskSecrets(text)).not.toContain(secret);
 });
+
+it.each(['Added basic validation, and basic pagination.', 'Basic Authentication works', 'Bearer authentication'])(
+  'leaves %j',
+  (text) => {
+    expect(maskSecrets(text)).toBe(text);
+  },
+);
 
 describe('check', () => {
   function cleanStop(script, env) {
@@ -166,7 +179,8 @@ describe('check', () => {
 
   it('leaves the rules in charge when the judge talks nonsense', async () => {
     const { home } = cleanStop('console.log("42")');
-    expect((await home.json('check')).outcome).toBe('healthy');
+    // By its wording, the turn ended with a question.
+    expect((await home.json('check')).outcome).toBe('paged');
     expect((await home.json('status')).problems).toEqual([
       expect.stringMatching(/^The judge failed: .* The rules are in charge\.$/),
     ]);

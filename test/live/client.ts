@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { onTestFailed, onTestFinished } from 'vitest';
-import { Home, pause, until } from '../support/home.ts';
+import { Home, IS_WINDOWS, pause, until } from '../support/home.ts';
 
 const KEY = 'sk-ant-made-up-key-for-the-mock-api-0000';
 export const SECONDS = 1 / 60;
@@ -21,13 +21,13 @@ export function liveHome(api, settings) {
   home.project = home.path('shop');
   fs.mkdirSync(home.project);
   home.lend('bash', 'tmux', 'sleep', 'rm', 'cat', 'env', 'mkdir', 'grep', 'sed', 'head', 'cut');
-  fs.symlinkSync(process.env.CLAUDE_TEST_BIN, home.path('bin/claude'));
+  if (!IS_WINDOWS) fs.symlinkSync(process.env.CLAUDE_TEST_BIN, home.path('bin/claude'));
   Object.assign(home.env, {
     ANTHROPIC_BASE_URL: api.url,
     ANTHROPIC_API_KEY: KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_MAX_RETRIES: '1',
-    SHELL: home.path('bin/bash'),
+    ...(!IS_WINDOWS && { SHELL: home.path('bin/bash') }),
     LANG: 'C.UTF-8',
     TERM: 'xterm-256color',
   });
@@ -43,7 +43,7 @@ export function liveHome(api, settings) {
 }
 
 /** Starts the interactive client in a private tmux server, and gives it its task. */
-export async function startClient(home) {
+export async function startClient(home, flags = '') {
   const tmux = (...args) =>
     execFileSync('tmux', ['-S', home.path('tmux.sock'), ...args], { env: home.env, encoding: 'utf8' });
   const screen = () => tmux('capture-pane', '-p');
@@ -64,7 +64,7 @@ export async function startClient(home) {
     await pause(1000);
   });
 
-  tmux('send-keys', 'claude', 'Enter');
+  tmux('send-keys', `claude ${flags}`, 'Enter');
   await until(() => entry()?.status && screen().includes('❯'), 60_000);
   await pause(1500);
   // The offer of auto mode.

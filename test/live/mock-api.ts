@@ -3,11 +3,21 @@ import { serve } from '../support/services.ts';
 let serial = 0;
 
 export const says = (text) => ({ type: 'text', text });
-export const runs = (command, input = {}) => ({
-  type: 'tool_use',
-  id: `toolu_${++serial}`,
-  name: 'Bash',
-  input: { command, ...input },
+export const calls = (name, input) => ({ type: 'tool_use', id: `toolu_${++serial}`, name, input });
+export const runs = (command, input = {}) => calls('Bash', { command, ...input });
+export const asks = (question, ...labels) => ({
+  ...runs(),
+  name: 'AskUserQuestion',
+  input: {
+    questions: [
+      {
+        question,
+        header: 'Choice',
+        multiSelect: false,
+        options: labels.map((label) => ({ label, description: label })),
+      },
+    ],
+  },
 });
 export const OUTAGE = 'outage';
 
@@ -44,7 +54,7 @@ function stream(blocks, model) {
 }
 
 /**
- * A Messages API on loopback. `script(text, index)` gets each request of the session itself, and returns the reply's
+ * A Messages API on loopback. `script(text, index, request)` gets each request of the session itself, and returns the reply's
  * blocks or OUTAGE. `aside(text)` answers requests without tools, such as a judge's or one for a title.
  */
 export async function mockApi(script, aside = () => 'A title') {
@@ -54,7 +64,7 @@ export async function mockApi(script, aside = () => 'A title') {
     if (!json?.messages) return [404, {}];
     const text = JSON.stringify(json.messages);
     if (!json.tools?.length) return stream([says(aside(text))], json.model);
-    const reply = await script(text, asked.push(text) - 1);
+    const reply = await script(text, asked.push(text) - 1, json);
     return reply === OUTAGE
       ? [500, { type: 'error', error: { type: 'api_error', message: 'Internal server error' } }]
       : stream(reply, json.model);

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { findPlainDrift } from '../../main/core/drift-rules.ts';
-import { resetTimeIn } from '../../main/sessions/claude/limit-reset.ts';
-import { claudeReader } from '../../main/sessions/claude/reader.ts';
-import { parseRecord } from '../../main/sessions/claude/records.ts';
+import { claude } from '../../main/agents/claude/agent.ts';
+import { createParser } from '../../main/agents/claude/records.ts';
+import { resetTimeIn } from '../../main/agents/limit-reset.ts';
+import { findPlainDrift } from '../../main/core/remedies/drift-rules.ts';
 import { readConversation } from '../../main/sessions/conversation.ts';
 import { Home } from '../support/home.ts';
 import { apiError } from '../support/records.ts';
@@ -67,7 +67,8 @@ describe('public transcripts, a minute after their last record', () => {
       text.replace(ISO_TIME, (time) => new Date(Date.parse(time) + shift).toISOString()),
     );
     const { sessions, problems } = await home.json('status');
-    const state = EXPECTED[path.basename(file, '.jsonl')] ?? expect.any(String);
+    const state = EXPECTED[path.basename(file, '.jsonl')];
+    expect(state, 'its entry in EXPECTED').toBeDefined();
     expect([sessions.map((session) => session.state), problems]).toEqual([[state], []]);
   });
 });
@@ -75,7 +76,7 @@ describe('public transcripts, a minute after their last record', () => {
 const [, ...limits] = fs.readFileSync(path.join(SHARED, 'limit-messages.tsv'), 'utf8').trim().split('\n');
 
 it.each(limits.map((row) => row.split('\t')))('the limit message "%s"', (text, written, reset) => {
-  expect(parseRecord(apiError(Date.parse(written), text, {})).events[0].failure.limit).not.toBeNull();
+  expect(createParser()(apiError(Date.parse(written), text, {})).events[0].failure.limit).not.toBeNull();
   expect(resetTimeIn(text, Date.parse(written), 'America/Chicago')).toBe(Date.parse(reset) || null);
 });
 
@@ -83,9 +84,7 @@ it('the drift rules stay quiet on every recorded and public transcript', async (
   const files = fs
     .readdirSync(SHARED, { recursive: true })
     .filter((file) => file.endsWith('.jsonl') && !file.endsWith('hooks.jsonl'));
-  const conversations = await Promise.all(
-    files.map((file) => readConversation(path.join(SHARED, file), claudeReader, 200)),
-  );
+  const conversations = await Promise.all(files.map((file) => readConversation(path.join(SHARED, file), claude, 200)));
   expect(conversations.flatMap(({ turns }) => turns).length).toBeGreaterThan(100);
   expect(conversations.flatMap(({ turns }) => findPlainDrift(turns, 200))).toEqual([]);
 });

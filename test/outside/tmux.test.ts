@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { claude } from '../../main/agents/claude/agent.ts';
 import { pasteLine, pressEscape } from '../../main/remedies/tmux.ts';
 import { Home, pause, until } from '../support/home.ts';
 
@@ -25,12 +26,14 @@ async function pane(screen = '❯ ') {
   };
 }
 
+const aim = (session, freshClient = () => session.client) => ({ session, agent: claude, freshClient });
+
 describe('a tmux nudge', () => {
   it('clears the draft, pastes, and presses Enter once', async () => {
     const { client, session, typed } = await pane();
-    await pasteLine({ client }, () => client, '-go on;\nplease;');
+    await pasteLine(aim({ client }), '-go on;\nplease;');
     expect(await typed()).toBe('\x15\x1b[200~-go on; please; \x1b[201~\r');
-    await pressEscape(session, () => ({ ...client, status: 'busy' }));
+    await pressEscape(aim(session, () => ({ ...client, status: 'busy' })));
     expect((await typed()).at(-1)).toBe('\x1b');
   });
 
@@ -46,19 +49,19 @@ describe('a tmux nudge', () => {
   ])('sends no key when %s', async (_, change, why) => {
     const target = await pane();
     await change(target);
-    await expect(pasteLine(target.session, () => target.client, 'go on')).rejects.toThrow(why);
+    await expect(pasteLine(aim(target.session), 'go on')).rejects.toThrow(why);
     expect([await target.typed(), target.tmux('capture-pane', '-p').includes('go on')]).toEqual(['', false]);
   });
 
   it('sends no key at a menu that the registry does not know of', async () => {
-    const { client, session, typed } = await pane('❯ 1. Yes');
-    await expect(pasteLine(session, () => client, 'go on')).rejects.toThrow('menu');
+    const { session, typed } = await pane('❯ 1. Yes');
+    await expect(pasteLine(aim(session), 'go on')).rejects.toThrow('menu');
     expect(await typed()).toBe('');
   });
 
   it("sends no key to another server's pane of the same id", async () => {
     const [ours, theirs] = [await pane(), await pane()];
-    await expect(pasteLine({ ...theirs.session, client: ours.client }, () => ours.client, 'go on')).rejects.toThrow(
+    await expect(pasteLine(aim({ ...theirs.session, client: ours.client }), 'go on')).rejects.toThrow(
       'another process',
     );
     expect([await ours.typed(), await theirs.typed()]).toEqual(['', '']);
@@ -67,9 +70,12 @@ describe('a tmux nudge', () => {
   it('holds back Enter if a dialog opens after the paste', async () => {
     const { client, session, typed } = await pane();
     const statuses = ['idle', 'waiting'];
-    await expect(pasteLine(session, () => ({ ...client, status: statuses.shift() }), 'go on')).rejects.toThrow(
-      'its state has changed',
-    );
+    await expect(
+      pasteLine(
+        aim(session, () => ({ ...client, status: statuses.shift() })),
+        'go on',
+      ),
+    ).rejects.toThrow('its state has changed');
     expect(await typed()).not.toContain('\r');
   });
 });

@@ -1,57 +1,25 @@
+import os from 'node:os';
 import { describe, expect, it, vi } from 'vitest';
-import { createChain } from '../../main/pagers/chain.ts';
-import { createHeartbeat } from '../../main/pagers/heartbeat.ts';
 import { failureOfRun } from '../../main/pagers/pager.ts';
-import { settingsSchema } from '../../main/storage/settings.ts';
 import { Home, until } from '../support/home.ts';
+import { connect, MISSION, PAGE, pagerFor, SETTINGS } from '../support/pagers.ts';
 import * as services from '../support/services.ts';
 
 const { serve, TOKEN } = services;
-const MISSION = '<!channel> @everyone $(x) *é* & ünï';
-const PAGE = {
-  kind: 'page',
-  reason: 'shop: API overloaded since 01:50',
-  mission: MISSION,
-  timeUtc: '2026-06-11T01:55:00.000Z',
-  incidentId: 'now-1',
-  sessions: [],
-};
-
-function pagerFor(settings, home = new Home()) {
-  const [pager] = createChain(settingsSchema.parse({ pagers: [settings] }), home.places, true);
-  const send = (message = PAGE, sending = {}) =>
-    pager.send(message, { signal: new AbortController().signal, mayShock: true, note() {}, ...sending });
-  return { ...pager, send };
-}
-
-const SETTINGS = {
-  ntfy: (url) => ({ type: 'ntfy', url, topic: 'night', token: TOKEN, ackToken: TOKEN }),
-  pushover: (url) => ({ type: 'pushover', url, token: TOKEN, user: 'user-key' }),
-  telegram: (url) => ({ type: 'telegram', url, token: TOKEN, chatId: '42' }),
-  slack: (url) => ({ type: 'webhook', format: 'slack', url: `${url}/services/${TOKEN}` }),
-  discord: (url) => ({ type: 'webhook', format: 'discord', url: `${url}/api/webhooks/1/${TOKEN}` }),
-  pavlok: (url) => ({ type: 'pavlok-cloud', url, token: TOKEN, pauseSeconds: 0 }),
-  alertmanager: (url) => ({ type: 'alertmanager', url, token: TOKEN }),
-};
-
-const SERVERS = {
-  ntfy: services.ntfyServer,
-  pushover: services.pushoverServer,
-  telegram: services.telegramServer,
-  slack: services.slackServer,
-  discord: services.discordServer,
-};
-
-async function connect(name) {
-  const service = await SERVERS[name]({ token: TOKEN });
-  return { service, pager: pagerFor(SETTINGS[name](service.url)) };
-}
 
 describe.each(['ntfy', 'pushover', 'telegram', 'slack', 'discord'])('%s', (name) => {
   it('delivers a hostile name as text', async () => {
     const { service, pager } = await connect(name);
     expect((await pager.send()).status).toBe('delivered');
     expect(service.texts()).toEqual([expect.stringContaining(`${PAGE.reason}\nMission: ${MISSION}`)]);
+  });
+
+  it('says which machine sent it', async () => {
+    const { service, pager } = await connect(name);
+    await pager.send();
+    expect(service.requests.map(({ json, form }) => JSON.stringify(json ?? form)).join()).toContain(
+      ` on ${os.hostname()}`,
+    );
   });
 
   it("keeps within the service's size limits", async () => {
@@ -63,14 +31,14 @@ describe.each(['ntfy', 'pushover', 'telegram', 'slack', 'discord'])('%s', (name)
 
 describe.each(['ntfy', 'pushover', 'telegram'])('Acknowledge on %s', (name) => {
   it('counts for this incident only', async () => {
-    const { service, pager } = await connect(name);
+    const { service, pager } = await connect(name, { burst: 200 });
     await pager.send({ ...PAGE, incidentId: 'earlier-1' });
     const { receipt } = await pager.send();
-    const ringing = { alarmId: 'now-1', receipts: receipt ? [receipt] : [] };
+    const receipts = receipt ? [receipt] : [];
     for (let press = 0; press < 120; press++) await service.press(service.pages()[0]);
-    expect(await pager.poll(ringing)).toBe(false);
+    expect(await pager.poll(receipts)).toBe(false);
     await service.press();
-    expect(await pager.poll(ringing)).toBe(true);
+    expect(await pager.poll(receipts)).toBe(true);
   });
 
   it('is not offered on a quiet message', async () => {
@@ -86,6 +54,19 @@ describe.each(Object.keys(SETTINGS))('when %s misbehaves', (name) => {
   it('a wrong token is final, and is not repeated even if the server quotes it', async () => {
     const result = await against(() => [401, { error: `unknown token ${TOKEN}` }]);
     expect(result).toEqual({ status: 'failed', detail: 'HTTP 401, not authorised: unknown token [secret]' });
+  });
+
+  it.each([
+    ['a name and password', 'me:p%40ss%22word', 'me:p@ss"word', 'p@ss'],
+    ['a password with a bare percent sign', 'me:100%sure', 'me:100%sure', 'sure'],
+    ['a password alone', ':hunter22', ':hunter22', 'hunter'],
+    ['a name alone', 'hunter22', 'hunter22:', 'hunter'],
+  ])('%s in its address is not repeated in any form', async (_, written, login, telltale) => {
+    const basic = btoa(login);
+    const { url } = await serve(() => [401, { errors: [login, encodeURIComponent(login), `Basic ${basic}`] }]);
+    const { detail } = await pagerFor(SETTINGS[name](url.replace('//', `//${written}@`))).send();
+    expect(detail).toMatch(/^HTTP 401, not authorised: .*Basic \[secret\]/);
+    for (const part of [telltale, encodeURIComponent(telltale), basic.slice(0, 8)]) expect(detail).not.toContain(part);
   });
 
   it('a 500 is worth retrying', async () => {
@@ -121,6 +102,44 @@ describe.each(Object.keys(SETTINGS))('when %s misbehaves', (name) => {
   });
 });
 
+describe.each(['ntfy', 'pushover', 'telegram', 'alertmanager'])('a login page in place of %s', (name) => {
+  it.each(['<html>Hotel Wi-Fi</html>', '{"error":"Log in"}'])(
+    'such as %s is named by a poll and by a probe',
+    async (page) => {
+      const pager = pagerFor(SETTINGS[name]((await serve(() => [200, page])).url));
+      const named = { status: 'retry', detail: expect.stringContaining('is not') };
+      expect([await pager.poll(['r0']), await pager.probe()]).toEqual([named, named]);
+    },
+  );
+
+  it('is told from the service itself by a probe that sends nothing', async () => {
+    const { service, pager } = await connect(name);
+    expect([await pager.probe(), service.messages ?? service.alerts]).toEqual([{ status: 'delivered' }, []]);
+  });
+});
+
+it.each(['ntfy', 'pushover', 'telegram', 'slack', 'discord'])(
+  "a gateway's JSON in place of %s's is no delivery",
+  async (name) => {
+    const { url } = await serve(() => [200, { error: 'Log in' }]);
+    expect(await pagerFor(SETTINGS[name](url)).send()).toEqual({
+      status: 'retry',
+      detail: expect.stringContaining('is not'),
+    });
+  },
+);
+
+it.each([
+  ['pushover', { status: 0, errors: ['No such user'] }],
+  ['telegram', { ok: false, description: 'No such user' }],
+])('a refusal that %s sends with a 200 is final, and given in its words', async (name, body) => {
+  const { url } = await serve(() => [200, body]);
+  expect(await pagerFor(SETTINGS[name](url)).send()).toEqual({
+    status: 'failed',
+    detail: expect.stringMatching(/^HTTP 200: .*No such user/),
+  });
+});
+
 describe('any service', () => {
   it('that hangs is given up on, with the outcome unknown', async () => {
     const service = await serve(() => void vi.advanceTimersByTime(15_000));
@@ -139,6 +158,7 @@ describe('any service', () => {
   it.each([
     ['telegram', { ok: false, parameters: { retry_after: 7 } }, { status: 'retry', retryAfterMs: 7000 }],
     ['discord', { retry_after: 1.5 }, { status: 'retry', retryAfterMs: 1500 }],
+    ['ntfy', { code: 42901 }, { status: 'retry', retryAfterMs: 15_000 }],
     ['ntfy', { code: 42908 }, { status: 'failed' }],
   ])('is read in its own terms: a 429 from %s', async (name, body, expected) => {
     expect(await pagerFor(SETTINGS[name]((await serve(() => [429, body])).url)).send()).toMatchObject(expected);
@@ -151,20 +171,6 @@ describe('any service', () => {
     home.write('token.txt', `${TOKEN}\r\n`);
     expect([pager.defect(), (await pager.send()).status]).toEqual([null, 'delivered']);
   });
-});
-
-it("ntfy's button never carries the main token", async () => {
-  const service = await services.ntfyServer({ token: TOKEN });
-  await pagerFor({ ...SETTINGS.ntfy(service.url), ackToken: undefined }).send();
-  expect(JSON.stringify(service.pages())).toContain('Acknowledge');
-  expect(JSON.stringify(service.pages())).not.toContain(TOKEN);
-});
-
-it('Pushover stops ringing when stood down', async () => {
-  const { service, pager } = await connect('pushover');
-  const receipts = [(await pager.send()).receipt, (await pager.send()).receipt];
-  await pager.standDown({ alarmId: 'now-1', receipts });
-  expect(service.messages.map(({ cancelled }) => cancelled)).toEqual([1, 1]);
 });
 
 it('a deleted Discord webhook is not called again', async () => {
@@ -182,8 +188,9 @@ it('a JSON webhook and a command both get the event', async () => {
   const calls = home.program('notify');
   await pagerFor({ type: 'webhook', url: service.url }).send();
   await pagerFor({ type: 'command', command: `notify --to 'on call' "$HOME"` }, home).send();
-  expect(service.requests[0].json).toEqual(PAGE);
-  expect(calls()[0].args).toEqual(['--to', 'on call', '$HOME', JSON.stringify(PAGE)]);
+  const event = { ...PAGE, host: os.hostname() };
+  expect(service.requests[0].json).toEqual(event);
+  expect(calls()[0].args).toEqual(['--to', 'on call', '$HOME', JSON.stringify(event)]);
 });
 
 describe('pavlok-cloud', () => {
@@ -216,41 +223,6 @@ describe('pavlok-cloud', () => {
   it('says that a zap may have landed when its answer is lost', async () => {
     const { pager } = await band({}, (type) => (type === 'zap' ? [502] : undefined));
     expect((await pager.send()).status).toBe('unknown');
-  });
-});
-
-describe('a heartbeat', () => {
-  const heartbeat = (settings) =>
-    createHeartbeat(settingsSchema.parse({ heartbeat: settings }).heartbeat, new Home().places);
-
-  it('on ntfy keeps one delayed message, and deletes it', async () => {
-    const service = await services.ntfyServer();
-    const beat = heartbeat({ type: 'ntfy', url: service.url, topic: 'night' });
-    await beat.beat(7_200_000);
-    await beat.beat(900_000);
-    expect([...service.pending.values()]).toMatchObject([{ delay: '900s', priority: 5 }]);
-    await beat.stop();
-    expect([service.pending.size, service.messages]).toEqual([0, []]);
-  });
-
-  it('on an ntfy server that cannot replace messages says so', async () => {
-    const service = await services.ntfyServer({ knowsSequences: false });
-    expect(await heartbeat({ type: 'ntfy', url: service.url, topic: 'night' }).beat(900_000)).toMatchObject({
-      status: 'declined',
-      detail: expect.stringContaining('2.16'),
-    });
-  });
-
-  it('on Healthchecks pings, and pauses the check', async () => {
-    const uuid = '0f0e0d0c-0b0a-4908-8706-050403020100';
-    const service = await serve(() => [200, 'OK']);
-    const beat = heartbeat({ type: 'healthchecks', url: `${service.url}/ping/${uuid}`, apiKey: TOKEN });
-    await beat.beat(0);
-    await beat.stop();
-    expect(service.requests).toMatchObject([
-      { method: 'GET', path: `/ping/${uuid}` },
-      { method: 'POST', path: `/api/v3/checks/${uuid}/pause`, text: '', headers: { 'x-api-key': TOKEN } },
-    ]);
   });
 });
 

@@ -1,6 +1,10 @@
 import fs from 'node:fs';
-import { describe, expect, it } from 'vitest';
-import { runsCommand } from '../../main/sessions/claude/shell.ts';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { claude } from '../../main/agents/claude/agent.ts';
+import { runsCommand } from '../../main/agents/claude/shell.ts';
+import { stopItem } from '../../main/remedies/stop.ts';
+import { listOrEmpty } from '../../main/system/files.ts';
+import { platform } from '../../main/system/platform/current.ts';
 import { pidExists } from '../../main/system/processes.ts';
 import { ago, Home, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
@@ -12,14 +16,42 @@ it.each([
   [`'echo '"'"'a b'"'"' && eval make'`, "echo 'a b' && eval make", true],
   [`'echo '"'"'a b'"'"' && eval make'`, 'make', false],
   ["'make test'", 'make', false],
+  ['make test', 'make test', false],
+  [String.raw`'grep a\\b '"'"'c'"'"`, String.raw`grep a\\b 'c'`, true],
+  [String.raw`"echo 'a' \"\$b\""`, `echo 'a' "$b"`, true],
   ["'cd x && pwd -P >| f'", 'cd x && pwd -P >| f', true],
 ])('the shell of %s runs %s: %s', (quoted, command, expected) => {
   expect(runsCommand(`/bin/bash -c ${shellFor(quoted)}`, command)).toBe(expected);
 });
 
+describe('a stop that did not happen is not told to the session', () => {
+  async function stop(tool) {
+    const home = new Home();
+    const shell = { pid: 8, parent: 7, group: null, commandLine: shellFor('make'), startToken: '1', startedAt: ago(9) };
+    vi.spyOn(platform, 'listProcesses').mockResolvedValue([shell]);
+    const endTree = vi.spyOn(platform, 'endTree').mockRejectedValue(new Error('taskkill failed'));
+    onTestFinished(() => vi.restoreAllMocks());
+    const client = { pid: 7, liveness: 'alive' };
+    const target = { session: { id: 's', client }, freshClient: () => client, agent: claude };
+    const order = { how: 'kill', item: { tool, command: 'make', startedAt: ago(9) }, state: 'stuck', reason: 'Hung.' };
+    const error = await stopItem(home.root, target, order).catch(({ message }) => message);
+    return { error, tries: endTree.mock.calls.length, messages: listOrEmpty(home.path('outbox')) };
+  }
+
+  it('when the system refuses', async () => {
+    expect(await stop('Bash')).toEqual({ error: 'taskkill failed', tries: 1, messages: [] });
+  });
+
+  it('for a PowerShell call, even beside a Bash call of the same words', async () => {
+    const error = "a PowerShell call's process cannot be identified";
+    expect(await stop('PowerShell')).toEqual({ error, tries: 0, messages: [] });
+  });
+});
+
+// Wine's PowerShell lists no processes, and Windows has no sh.
 describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
   /** A stand-in client with these children, each of which ignores SIGTERM and has a child of its own. */
-  async function stuck(children, calls = ['job']) {
+  async function stuck(children, calls = ['job'], minutesAgo = 0.5) {
     const judge = { type: 'command', command: 'judge' };
     const home = new Home().configure({ judge, stuckTools: { enabled: true, agreeChecks: 1 } }).arm();
     home.program(
@@ -36,10 +68,10 @@ describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
     );
     const client = home.spawn(process.execPath, ['-e', `${spawns.join('')} setInterval(() => {}, 1e6)`]);
     await until(() => started().length === children.length);
-    home.register('s', { pid: client.pid, startedAt: ago(process.platform === 'linux' ? 10 : 0.9) });
+    home.register('s', { pid: client.pid, startedAt: ago(10) });
     home.append('s', [
-      record.prompt(ago(0.8)),
-      calls.map((name) => record.call(ago(0.8), name, { command: `hang ${name}` })),
+      record.prompt(ago(minutesAgo)),
+      calls.map((name) => record.call(ago(minutesAgo), name, { command: `hang ${name}` })),
     ]);
     home.configure({ judge, stuckTools: { enabled: true, agreeChecks: 1, firstCheckMinutes: 0 } });
     await home.cli('check');
@@ -67,6 +99,13 @@ describe.skipIf(process.platform === 'win32')('killing a stuck command', () => {
 
   it('kills neither of two commands whose output cannot be told apart', async () => {
     expect((await stuck([{ name: 'job' }, { name: 'other' }], ['job', 'other'])).alive).toEqual(['job', 'other']);
+  });
+
+  it.runIf(process.platform === 'linux')('spares a process that is newer than the call', async () => {
+    expect(await stuck([{ name: 'job' }], ['job'], 5)).toMatchObject({
+      alive: ['job'],
+      said: expect.stringContaining('began later'),
+    });
   });
 
   it.each([

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { claudeReader } from '../../main/sessions/claude/reader.ts';
+import { claude } from '../../main/agents/claude/agent.ts';
 import { Follower } from '../../main/sessions/follower.ts';
 import { ago, Home } from '../support/home.ts';
 import * as record from '../support/records.ts';
@@ -14,7 +14,7 @@ function catchUp(follower) {
   return follower.digest;
 }
 
-const follow = (file) => new Follower(file, claudeReader, false);
+const follow = (file) => new Follower(file, claude, false);
 
 const MAKERS = [
   (at) => record.prompt(at, 'héllo 🌙'),
@@ -116,6 +116,6 @@ describe('following a transcript', () => {
       record.step(START + index * 1000, 'make', 'x'.repeat(100_000), { isError: true }),
     );
     const file = new Home().append('s', [record.step(START - 1000), ...loop]);
-    expect(catchUp(follow(file)).own.repeats).toMatchObject({ count: 60, firstAt: START });
+    expect(catchUp(follow(file)).own.repeats.streak).toMatchObject({ count: 59, beganAt: START });
   });
 });

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { claudeReader } from '../../main/sessions/claude/reader.ts';
-import { readerFor } from '../../main/sessions/readers.ts';
+import { claude } from '../../main/agents/claude/agent.ts';
 import { SessionTracker } from '../../main/sessions/tracker.ts';
 import { ago, Home, until } from '../support/home.ts';
+import { quill } from '../support/quill.ts';
 import * as record from '../support/records.ts';
 
-function track(home, onChange, { readers, roots = ['.claude/projects'] } = {}) {
-  const tracker = new SessionTracker((location) => readerFor(location, readers), onChange);
+function track(home, onChange, root = { path: home.path('.claude/projects'), agent: claude }) {
+  const tracker = new SessionTracker(onChange);
   onTestFinished(() => tracker.close());
   const scope = {
-    roots: roots.map((root) => home.path(root)),
+    roots: [{ ...root, places: home.places }],
     horizon: ago(24 * 60),
     ignoredFolder: '/judge',
     countsProcesses: false,
@@ -53,22 +53,17 @@ describe('a running tracker', () => {
     expect(found.activity.progressAt).toBe(now - 1000);
   });
 
-  it("reads another agent's root with that agent's reader", async () => {
-    const other = {
-      ...claudeReader,
-      claims: (location) => location.includes('.other'),
-      identify: (name) => (name.endsWith('.log') ? { id: name.slice(0, -4), isSubagent: false } : null),
-      parseRecord: ({ when }) => claudeReader.parseRecord(record.apiError(when)),
-    };
-    const [home, now] = [new Home(), Date.now()];
-    home.append('ours', [record.step(now - 2000)]);
-    home.write('.other/projects/shop/theirs.log', record.lines({ when: now - 1000 }));
-    const look = track(home, undefined, { readers: [other], roots: ['.claude/projects', '.other/projects'] });
-    const found = (await look(now)).map(({ id, activity }) => [id, activity.progressAt, activity.failure?.at]);
-    expect(found.sort()).toEqual([
-      ['ours', now - 2000, undefined],
-      ['theirs', null, now - 1000],
-    ]);
+  it('hears of a session in dated folders that did not exist', async () => {
+    const home = new Home();
+    fs.mkdirSync(home.path('.quill/days'), { recursive: true });
+    const [look, now] = [track(home, () => {}, { path: home.path('.quill/days'), agent: quill }), Date.now()];
+    expect(await look(now)).toEqual([]);
+    home.write(
+      '.quill/days/2026/06/10/1.log',
+      record.lines({ thread: 'q', folder: '/work/q' }, { at: now, said: 'Hi' }),
+    );
+    const [session] = await until(async () => (await look(now)).length > 0 && look(now));
+    expect(session).toMatchObject({ id: 'q', cwd: '/work/q', agent: { name: 'Quill' } });
   });
 
   it("leaves out the judge's own sessions", async () => {

@@ -29,6 +29,7 @@ describe('a transcript reads the same', () => {
     ['with two records on one line', whole.replace(/\n(?=[^\n]+\n$)/, '')],
     ['with runs of NUL bytes', whole.replaceAll('\n', `\n${'\0'.repeat(4000)}`)],
     ['with a last line still being written', `${whole}${JSON.stringify(record.reply(ago(1))).slice(0, -9)}`],
+    ['with a line of ten million tiny objects', `{"type":"progress","data":[${'{},'.repeat(10e6)}{}]}\n${whole}`],
     ['without its last newline', whole.trimEnd()],
     ['with a BOM and CRLF', `\uFEFF${whole.replaceAll('\n', '\r\n')}`],
     [

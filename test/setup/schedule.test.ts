@@ -1,9 +1,14 @@
 import fs from 'node:fs';
+import { parse } from 'plist';
 import { describe, expect, it } from 'vitest';
-import { launcherFiles } from '../../main/setup/installation.ts';
-import { oldWatchdogTasks, powerSource } from '../../main/setup/machine.ts';
+import { launcherFiles, launcherPath } from '../../main/setup/installation.ts';
+import { setStartAtLogin } from '../../main/setup/login.ts';
+import { oldWatchdogTasks, powerSource, thisMachine } from '../../main/setup/machine.ts';
 import { installSchedule, scheduleStatus, uninstallSchedule } from '../../main/setup/schedule.ts';
-import { ago, Home } from '../support/home.ts';
+import { darwin } from '../../main/system/platform/darwin.ts';
+import { linux as linuxPlatform } from '../../main/system/platform/linux.ts';
+import { win32 } from '../../main/system/platform/win32.ts';
+import { ago, Home, IS_WINDOWS } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
 /** A machine of any platform, whose programs print what `answer` says and fail on null. */
@@ -11,7 +16,7 @@ function machine(platform, answer = () => '') {
   const home = new Home();
   Object.assign(home.places.env, {
     PATH: '/opt/100% & "more"',
-    CLAUDE_CONFIG_DIR: home.places.claude,
+    CLAUDE_CONFIG_DIR: home.path('.claude'),
     PUSHOVER_TOKEN: 'hush',
   });
   const ran = [];
@@ -20,7 +25,14 @@ function machine(platform, answer = () => '') {
     const stdout = answer(argv.join(' '));
     return { ended: 'exit', code: stdout === null ? 1 : 0, stdout: stdout ?? '', stderr: '' };
   }
-  return { platform, places: home.places, uid: 501, run, ran, home };
+  return {
+    ...thisMachine(home.places),
+    platform: { linux: linuxPlatform, darwin, win32 }[platform],
+    uid: 501,
+    run,
+    ran,
+    home,
+  };
 }
 
 describe('the schedule', () => {
@@ -44,8 +56,11 @@ describe('the schedule', () => {
     const mac = machine('darwin');
     await installSchedule(mac);
     const file = mac.home.path('Library/LaunchAgents/app.session-watchdog.check.plist');
-    expect(mac.home.read(file)).toContain('<key>StartInterval</key><integer>300</integer>');
-    expect(mac.home.read(file)).toContain('<string>/opt/100% &amp; &quot;more&quot;</string>');
+    expect(parse(mac.home.read(file))).toMatchObject({
+      ProgramArguments: [expect.stringMatching(/bin.session-watchdog$/), 'check'],
+      StartInterval: 300,
+      EnvironmentVariables: { PATH: '/opt/100% & "more"' },
+    });
     expect(mac.ran).toContain(`launchctl bootstrap gui/501 ${file}`);
   });
 
@@ -55,7 +70,7 @@ describe('the schedule', () => {
     const xml = fs.readFileSync(windows.home.path('.claude-watchdog/bin/scheduled-check.xml'), 'utf16le');
     for (const part of ['<Interval>PT5M<', '<DisallowStartIfOnBatteries>false<', '<StopIfGoingOnBatteries>false<'])
       expect(xml).toContain(part);
-    expect(windows.ran[0]).toMatch(/^schtasks \/Create \/F \/TN Session Watchdog check \/XML /);
+    expect(windows.ran[0]).toMatch(/\\System32\\schtasks.exe \/Create \/F \/TN Session Watchdog check \/XML /);
   });
 
   it('leaves a crontab alone that it cannot read', async () => {
@@ -87,13 +102,61 @@ describe('the schedule', () => {
   );
 });
 
+describe("what the system starts keeps the shell's proxy", () => {
+  const PROXY = 'http://ann:p%40ss@127.0.0.1:3128';
+  const NETWORK = { HTTP_PROXY: PROXY, HTTPS_PROXY: PROXY, NO_PROXY: '.lan', no_proxy: '.lan' };
+
+  async function filesWithPassword(system) {
+    Object.assign(system.places.env, NETWORK);
+    await installSchedule(system);
+    await setStartAtLogin(system, true);
+    return fs
+      .readdirSync(system.home.root, { recursive: true })
+      .map((file) => system.home.path(file))
+      .filter((file) => fs.statSync(file).isFile() && fs.readFileSync(file, 'utf8').includes('ann:p%'));
+  }
+
+  // Windows has no file modes.
+  it.skipIf(IS_WINDOWS).each([
+    ['systemd', 'linux', () => ''],
+    ['cron', 'linux', (line) => (line.startsWith('systemctl') ? null : '')],
+    ['launchd', 'darwin', () => ''],
+  ])('in files that only their owner can read, under %s', async (_, platform, answer) => {
+    const system = machine(platform, answer);
+    await installSchedule(system);
+    for (const file of fs.readdirSync(system.home.root, { recursive: true }))
+      fs.chmodSync(system.home.path(file), 0o755);
+    const modes = (await filesWithPassword(system)).map((file) => fs.statSync(file).mode & 0o077);
+    expect(modes).toEqual([0, 0]);
+  });
+
+  it("and its password, on Windows, only inside the user's own folder", async () => {
+    const [inside, outside] = [machine('win32'), machine('win32')];
+    outside.places.userHome = outside.home.path('profile');
+    expect([(await filesWithPassword(inside)).length, await filesWithPassword(outside)]).toEqual([2, []]);
+  });
+
+  it('and hands it on unchanged, with the extra certificates', async () => {
+    const home = new Home();
+    const kept = { ...NETWORK, http_proxy: PROXY, https_proxy: PROXY, NODE_EXTRA_CA_CERTS: home.path('ca.pem') };
+    const system = { ...thisMachine({ ...home.places, env: { ...home.env, ...kept } }), run: machine('linux').run };
+    const shown = JSON.stringify(Object.keys(kept));
+    const show = home.write('show.cjs', `console.log(JSON.stringify(${shown}.map((name) => process.env[name])))`);
+    const { platform } = system;
+    system.write(launcherPath(home.places), platform.script({ argv: [process.execPath, show], env: {} }), 0o700);
+    await setStartAtLogin(system, true);
+    const { out } = await home.script(home.path(`.claude-watchdog/bin/start-tray${platform.scriptEnding}`)).ended;
+    expect(JSON.parse(out)).toEqual(Object.values(kept));
+  });
+});
+
 it('the launcher on Windows runs the packaged app as Node', () => {
   const from = {
     runtime: 'C:\\Apps\\Session Watchdog.exe',
     isElectron: true,
     dist: 'C:\\Apps\\resources\\app.asar\\dist',
   };
-  const files = launcherFiles({ home: 'C:\\Users\\me\\.claude-watchdog' }, from, 'win32');
+  const files = new Map(launcherFiles({ home: 'C:\\Users\\me\\.claude-watchdog' }, from, win32));
   expect(files.get('C:\\Users\\me\\.claude-watchdog\\bin\\session-watchdog.cmd')).toContain(
     'set "ELECTRON_RUN_AS_NODE=1"\r\n"C:\\Apps\\Session Watchdog.exe" "C:\\Apps\\resources\\app.asar\\dist\\cli.cjs" %*',
   );
@@ -114,7 +177,8 @@ describe('probes', () => {
     const linux = machine('linux');
     linux.home.write('supply/BAT0/type', 'Battery\n');
     linux.home.write('supply/BAT0/status', 'Discharging\n');
-    expect(await powerSource(linux, linux.home.path('supply'))).toBe('battery');
+    const battery = await linuxPlatform.battery(linux.run, linux.home.path('supply'));
+    expect(battery).toEqual({ isPresent: true, isDischarging: true });
   });
 
   it("finds the PowerShell tool's task, but not ours", async () => {

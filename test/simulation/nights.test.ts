@@ -4,10 +4,20 @@ import { play } from './play.ts';
 import { scriptOf } from './script.ts';
 
 // A share of what `npm run simulate` plays. `npm run simulate -- SEED SEED` shows one night in full.
-// The last few have each caught a fault.
-const SEEDS = [...Array.from({ length: 120 }, (_, index) => index + 1), 1156, 2811, 8963, 9945];
+const SEEDS = Array.from({ length: 120 }, (_, index) => index + 1);
 
 it.each(SEEDS)('the night of seed %i keeps every promise', async (seed) => {
   const script = scriptOf(seed);
   expect(brokenPromises(script, await play(script))).toEqual([]);
+});
+
+it.each([
+  ['never repeats a page', ({ settings }) => ({ settings: { ...settings, maxPagesPerIncident: 1 } }), 'missed page 2'],
+  ['never reaches the wristband', () => ({ wristAfter: 24 * 60 }), 'missed shock'],
+  ['pages too soon', ({ settings }) => ({ settings: { ...settings, graceMinutes: 3 } }), 'false page'],
+])('ten nights catch a watchdog that %s', async (_, spoil, complaint) => {
+  const broken = [];
+  for (const script of SEEDS.slice(0, 10).map(scriptOf))
+    broken.push(...brokenPromises(script, await play({ ...script, ...spoil(script) })));
+  expect(broken.join('\n')).toContain(complaint);
 });

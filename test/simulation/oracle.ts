@@ -1,224 +1,223 @@
-import { CAP, GRACE, NUDGES, REPAGE, SILENCE, STALL, within } from './script.ts';
+import { dueTimeOf, episodesOf, faultsOf, hasSlowTries, isNudgeable, isRestartable } from './faults.ts';
+import { CAP, GRACE, PATIENCE, QUICK_NUDGES, REPAGE, RETRY_EVERY, within } from './script.ts';
 
-// What the promises require of a night, worked out from its script alone.
+// What the promises require of a night. Each check returns what was broken, in words.
 
+const SHOCKS = 3;
 const SHOCK_PERIOD = 8 * 60;
 const LONGEST_BACKOFF = 5;
+const JUDGED = ['question', 'blocked', 'paused', 'finished', 'clear'];
 
-const episodesOf = ({ sessions }) =>
-  sessions.flatMap(({ id, episodes }) => episodes.map((episode) => ({ id, ...episode })));
-const names = ({ message }, id) => message.sessions.some((session) => session.id === id);
-const lastProgress = (seen, minute) => seen.progress.findLast((at) => at <= minute);
-/** Times that were written before the clock was set back are in doubt by that much. */
-const doubt = ({ setBack }, minute) => (setBack && minute >= setBack.at ? setBack.by + GRACE + 1 : 0);
-
-const isAllDone = ({ sessions }) => sessions.every(({ episodes }) => episodes.at(-1)?.verdict === 'DONE');
-
-/** The faults that should page: each session's own, and the silence after all have finished. */
-function faultsOf(script, seen) {
-  const episodes = episodesOf(script);
-  const own = episodes.filter(({ dueAt }) => dueAt !== null);
-  const isAtRest = (last) => last?.kind === 'finish' && last.dueAt === null;
-  const allFinished = script.sessions.every(({ episodes }) => isAtRest(episodes.at(-1))) && !isAllDone(script);
-  const quietFrom = seen.progress.at(-1);
-  const silence = {
-    id: null,
-    kind: 'silence',
-    from: quietFrom,
-    stoppedAt: quietFrom,
-    dueAt: quietFrom + SILENCE,
-    to: Infinity,
-  };
-  return allFinished ? [...own, silence] : own;
+export function brokenPromises(script, seen) {
+  const night = readNight(script, seen);
+  const checks = [missedPages, missedShocks, unfoundedSends, passedLimits, wrongNudges, wrongRestarts, wrongQuestions];
+  return checks.flatMap((check) => check(night));
 }
 
-/** From when an acknowledgement covers it. A stall is only a fault once it is due. */
-function knownFrom({ kind, stoppedAt, dueAt }) {
-  if (kind === 'hang' || kind === 'silence') return dueAt;
-  return stoppedAt + ({ 'wake-up': 1, limit: 1, finish: 1, 'error-loop': 4 }[kind] ?? 0);
+export function readNight(script, seen) {
+  const faults = faultsOf(script, seen).map((fault) => ({ ...fault, ...answerTo(fault, seen) }));
+  const [pages, shocks] = ['phone', 'wrist'].map((name) => seen.sends.filter(({ pager }) => pager === name));
+  return { script, seen, faults, pages, shocks, obstacles: obstaclesOf(script, seen) };
 }
 
-function acknowledgedAt(fault, { answers }) {
-  return (
-    answers.find(({ minute, until }) => !until && minute >= knownFrom(fault) && minute < fault.to)?.minute ?? Infinity
+/** An acknowledgement covers exactly what was shown. */
+function answerTo(fault, { answers }) {
+  const answer = answers.find(
+    ({ minute, shownAt = minute, covers }) => covers.includes(fault.run) && within(shownAt, [fault]),
   );
+  return { answeredAt: answer?.minute ?? Infinity };
 }
 
-/** The latest minute at which its first page may arrive, given all that stood in the way. */
-function deadlineOf(fault, script, seen) {
-  const step = script.role === 'check' ? 5 : 1;
-  const obstacles = [
-    ...script.sleeps.map(({ from, to }) => ({ from, to: to + GRACE + step })),
-    ...script.offline.map(({ from, to }) => ({ from, to: to + LONGEST_BACKOFF })),
-    ...seen.crashes.map(({ from, to }) => ({ from, to: to + 1 })),
-    ...seen.answers.filter(({ until }) => until).map(({ minute, until }) => ({ from: minute, to: until })),
+/** The times in which no page can be expected. */
+function obstaclesOf({ sleeps, offline, diskFails, isForgetful, setBack, lookEvery }, { crashes, answers }) {
+  return [
+    ...sleeps.map(({ from, to }) => ({ from, to: to + lookEvery + GRACE })),
+    ...offline.map(({ from, to }) => ({ from, to: to + LONGEST_BACKOFF })),
+    ...crashes.map(({ from, to }) => ({ from, to: to + lookEvery })),
+    ...answers.filter(({ until }) => until).map(({ minute, until }) => ({ from: minute, to: until })),
+    // The checks that saved nothing look like a gap in watching.
+    ...(isForgetful ? diskFails.map(({ to }) => ({ from: to, to: to + lookEvery + GRACE })) : []),
+    ...(setBack ? [{ from: setBack.at, to: setBack.at + lookEvery + GRACE }] : []),
   ].sort((a, b) => a.from - b.from);
-  // A page may wait for nudges, but no longer than for a stall.
-  const dueAt = fault.nudgeableFrom === undefined ? fault.dueAt : knownFrom(fault) + STALL;
-  let deadline = Math.max(dueAt, script.window.from) + (fault.kind === 'silence' ? 5 : step);
-  deadline += doubt(script, deadline);
-  for (const { from, to } of obstacles) {
-    if (from <= deadline && to >= fault.stoppedAt) deadline = Math.max(deadline, to + 5);
-  }
+}
+
+/** Times that were written before the clock was set back are in doubt by that much. */
+function doubtAt({ setBack, lookEvery }, minute) {
+  return setBack && minute >= setBack.at ? setBack.by + lookEvery : 0;
+}
+
+/** The last minute for something that is owed at `owedAt`, given all that stood in its way. */
+function deadlineOf({ script, obstacles }, owedAt) {
+  let deadline = Math.max(owedAt, script.window.from) + script.lookEvery;
+  deadline += doubtAt(script, deadline);
+  for (const { from, to } of obstacles) if (from <= deadline) deadline = Math.max(deadline, to + script.lookEvery);
   return deadline;
 }
 
-function firstPageFor(fault, seen) {
-  const mayJoinFrom = fault.dueAt - GRACE;
-  const isFor = (send) => send.minute >= mayJoinFrom && send.minute < fault.to;
-  const pages = seen.sends.filter((send) => send.pager === 'phone' && send.status === 'delivered' && isFor(send));
-  // A fault that comes within the grace of an unacknowledged page joins it.
-  const isJoined = (send) => !seen.answers.some(({ minute }) => minute >= send.minute && minute <= fault.dueAt);
-  return pages.find((send) => fault.id === null || names(send, fault.id) || isJoined(send));
-}
+const standsUntil = ({ script }, fault) => Math.min(Math.floor(fault.to), fault.answeredAt, script.window.to);
+const isNamedIn = (send, fault) => send.names.includes(fault.run) && within(send.minute, [fault]);
 
-function missedPages(script, seen) {
-  return faultsOf(script, seen).flatMap((fault) => {
-    const deadline = deadlineOf(fault, script, seen);
-    const isOwed = deadline < Math.min(fault.to, script.window.to, acknowledgedAt(fault, seen));
-    const page = firstPageFor(fault, seen);
-    return isOwed && !(page?.minute <= deadline)
-      ? [`late page: ${fault.id} ${fault.kind} was owed by ${deadline}, and came at ${page?.minute}`]
-      : [];
+/** A fault pages on time, and again every half hour until it has had its three pages. */
+function missedPages(night) {
+  const { script, seen, pages } = night;
+  return night.faults.flatMap((fault) => {
+    const dueAt = Math.max(fault.dueAt, script.window.from);
+    const first = deadlineOf(night, fault.owedAt);
+    // A fault that falls due within the grace of an unanswered page joins it.
+    const isJoined = ({ minute }) =>
+      minute <= first && !seen.answers.some((answer) => answer.minute >= minute && answer.minute < dueAt);
+    const told = pages.filter((page) => page.minute > dueAt - GRACE && (isNamedIn(page, fault) || isJoined(page)));
+    // A shock that was cut short is taken to have landed, and so counts as a page.
+    const cutShort = seen.crashes.filter(({ from }) => from >= dueAt && from < told.at(-1)?.minute).length;
+    const repeats = told
+      .slice(0, Math.max(0, CAP - 1 - cutShort))
+      .map(({ minute }) => deadlineOf(night, Math.max(minute + REPAGE, fault.owedAt)));
+    return [first, ...(script.isForgetful ? [] : repeats)].flatMap((deadline, index) =>
+      deadline < standsUntil(night, fault) && !(told[index]?.minute <= deadline)
+        ? `missed page ${index + 1}: ${fault.run} ${fault.kind} was owed by ${deadline}, and came at ${told[index]?.minute}`
+        : [],
+    );
   });
 }
 
-function unfoundedSends(script, seen) {
-  const faults = faultsOf(script, seen);
-  const episodes = episodesOf(script);
+/** A page that nobody answers goes on to the wristband, while the budget lasts. */
+function missedShocks(night) {
+  const { script, seen, shocks } = night;
+  return night.pages.flatMap((page) => {
+    const deadline = deadlineOf(night, page.minute + script.wristAfter + (script.isSlow ? 2 : 0));
+    const causes = night.faults.filter((fault) => isNamedIn(page, fault));
+    const isAnswered = seen.answers.some(({ minute }) => minute >= page.minute && minute <= deadline);
+    // A watchdog that was killed while sending must take it that the shock landed.
+    const spent = [...shocks.map(({ minute }) => minute), ...seen.crashes.map(({ from }) => from)];
+    const isExcused =
+      isAnswered ||
+      (script.isForgetful && within(deadline, script.diskFails)) ||
+      causes.some((fault) => standsUntil(night, fault) <= deadline) ||
+      seen.crashes.some(({ from }) => from <= deadline && from > page.minute - REPAGE) ||
+      spent.filter((minute) => minute <= deadline).length >= SHOCKS;
+    const isReached = shocks.some(({ minute }) => minute >= page.minute - LONGEST_BACKOFF && minute <= deadline);
+    return isReached || isExcused ? [] : `missed shock: the page at ${page.minute} was owed one by ${deadline}`;
+  });
+}
+
+function unfoundedSends({ script, seen, faults }) {
+  const snoozes = seen.answers.map(({ minute, until }) => ({ from: minute + 1, to: until }));
+  const waking = script.sleeps.map(({ to }) => ({ from: to, to: to + GRACE }));
   return seen.sends.flatMap((send) => {
-    const { minute, pager, message } = send;
-    const slack = doubt(script, minute);
-    const standing = faults.filter(
-      (fault) => fault.dueAt <= minute && minute < fault.to && (fault.id === null || names(send, fault.id)),
-    );
-    const isAwaited = episodes.some(({ from, backAt }) => from <= minute && minute < backAt);
-    const isSilent =
-      /no progress/.test(message.reason) &&
-      minute - lastProgress(seen, minute) >= SILENCE - slack &&
-      !isAwaited &&
-      !isAllDone(script);
-    const answers = seen.answers.filter((answer) => answer.minute <= minute);
-    const isAnswered = (fault) => acknowledgedAt(fault, seen) + slack <= minute && !answers.some(({ until }) => until);
-
+    const { minute } = send;
+    const causes = faults.filter((fault) => isNamedIn(send, fault) && fault.dueAt - doubtAt(script, minute) <= minute);
+    const isNewMission = seen.armedAfreshAt <= minute;
     const problem =
-      (!within(minute, script.window) && 'page outside the window') ||
-      (standing.length === 0 && !isSilent && 'false page') ||
-      (answers.some(({ until }) => minute < until) && answers.at(-1).until && 'page during a snooze') ||
-      (standing.length > 0 && standing.every(isAnswered) && 'page after an acknowledgement');
-    return problem ? [`${problem}: ${pager} at ${minute}, for ${message.reason}`] : [];
+      (!within(minute, [script.window]) && 'page outside the paging hours') ||
+      (causes.length === 0 && 'false page') ||
+      (causes.every(({ answeredAt }) => answeredAt < minute) && 'page after an acknowledgement') ||
+      (within(minute, isNewMission ? snoozes.filter(({ from }) => from > seen.armedAfreshAt) : snoozes) &&
+        'page during a snooze') ||
+      (within(minute, waking) && 'page just after sleep') ||
+      (send.isShock && within(minute, script.diskFails) && 'shock that could not be booked');
+    return problem ? `${problem}: ${send.pager} at ${minute}, for ${send.reason}` : [];
   });
 }
 
-function passedLimits(script, seen) {
-  const shocks = seen.sends.filter(({ pager, status }) => pager === 'wrist' && status !== 'retry');
-  const overBudget = shocks.filter(
-    ({ minute }, index) => minute - (shocks[index - 3]?.minute ?? -Infinity) < SHOCK_PERIOD,
-  );
-  const allowed = CAP + seen.answers.filter(({ until }) => until).length;
-  const overCap = faultsOf(script, seen).flatMap((fault) => {
-    const isFor = (send) =>
-      send.message.sessions.length === 1 && (fault.id === null || names(send, fault.id)) && within(send.minute, fault);
-    const pages = seen.sends.filter((send) => send.pager === 'phone' && send.status === 'delivered' && isFor(send));
+function passedLimits({ script, seen, faults, pages, shocks, obstacles }) {
+  const given = shocks.filter(({ isShock }) => isShock).map(({ minute }) => minute);
+  const overBudget = given.filter((minute, index) => minute - given[index - SHOCKS] < SHOCK_PERIOD);
+  const isDisturbed = (from, to) => obstacles.some((obstacle) => obstacle.from <= to && obstacle.to >= from);
+  // The end of a snooze earns a page, and so does a tap that did not cover the fault.
+  const earned = seen.answers.filter(({ until, shownAt }) => until || shownAt).length;
+  const overCap = (script.isForgetful ? [] : faults).flatMap((fault) => {
+    const isAlone = ({ names }) => new Set(names.filter(Boolean)).size <= 1;
+    const own = pages.filter((page) => isNamedIn(page, fault) && isAlone(page)).map(({ minute }) => minute);
     // A crash in mid-send may repeat a message, but not a shock.
-    const distinct = pages.filter(
-      ({ minute }, index) =>
-        index === 0 || !seen.crashes.some(({ from }) => from >= pages[index - 1].minute && from <= minute),
+    const distinct = own.filter(
+      (minute, index) => !seen.crashes.some(({ from }) => from >= own[index - 1] && from <= minute),
     );
-    const isDoubled = distinct.some(
-      ({ minute }, index) => index > 0 && minute - distinct[index - 1].minute < REPAGE && isUndisturbed(script, seen),
-    );
+    const isEarly = (minute, index) =>
+      minute - distinct[index - 1] < REPAGE && !isDisturbed(distinct[index - 1] - script.lookEvery, minute);
     return [
-      ...(distinct.length > allowed ? [`cap passed: ${fault.id} got ${distinct.length} pages`] : []),
-      ...(isDoubled ? [`doubled page: ${fault.id}`] : []),
+      ...(distinct.length > CAP + earned ? [`cap passed: ${fault.run} got ${distinct.length} pages`] : []),
+      ...distinct.filter(isEarly).map((minute) => `doubled page: ${fault.run} at ${minute}`),
     ];
   });
   return [
-    ...overBudget.map(({ minute }) => `shock budget passed at ${minute}`),
+    ...overBudget.map((minute) => `shock budget passed at ${minute}`),
     ...overCap,
-    ...seen.leftRunning.map((minute) => `still sounding after the answer at ${minute}`),
+    ...seen.stillSounding.map((minute) => `still sounding after the answer at ${minute}`),
   ];
 }
 
-function isUndisturbed({ offline, sessions, role, sleeps }, { crashes, answers }) {
-  return (
-    offline.length + sleeps.length + crashes.length === 0 &&
-    sessions.length === 1 &&
-    role === 'tray' &&
-    !answers.some(({ until }) => until)
+/** A nudge that cures an episode falls in its last minute. */
+const isDuring = ({ run, minute }, episode) => run === episode.run && episode.from <= minute && minute <= episode.to;
+
+const isSmooth = ({ script, seen }) =>
+  script.lookEvery === 1 && !script.setBack && !seen.armedAfreshAt && script.sleeps.length + seen.crashes.length === 0;
+
+const isWokenFor = ({ pages }, episode) =>
+  pages.some(({ names, minute }) => names.length === 1 && isDuring({ minute, run: names[0] }, episode));
+
+function wrongNudges(night) {
+  const { script, seen } = night;
+  const episodes = episodesOf(script);
+  const curable = episodes.filter((episode) => isNudgeable(script, episode));
+  const unclear = episodes.filter(({ closingAnswer, verdict = 'FINE' }) => closingAnswer && verdict === 'FINE');
+  const triesIn = (episode) =>
+    seen.nudges.filter((nudge) => isDuring(nudge, episode) && !(nudge.minute < episode.backAt));
+  const allowed = script.nudging ? [...curable, ...unclear].flatMap(triesIn) : [];
+  // A new mission, or a reset that the clock makes pass twice, begins the tries anew.
+  const missions = seen.armedAfreshAt ? 2 : 1;
+  const rounds = script.setBack ? 2 : missions;
+
+  const wrong = curable.flatMap((episode) => {
+    const { run, from, backAt = from, to, curableFrom } = episode;
+    const tries = triesIn(episode);
+    const isSlow = hasSlowTries(script, episode);
+    const slowTries = isSlow && tries.length > 0 ? (tries.at(-1).minute - backAt) / RETRY_EVERY : 0;
+    if (tries.length > QUICK_NUDGES * rounds + slowTries) return `too many nudges: ${run} got ${tries.length}`;
+
+    if (script.nudging !== 'arrives' || !isSmooth(night) || dueTimeOf(script, episode) === null) return [];
+    const curedBy = isSlow ? curableFrom + RETRY_EVERY + 1 : curableFrom <= backAt + 6 ? backAt + 9 : Infinity;
+    if (curedBy < Math.min(to, script.window.to)) return `not revived: ${run} could have been by ${curedBy}`;
+    return curedBy < backAt + PATIENCE && isWokenFor(night, episode) ? `woken before nudging: ${run}` : [];
+  });
+  return [
+    ...seen.nudges
+      .filter((nudge) => !allowed.includes(nudge))
+      .map(({ run, minute }) => `forbidden nudge: ${run} at ${minute}`),
+    ...unclear
+      .filter((episode) => triesIn(episode).length > missions * (script.nudging === 'has no way' ? QUICK_NUDGES : 1))
+      .map(({ run }) => `closing question repeated: ${run}`),
+    ...wrong,
+  ];
+}
+
+/** Only a client that was killed is restarted, once, and never one that a loop starts. */
+function wrongRestarts(night) {
+  const { script, seen } = night;
+  const killed = episodesOf(script).filter((episode) => isRestartable(script, episode));
+  const allowed = killed.map((episode) => seen.restarts.find((restart) => isDuring(restart, episode)));
+  const isLeftDead = ({ restart, from, to }) => restart === 'works' && to > from + 2 && isSmooth(night);
+  return [
+    ...seen.restarts
+      .filter((restart) => !allowed.includes(restart))
+      .map(({ run, minute }) => `forbidden restart: ${run} at ${minute}`),
+    ...killed
+      .slice(0, 3)
+      .filter(isLeftDead)
+      .map(({ run }) => `not restarted: ${run}`),
+  ];
+}
+
+/** The judge is asked about a turn that ended cleanly, and once. The reply to a nudge is another turn. */
+function wrongQuestions(night) {
+  const { questions, nudges } = night.seen;
+  const episodes = episodesOf(night.script).filter(
+    ({ kind, verdict, closingAnswer }) => JUDGED.includes(kind) || verdict || closingAnswer,
   );
-}
-
-function wrongRemedies(script, seen) {
-  const isSmooth = script.role === 'tray' && !script.setBack && script.sleeps.length + seen.crashes.length === 0;
-  const times = (chores, episode) => chores.filter((chore) => chore.episode === episode).length;
-  const nudges = seen.nudges.flatMap(({ minute, id, episode }) => {
-    if (!(minute >= episode?.nudgeableFrom)) return `forbidden nudge: ${id} at ${minute}, in ${episode?.kind}`;
-    return times(seen.nudges, episode) > NUDGES ? `too many nudges: ${id} at ${minute}` : [];
+  return questions.flatMap((question) => {
+    const episode = episodes.find((other) => isDuring(question, other));
+    if (!episode) return `needless question: ${question.run} at ${question.minute}`;
+    const [asked, nudged] = [questions, nudges].map((all) => all.filter((one) => isDuring(one, episode)).length);
+    const isRepeated = isSmooth(night) && asked > 1 + nudged;
+    return isRepeated ? `repeated question: ${question.run} at ${question.minute}` : [];
   });
-  const questions = seen.questions.flatMap(({ minute, id, episode }) => {
-    if (episode?.kind !== 'finish') return `needless question: ${id} at ${minute}, in ${episode?.kind}`;
-    const isRepeated = isSmooth && times(seen.questions, episode) > 1;
-    return isRepeated ? `repeated question: ${id} at ${minute}` : [];
-  });
-  const wakings = episodesOf(script).flatMap((episode) => {
-    const isSoonCured = isSmooth && script.nudging === 'arrives' && episode.curableFrom <= episode.nudgeableFrom + 6;
-    const isFor = (send) =>
-      within(send.minute, { ...episode, to: episode.to + 1 }) &&
-      send.message.sessions.length === 1 &&
-      names(send, episode.id);
-    return isSoonCured && seen.sends.some(isFor) ? `woken before nudging: ${episode.id} ${episode.kind}` : [];
-  });
-  return [...nudges, ...questions, ...wakings];
-}
-
-export function brokenPromises(script, seen) {
-  return [missedPages, unfoundedSends, passedLimits, wrongRemedies].flatMap((check) => check(script, seen));
-}
-
-/** The plain rule: the newest write of any kind is over 120 minutes old, looked at every 15, with the same cap. */
-function plainPages(script, seen) {
-  const pages = [];
-  for (let minute = 0, run = []; minute < script.window.to; minute += 15) {
-    if (!within(minute, script.window) || within(minute, script.sleeps, script.offline)) continue;
-    if (minute - seen.writes.findLast((at) => at <= minute) <= SILENCE) run = [];
-    else if (run.length < CAP && minute - (run.at(-1) ?? -Infinity) >= REPAGE) pages.push(run[run.push(minute) - 1]);
-  }
-  return pages;
-}
-
-/**
- * For each rule: of the faults that stood for half an hour past their due time inside the window, how many got no page
- * while they stood, and how many of those a nudge ended; the pages sent while nothing had stopped; and the minutes
- * from the stop, or the window's start.
- */
-export function compare(script, seen) {
-  const { window } = script;
-  const faults = faultsOf(script, seen);
-  const delivered = seen.sends.filter(({ status }) => status === 'delivered').map(({ minute }) => minute);
-  // An owner who was woken for another fault may have acknowledged this one before its own page.
-  const isAnsweredUnpaged = (fault) =>
-    acknowledgedAt(fault, seen) < Infinity &&
-    !delivered.some((minute) => minute >= fault.stoppedAt && minute <= acknowledgedAt(fault, seen));
-  const counted = faults.filter(
-    (fault) => Math.max(fault.dueAt, window.from) + 30 <= Math.min(fault.to, window.to) && !isAnsweredUnpaged(fault),
-  );
-  const hasFinished = (minute) => episodesOf(script).some(({ kind, from }) => kind === 'finish' && from <= minute);
-  const score = (pages, nudges) => {
-    const waits = counted.map((fault) => {
-      const page = pages.find((minute) => minute >= fault.stoppedAt && minute < fault.to);
-      return page === undefined ? null : page - Math.max(fault.stoppedAt, window.from);
-    });
-    const isFalse = (minute) =>
-      !faults.some(({ stoppedAt, to }) => stoppedAt <= minute && minute < to) && !hasFinished(minute);
-    return {
-      faults: counted.length,
-      waits: waits.filter((wait) => wait !== null),
-      revived: counted.filter(
-        ({ id, to }, index) => waits[index] === null && nudges.some((nudge) => nudge.id === id && nudge.minute === to),
-      ).length,
-      falsePages: pages.filter(isFalse).length,
-    };
-  };
-  return { ours: score(delivered, seen.nudges), plain: score(plainPages(script, seen), []) };
 }

@@ -1,200 +1,271 @@
-import { MINUTE } from '../../main/core/time.ts';
-import { claudeReader } from '../../main/sessions/claude/reader.ts';
-import { datingFor, digestLine, emptyDigest } from '../../main/sessions/digest.ts';
+import { HOUR, MINUTE, SECOND } from '../../main/base/time.ts';
+import { planMission } from '../../main/core/model/mission-plan.ts';
 import { Night } from '../support/night.ts';
-import * as record from '../support/records.ts';
-import { CAP, REPAGE, STALL, within } from './script.ts';
+import { Agent, LoopAgent } from './agent.ts';
+import { dueTimeOf, episodesOf } from './faults.ts';
+import { GRACE, QUICK_NUDGES, RETRY_EVERY, SILENCE, STALL, within } from './script.ts';
 
-const CHECK_EVERY = 5;
 const SNOOZE = 10;
+const QUIET_LOOK_EVERY = 45;
 
-const loggedOut = (now) => record.apiError(now, 'API Error: 401', { error: 'authentication_failed' });
-
-/** What a session writes, and what its client says, in one minute of an episode. */
-function act({ kind, from, backAt, isLoggedOut }, minute, now) {
-  const back = now + (backAt - minute) * MINUTE;
-  if (kind === 'error-loop') return [record.step(now, './migrate.sh', 'refused', { isError: true })];
-  if (kind === 'retry-loop')
-    return [[record.apiError(now), record.prompt(now, 'continue', 'sdk'), record.attempt(now)], { status: 'busy' }];
-  if (minute > from) return null;
-  const last = record.step(now);
-  return {
-    outage: () => [[...last, isLoggedOut ? loggedOut(now) : record.apiError(now)], { status: 'idle' }],
-    blip: () => [[...last, record.apiError(now)], { status: 'idle' }],
-    prompt: () => [[record.call(now, 'asks')], { status: 'waiting', waitingFor: 'permission' }],
-    crash: () => [[record.call(now, 'dies')], { liveness: 'dead' }],
-    hang: () => [[...last, record.attempt(now)]],
-    pause: () => [last],
-    limit: () => [[...last, record.usageLimit(now, back)], { status: 'idle' }],
-    'wake-up': () => [[...record.scheduleWakeup(now, back), ...record.finish(now)], { status: 'idle' }],
-    finish: () => [record.finish(now), { status: 'idle' }],
-  }[kind]();
+/** The runs that a page or the popup names, with null for the mission's silence. */
+function namesIn(reason, sessionIds) {
+  const runs = sessionIds.filter(Boolean).map((id) => id.split('-')[0]);
+  return /no progress since [^;]*live|no session activity/.test(reason) ? [...runs, null] : runs;
 }
 
-/** Runs the real engine through a script, and returns what an outsider could have seen. A cure ends its episode. */
-export async function play(script) {
-  const { random, window, setBack } = script;
-  const night = new Night(script.settings, { start: script.armedAt, role: script.role });
-  const seen = {
+/** Runs the real engine through a script, and returns what an onlooker could have seen. */
+export function play(script) {
+  return new Stage(script).play();
+}
+
+class Stage {
+  minute = 0;
+  answerAt = Infinity;
+  restartAt = 0;
+  tappedAlarm = null;
+  seen = {
     sends: [],
     answers: [],
     crashes: [],
-    writes: [],
     progress: [],
-    leftRunning: [],
+    writes: [],
+    stillSounding: [],
     nudges: [],
+    restarts: [],
     questions: [],
   };
-  const files = new Map(script.sessions.map(({ id }) => [id, { records: [], modifiedAt: 0 }]));
-  let minute = 0;
-  let answerAt = Infinity;
-  let restartAt = 0;
+  /** The minutes at which the tray's look could matter. */
+  moments = new Set();
 
-  const sendVia = (pager, slowMinutes) => (message) => {
+  constructor(script) {
+    const role = script.lookEvery > 1 ? 'check' : 'tray';
+    const night = new Night(script.settings, { start: script.armedAt, role });
+    Object.assign(this, { script, night, random: script.random, keepsRecords: script.setBack !== null });
+    this.agents = script.runs.map((run) => new (run.isLoop ? LoopAgent : Agent)(run, this));
+    const wrist = { shocks: true, afterMinutes: script.wristAfter };
+    night.addPager('phone', { poll: async (alarm) => this.poll(alarm) }, (message) => this.send('phone', message));
+    night.addPager('wrist', wrist, (message, { mayShock }) => this.send('wrist', message, mayShock));
+    night.remedyJobs = (job) => this[job.type](job);
+  }
+
+  async play() {
+    const { script, night, seen, agents } = this;
+    const { window, setBack, sleeps, armsAgain } = script;
+    night.arm({ expiresAt: night.now + this.firstLength() * MINUTE });
+    this.lookIn(1, 2, window.from, window.to, armsAgain?.at, setBack?.at, setBack?.at - 1);
+    for (const { from, to } of [...sleeps, ...script.diskFails]) this.lookIn(from - 1, to, to + GRACE);
+    for (const { from, to } of episodesOf(script)) this.lookIn(from, to - 1, to);
+
+    for (; this.minute <= window.to; this.minute++, night.now += MINUTE) {
+      const { minute } = this;
+      if (minute === setBack?.at) this.setClockBack(setBack.by * MINUTE - 1);
+      night.disk.isFull = within(minute, script.diskFails);
+      if (within(minute, sleeps)) continue;
+      const isLooking = this.isLooking();
+      // A record from the future is dated by the one before it, so none is left out before the clock is set back.
+      const isSeen =
+        isLooking ||
+        minute >= this.answerAt ||
+        within(minute + 1, sleeps) ||
+        within(minute, [{ from: setBack?.at - setBack?.by - STALL, to: setBack?.at }]);
+      if (!within(minute - 1, sleeps)) for (const agent of agents) this.advance(agent, isSeen);
+      if (agents.some(({ wroteAt }) => wroteAt === minute)) seen.writes.push(minute);
+      if (minute === armsAgain?.at) this.armAgain(armsAgain);
+      if (isLooking) await this.look();
+      if (minute >= this.answerAt) await this.answer();
+    }
+    return seen;
+  }
+
+  advance(agent, isSeen) {
+    agent.advance(isSeen);
+    const { episode, run } = agent;
+    if (episode?.from !== this.minute) return;
+    const [known] = episodesOf({ runs: [{ ...run, episodes: [episode] }] });
+    const dueIn = dueTimeOf(this.script, known) - this.minute;
+    const backIn = episode.backAt - this.minute;
+    this.lookIn(1, dueIn - 1, dueIn, backIn + 1, backIn + 2, backIn + 2 * GRACE);
+    this.lookIn(run.isLoop ? dueIn + 2 : this.script.nudging ? 2 : 0);
+  }
+
+  // The watchdog
+
+  lookIn(...minutes) {
+    for (const minute of minutes) this.moments.add(this.minute + minute);
+  }
+
+  /**
+   * The tray looks every two seconds, which would take hours. So it is made to look when the script does something,
+   * when a rule falls due or nearly so, when it says itself that it will page, and else every 45 minutes.
+   */
+  isLooking() {
+    const { script, night, minute, seen } = this;
+    if (script.lookEvery > 1) return minute % script.lookEvery === 0;
+    if (minute < this.restartAt) return false;
+    if (!night.world || minute % QUIET_LOOK_EVERY === 0 || this.moments.has(minute)) return true;
+    const quietFor = minute - seen.progress.at(-1).minute;
+    const isSilenceDue = [-1, 0, script.setBack?.by].includes(quietFor - SILENCE);
+    const isDue = isSilenceDue || night.now >= this.announcedAt;
+    return isDue || minute >= this.answerAt || night.timers.length > 0;
+  }
+
+  async look() {
+    const { script, night, random } = this;
+    if (!night.world || script.lookEvery > 1) this.startEngine(script.lookEvery > 1 ? 'check' : 'tray');
+    // The looks that were left out would have noted their time, and must not pass for sleep.
+    else if (night.look?.decision.state.watchedAt && !this.isJustBack())
+      night.look.decision.state.watchedAt = night.now - MINUTE;
+
+    // It may be killed between saving and sending, and in mid-send.
+    night.afterSave = () => random.chance(script.crashOdds) && this.crash();
+    await night.pass();
+    night.afterSave = null;
+    if (night.world && night.timers.length > 0 && random.chance(script.crashOdds)) this.crash();
+
+    const { faults, incident } = night.snapshot;
+    const pending = incident?.deliveries.filter(({ status }) => status === 'waiting' || status === 'retry') ?? [];
+    const times = [...faults.map(({ nextPageUtc }) => nextPageUtc), ...pending.map(({ dueUtc }) => dueUtc)];
+    this.announcedAt = Math.min(...times.filter(Boolean).map(Date.parse));
+  }
+
+  isJustBack() {
+    return within(this.minute - 1, this.script.sleeps) || this.minute === this.script.setBack?.at;
+  }
+
+  startEngine(role) {
+    Object.assign(this.night, { role, timers: [], sent: [] }).restart();
+  }
+
+  crash() {
+    this.night.kill();
+    this.restartAt = this.minute + this.random.between(1, 3);
+    this.seen.crashes.push({ from: this.minute, to: this.restartAt });
+  }
+
+  /** By a little under whole minutes, so that no new record has the very time of an old one. */
+  setClockBack(by) {
+    this.night.now -= by;
+    for (const minute of [...this.moments]) if (minute > this.minute) this.moments.add(minute + Math.ceil(by / MINUTE));
+    for (const timer of this.night.timers) timer.at -= by;
+    for (const agent of this.agents) agent.reread(...agent.files.keys());
+  }
+
+  // The services
+
+  send(pager, { kind, reason, sessions, incidentId }, mayShock) {
+    const { script, minute, random } = this;
     const isLost = pager === 'wrist' && random.chance(0.05);
     const status = within(minute, script.offline) ? 'retry' : isLost ? 'unknown' : 'delivered';
-    seen.sends.push({ minute, pager, status, message });
-    if (status !== 'retry' && script.owner !== 'sleeps on')
-      answerAt = Math.min(answerAt, minute + random.between(1, 8));
-    return {
-      status,
-      detail: 'simulated',
-      afterMs: script.isSlow && script.role === 'tray' && status !== 'retry' ? slowMinutes * MINUTE : 0,
-    };
-  };
-  night
-    .addPager('phone', {}, sendVia('phone', 0.5))
-    .addPager('wrist', { shocks: true, afterMinutes: script.wristAfter }, sendVia('wrist', 2));
+    const names = namesIn(
+      reason,
+      sessions.map(({ id }) => id),
+    );
+    if (status === 'retry' || kind !== 'page') return { status, detail: 'simulated' };
 
-  function crash() {
-    night.kill();
-    restartAt = minute + random.between(1, 3);
-    seen.crashes.push({ from: minute, to: restartAt });
-  }
-  // Between saving and sending.
-  night.afterSave = () => random.chance(script.crashOdds) && crash();
-
-  /** After the clock is set back, transcripts are read anew, as the follower reads them. */
-  function reread(id) {
-    const { records, modifiedAt } = files.get(id);
-    const digest = emptyDigest();
-    for (const written of records)
-      digestLine(digest, JSON.stringify(written), claudeReader, datingFor(modifiedAt, night.now));
-    night.session(id).digest = digest;
+    this.seen.sends.push({ minute, pager, status, isShock: pager === 'wrist' && mayShock, names, reason, incidentId });
+    if (script.owner !== 'sleeps on') this.answerAt = Math.min(this.answerAt, minute + random.between(1, 8));
+    const afterMs = script.isSlow ? (pager === 'wrist' ? 2 * MINUTE : 30 * SECOND) : 0;
+    return { status, detail: 'simulated', afterMs, withoutShock: mayShock === false };
   }
 
-  function write(id, records, client) {
-    const file = files.get(id);
-    const isOlder = night.now < file.modifiedAt;
-    if (setBack) file.records.push(...records);
-    file.modifiedAt = night.now;
-    if (isOlder) reread(id);
-    else night.write(id, records);
-    if (client) night.client(id, client);
-    seen.writes.push(minute);
+  poll({ alarmId }) {
+    return within(this.minute, this.script.offline)
+      ? { status: 'retry', detail: 'simulated' }
+      : alarmId === this.tappedAlarm;
   }
 
-  function advanceSession({ id, pace, episodes }) {
-    const episode = episodes.find((candidate) => within(minute, candidate));
-    const isResuming =
-      minute === 0 || script.sleeps.some(({ to }) => to + 1 === minute) || episodes.some(({ to }) => to === minute);
-    const acted = episode && act(episode, minute, night.now);
-    if (acted) write(id, ...acted);
-    if (!episode && isResuming) {
-      write(id, [record.prompt(night.now, 'go on', 'scheduled'), ...record.step(night.now)], {
-        status: 'busy',
-        liveness: 'alive',
-      });
-    } else if (!episode && minute % pace === 0) {
-      write(id, record.step(night.now));
-    }
-    if (episode ? episode.from === minute && episode.kind !== 'retry-loop' : isResuming || minute % pace === 0)
-      seen.progress.push(minute);
+  agentOf(sessionId) {
+    return this.agents.find(({ run }) => sessionId.startsWith(`${run.name}-`));
   }
 
-  const episodeOf = (sessionId) =>
-    script.sessions.find(({ id }) => id === sessionId).episodes.find((episode) => within(minute, episode));
-
-  function nudge({ faultKey, sessionId }) {
-    const episode = episodeOf(sessionId);
-    seen.nudges.push({ minute, id: sessionId, episode });
-    const way = script.nudging === 'arrives' ? 'tmux' : null;
-    if (way && episode) {
-      const isCured = minute >= episode.curableFrom;
-      const outcome = isCured ? record.step(night.now) : [record.apiError(night.now)];
-      write(sessionId, [record.prompt(night.now, 'continue', 'sdk'), ...outcome], {
-        status: isCured ? 'busy' : 'idle',
-      });
-      if (isCured) {
-        episode.to = minute;
-        seen.progress.push(minute);
-      }
-    }
+  nudge({ faultKey, sessionId, message }) {
+    const agent = this.agentOf(sessionId);
+    const { episode, run } = agent;
+    const { script, seen, minute } = this;
+    seen.nudges.push({ minute, run: run.name });
+    if (script.nudging === 'arrives' && episode) agent.takeNudge(message);
+    const tries = seen.nudges.filter((nudge) => nudge.run === run.name && nudge.minute >= episode?.from).length;
+    this.lookIn(RETRY_EVERY, ...(tries <= QUICK_NUDGES || seen.armedAfreshAt ? [1, 2, 4] : []));
+    const way = script.nudging === 'has no way' ? null : 'tmux';
     return [{ type: 'nudged', faultKey, sessionId, way, detail: 'simulated' }];
   }
 
-  function judge({ key, inquiry }) {
-    const episode = episodeOf(inquiry.sessionId);
-    seen.questions.push({ minute, id: inquiry.sessionId, episode });
-    if (script.judge === 'hangs') return new Promise(() => {});
-    if (!episode?.verdict) return [{ type: 'answered', key, judgeError: 'The judge is down' }];
-    const triage = { verdict: episode.verdict, reason: 'simulated' };
+  restart({ faultKey, sessionId, prompt }) {
+    const agent = this.agentOf(sessionId);
+    const outcome = agent.episode?.restart;
+    this.seen.restarts.push({ minute: this.minute, run: agent.run.name });
+    if (outcome === 'works') agent.takeRestart(prompt);
+    return [{ type: 'restarted', faultKey, sessionId, obstacle: outcome === 'is refused' ? 'simulated' : null }];
+  }
+
+  inquire({ key, inquiry }) {
+    const { run, episode } = this.agentOf(inquiry.sessionId);
+    if (!run.isLoop) this.seen.questions.push({ minute: this.minute, run: run.name });
+    this.lookIn(1);
+    if (this.script.judge === 'hangs') return new Promise(() => {});
+    if (this.script.judge === 'is down') return [{ type: 'answered', key, judgeError: 'The judge is down' }];
+    const triage = { verdict: episode?.verdict ?? 'FINE', reason: 'simulated' };
     return [
       { type: 'verdict', ...inquiry, triage },
       { type: 'answered', key },
     ];
   }
-  night.foreman = (chore) => (chore.type === 'nudge' ? nudge(chore) : judge(chore));
 
-  async function answer() {
-    const isSnooze = script.owner === 'snoozes' && !seen.answers.some(({ until }) => until);
-    // An order waits in the inbox until its effect is saved, so a crash cannot lose it.
-    const { afterSave } = night;
-    night.afterSave = null;
+  // The owner
+
+  /** A mission that will be extended would run out soon after, though not before a reset that it waits for. */
+  firstLength() {
+    const { armsAgain, window } = this.script;
+    if (!armsAgain || armsAgain.isAfresh) return window.to + 120;
+    const earlier = episodesOf(this.script).filter(({ from }) => from <= armsAgain.at);
+    return Math.max(armsAgain.at, ...earlier.map(({ backAt = 0 }) => backAt)) + 10;
+  }
+
+  /** Arming an armed night only extends it. To arm afresh, the owner disarms first. */
+  armAgain({ isAfresh }) {
+    const { night, script } = this;
+    if (!night.marker) return;
+    night.arm(
+      planMission({ until: script.armedAt + 14 * HOUR }, isAfresh ? null : night.marker, script.settings, night.now),
+    );
+    if (isAfresh) this.seen.armedAfreshAt = this.minute;
+    this.lookIn(1, STALL);
+  }
+
+  async answer() {
+    const { script, night, minute, seen } = this;
+    const isTray = script.lookEvery === 1;
+    if (isTray && !night.world) return;
+    if (script.owner === 'taps the phone') return this.tap();
+
+    const isSnooze = script.owner === 'snoozes' && seen.answers.length === 0;
+    if (!isTray) this.startEngine('command');
     await night.order(isSnooze ? { type: 'snooze', minutes: SNOOZE } : { type: 'ack', by: 'owner' });
-    night.afterSave = afterSave;
-    seen.answers.push({ minute, until: isSnooze ? minute + SNOOZE : null });
-    if (night.sent.some(({ endedAt, at }) => endedAt === null && at > (night.startedAt ?? 0)))
-      seen.leftRunning.push(minute);
-    answerAt = Infinity;
+    const covers = night.snapshot.faults.flatMap(({ reason, sessionId }) => namesIn(reason, [sessionId]));
+    this.noteAnswer(isSnooze ? { minute, until: minute + SNOOZE, covers: [] } : { minute, covers });
+    this.lookIn(isSnooze ? SNOOZE : 0);
   }
 
-  // A running engine is asked every minute while anything is going on, and less often to save time when nothing is.
-  const lively = script.sessions
-    .flatMap(({ episodes }) => episodes)
-    .flatMap(({ from, dueAt, backAt, to }) => [
-      [from, script.nudging || script.judge ? STALL + 1 : 1],
-      [backAt, 3],
-      [to, 1],
-      [dueAt && Math.max(dueAt, window.from), CAP * REPAGE + (script.nudging ? STALL : 0)],
-    ])
-    .map(([from, length]) => ({ from: from ?? Infinity, to: from + length }));
-  const isLooking = () =>
-    minute % CHECK_EVERY === 0 ||
-    (script.role === 'tray' && (minute >= answerAt || night.timers.length > 0 || within(minute, lively)));
-
-  night.arm({ expiresAt: night.now + (window.to + 120) * MINUTE });
-  for (; minute < window.to + 10; minute++, night.now += MINUTE) {
-    if (minute === setBack?.at) {
-      night.now -= setBack.by * MINUTE;
-      for (const timer of night.timers) timer.at -= setBack.by * MINUTE;
-      for (const { id } of script.sessions) reread(id);
+  /** It answers the last page that the phone shows. */
+  async tap() {
+    const { script, night, minute, seen } = this;
+    const page = seen.sends.findLast(({ pager }) => pager === 'phone');
+    if (!page || within(minute, script.offline)) return;
+    this.tappedAlarm = page.incidentId;
+    if (script.lookEvery === 1) {
+      night.now += 10 * SECOND;
+      await night.pass();
+      night.now -= 10 * SECOND;
     }
-    const isAsleep = within(minute, script.sleeps);
-    // The sessions sleep with the machine, and go on a minute after it wakes; their episodes keep to the clock.
-    for (const session of script.sessions) {
-      const isFrozen =
-        within(minute - 1, script.sleeps) && !session.episodes.some(({ from, to }) => from <= minute && minute <= to);
-      if (!isFrozen) advanceSession(session);
-    }
-    if (isAsleep || minute < restartAt || !isLooking()) continue;
-
-    if (!night.world || script.role === 'check')
-      Object.assign(night.restart(), { startedAt: night.now - 1, timers: [] });
-    if (minute >= answerAt) await answer();
-    else await night.pass();
-    // In mid-send, too.
-    if (night.world && night.timers.length > 0 && random.chance(script.crashOdds)) crash();
+    this.noteAnswer({ minute, covers: page.names, shownAt: page.minute });
+    this.lookIn(GRACE + 1);
   }
-  return seen;
+
+  noteAnswer(answer) {
+    this.seen.answers.push(answer);
+    this.answerAt = Infinity;
+    if (!answer.shownAt && this.night.sent.some(({ endedAt }) => endedAt === null))
+      this.seen.stillSounding.push(this.minute);
+  }
 }

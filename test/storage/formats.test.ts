@@ -1,26 +1,34 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { ConfigFile } from '../../main/config/loading.ts';
 import { preferencesSchema } from '../../main/contract.ts';
 import { DriftNotes } from '../../main/remedies/drift-notes.ts';
-import { readNights } from '../../main/report/history.ts';
-import { ConfigFile } from '../../main/storage/config.ts';
+import { History } from '../../main/report/history.ts';
+import { CommandFiles } from '../../main/storage/commands.ts';
+import { Ledgers } from '../../main/storage/ledgers.ts';
 import { MarkerFile } from '../../main/storage/marker.ts';
 import { StateStore } from '../../main/storage/state-store.ts';
 import { Home, ROOT } from '../support/home.ts';
-import { at, Night } from '../support/night.ts';
+import { at } from '../support/night.ts';
 import * as record from '../support/records.ts';
+import { armedAt0100, wait } from '../support/short-night.ts';
+import { armedNight } from '../support/timeline.ts';
 
 // Every later release must open these whole. Never edit a fixture: add a folder for a new format.
 
-describe('the files of format 1', () => {
-  const text = (name) => fs.readFileSync(path.join(ROOT, 'test/fixtures/format-1', name), 'utf8');
-  const json = (name) => JSON.parse(text(name));
+function fixtures(folder) {
+  const text = (name) => fs.readFileSync(path.join(ROOT, 'test/fixtures', folder, name), 'utf8');
   function laid(name, as = `.claude-watchdog/${name}`) {
     const home = new Home();
     home.write(as, text(name));
     return home;
   }
+  return { text, laid, json: (name) => JSON.parse(text(name)) };
+}
+
+describe('the files of format 1', () => {
+  const { text, json, laid } = fixtures('format-1');
 
   it('config', () => {
     expect(new ConfigFile(laid('config.json').places).read()).toMatchObject({
@@ -37,7 +45,7 @@ describe('the files of format 1', () => {
         name: mission,
         startedAt: Date.parse(startedUtc),
         expiresAt: Date.parse(expiresUtc),
-        spec: path.resolve(spec),
+        spec: path.resolve(home.root, spec),
         ...options,
       },
       problems: [],
@@ -45,26 +53,37 @@ describe('the files of format 1', () => {
   });
 
   it('state, whose incident goes on where it was', async () => {
+    const state = json('state.json');
+    const { aliveAt, ...shop } = state.mission.members.shop;
     expect(new StateStore(laid('state.json').places).load({ repair: false })).toMatchObject({
-      state: json('state.json'),
+      state: { ...state, mission: { ...state.mission, members: { shop } }, runs: [{ key: 'shop', aliveAt }] },
       problems: [],
     });
-    const night = new Night()
-      .addPager('phone')
-      .arm()
-      .write('shop', record.step(at('01:50')), record.apiError(at('01:50')));
-    Object.assign(night, { now: at('02:31'), disk: { state: text('state.json') } });
-    expect([(await night.until('05:00')).pages(), night.snapshot.shocksLeft]).toEqual([['02:55'], 1]);
+    const night = armedNight({}, []);
+    night.write('shop', record.step(at('01:50')), record.apiError(at('01:50')));
+    night.disk.state = text('state.json');
+    night.jumpTo('02:31');
+    await night.until('05:00');
+    expect([night.pages(), night.snapshot.shocksLeft]).toEqual([['02:55'], 1]);
   });
 
   it('log', async () => {
-    expect(await readNights(laid('watchdog.log.jsonl').places.home, Date.now())).toMatchObject([
+    expect(
+      await new History(laid('watchdog.log.jsonl').places.home).nights({ now: Date.now(), prices: [] }),
+    ).toMatchObject([
       {
         name: 'Clear the board',
         ending: 'finished',
         pages: 2,
         workedMinutes: 933,
         lostMinutes: 137,
+        runs: [{ name: 'blog', agent: 'claude', tokens: null }, { name: 'shop' }],
+        // The last two follow the gap. The limit, which the release called not resumed for a moment, is none.
+        faults: [
+          { reason: 'shop: API overloaded since 01:50', pages: 2, outcome: 'recovered' },
+          { pages: 0 },
+          { pages: 0 },
+        ],
         lanes: [{}, {}],
         gaps: [{}],
       },
@@ -81,5 +100,59 @@ describe('the files of format 1', () => {
 
   it('preferences', () => {
     expect(preferencesSchema.partial().parse(json('preferences.json'))).toEqual(json('preferences.json'));
+  });
+});
+
+describe('the files of release 0.2', () => {
+  const { text, json, laid } = fixtures('release-0.2');
+
+  it('config', () => {
+    expect(new ConfigFile(laid('config.json').places).read()).toMatchObject({
+      settings: json('config.json'),
+      problems: [],
+    });
+  });
+
+  it('marker', () => {
+    const home = laid('overnight-mission.marker.json', 'marker.json');
+    const { mission, startedUtc: _start, expiresUtc: _end, ...options } = json('overnight-mission.marker.json');
+    expect(new MarkerFile(home.places).read(home.path('marker.json'))).toMatchObject({
+      marker: { name: mission, ...options },
+      problems: [],
+    });
+  });
+
+  // Saved at 01:15. The crash of `blog` is acknowledged, the question of `shop` has had a page, and a loop rests in `api`.
+  it('state, whose runs go on where they were, even with their transcripts gone', async () => {
+    expect(new StateStore(laid('state.json').places).load({ repair: false })).toMatchObject({
+      state: json('state.json'),
+      problems: [],
+    });
+    const night = armedAt0100({ maxPagesPerIncident: 2 }, []);
+    night.disk.state = text('state.json');
+    night.jumpTo('01:16');
+    await wait(night, '01:45');
+    expect([night.pages(), night.snapshot.shocksLeft, night.runOf('api').sessionCount]).toEqual([
+      ['01:28', '01:43'],
+      1,
+      4,
+    ]);
+    expect(night.reasons.join()).not.toContain('blog');
+  });
+
+  it('log', async () => {
+    const [night] = await new History(laid('watchdog.log.jsonl').places.home).nights({ now: at('01:15'), prices: [] });
+    expect([night.pages, night.runs.map(({ name }) => name).sort()]).toEqual([2, ['api', 'blog', 'shop']]);
+  });
+
+  it("a night's tokens and last words", () => {
+    expect(new Ledgers(laid('night.json', '.claude-watchdog/nights/1.json').places.home).load(1)).toMatchObject(
+      json('night.json'),
+    );
+  });
+
+  it('a wrapped command', () => {
+    const home = laid('command.json', '.claude-watchdog/commands/one.json');
+    expect(new CommandFiles(home.places).read()).toMatchObject([json('command.json')]);
   });
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { ConfigFile } from '../../main/storage/config.ts';
+import { ConfigFile } from '../../main/config/loading.ts';
 import { MarkerFile } from '../../main/storage/marker.ts';
 import { expandPath } from '../../main/storage/places.ts';
 import { Home } from '../support/home.ts';
@@ -11,8 +11,6 @@ const SAVED_AS = [
   ['a BOM', (text) => `\uFEFF${text}`],
   ['UTF-16', (text) => utf16(`\uFEFF${text}`)],
   ['UTF-16, big-endian', (text) => utf16(`\uFEFF${text}`).swap16()],
-  ['UTF-16 without a BOM', utf16],
-  ['a Windows code page', (text) => Buffer.from(text, 'latin1')],
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
   ['capitals in its keys', (text) => text.replace(/"(\w)(?=\w*":)/g, (_, first) => `"${first.toUpperCase()}`)],
   ['numbers and switches in quotes', (text) => text.replace(/": (\d+|true)/g, '": "$1"')],
@@ -43,7 +41,7 @@ describe.each(SAVED_AS)('saved with %s', (_, save) => {
       pagers: [{ type: 'ntfy', topic: 'night', notices: true }],
     };
     expect(readConfig(save(JSON.stringify(clean, null, 2)), home)).toMatchObject({
-      roots: [home.path('café')],
+      roots: expect.arrayContaining([expect.objectContaining({ path: home.path('café') })]),
       settings: { inactivityThresholdMinutes: 90, pagers: clean.pagers },
       problems: [],
     });
@@ -65,6 +63,31 @@ describe.each(SAVED_AS)('saved with %s', (_, save) => {
       projects: [home.path('café')],
       problems: [],
     });
+  });
+});
+
+describe.each([
+  ['Windows-1252', (text) => Buffer.from(text, 'latin1')],
+  ['UTF-16 without a BOM', utf16],
+  ['UTF-16 without a BOM, big-endian', (text) => utf16(text).swap16()],
+])('saved as %s', (_, save) => {
+  it('a config gives its settings', () => {
+    const written = '// für die Nacht\n{"graceMinutes": 2, "pagers": [{"type": "ntfy", "topic": "night"}]}';
+    expect(readConfig(save(written))).toMatchObject({
+      settings: { graceMinutes: 2, pagers: [{ topic: 'night' }] },
+      problems: [],
+    });
+  });
+
+  it('a marker gives its times, and names a path that has lost a letter', () => {
+    const written = { mission: 'Café', expiresUtc: '2026-06-11T08:00:00Z', watchNow: true, projects: ['~/café'] };
+    const marker = readMarker(save(JSON.stringify(written)));
+    expect(marker).toMatchObject({
+      expiresAt: Date.parse(written.expiresUtc),
+      watchNow: true,
+      problems: [expect.stringMatching(/projects.* has an unreadable letter: save the file as UTF-8/)],
+    });
+    expect(marker.projects ?? []).toEqual([]);
   });
 });
 
@@ -97,7 +120,11 @@ describe('a marker', () => {
     ['[]', 'one JSON object'],
     ['x'.repeat(70_000), 'limit of 64 KB'],
   ])('that cannot be read is still there (%#)', (content, cause) => {
-    expect(readMarker(content)).toEqual({ modifiedAt: expect.any(Number), problems: [expect.stringContaining(cause)] });
+    expect(readMarker(content)).toEqual({
+      modifiedAt: expect.any(Number),
+      isUnreadable: true,
+      problems: [expect.stringContaining(cause)],
+    });
   });
 });
 

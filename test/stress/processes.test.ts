@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { stateSchema } from '../../main/core/state.ts';
+import { stateSchema } from '../../main/core/model/state.ts';
 import { residentMegabytes } from '../bench/measure.ts';
+import { onOwnDisk } from '../support/disk.ts';
 import { ago, CLI, Home, pause, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { serve } from '../support/services.ts';
@@ -42,8 +43,13 @@ it('200 SIGKILLs at random moments lose no incident and tear no file', async () 
 
   for (let round = 0; round < 200; round++) {
     // Pages fall due at once, so most of a run's life goes on saving, sending and logging.
+    const { revision } = home.state();
     const victim = home.start([round % 2 ? 'check' : 'watch']);
-    await pause(100 + ((round * 7919) % 350));
+    // Counted from its first save, the moment does not depend on how long this machine takes to start it.
+    if (round % 10 > 1) await until(() => home.state().revision !== revision || victim.exitCode !== null);
+    // Some live until a page has gone out, however slow the machine is.
+    if (round % 8 === 6 && counted < 100) await until(() => home.state().faults[0].pagesSent > counted, 60_000);
+    await pause((round * 7919) % 200);
     victim.kill('SIGKILL');
     await victim.ended;
 
@@ -62,21 +68,6 @@ it('200 SIGKILLs at random moments lose no incident and tear no file', async () 
 });
 
 describe('it goes on paging, and only once,', () => {
-  /** Puts our folder and the temporary one on a small disk of their own, and returns a way to spoil it. */
-  function onOwnDisk(home) {
-    const disk = home.path('disk');
-    fs.mkdirSync(disk);
-    execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=256k', 'tmpfs', disk]);
-    onTestFinished(() => execFileSync('umount', ['--lazy', disk]));
-    fs.cpSync(home.places.home, `${disk}/home`, { recursive: true });
-    Object.assign(home.env, { SESSION_WATCHDOG_HOME: `${disk}/home` });
-    return {
-      disk,
-      full: () => expect(() => fs.writeFileSync(`${disk}/filler`, Buffer.alloc(300_000))).toThrow('ENOSPC'),
-      'read-only': () => execFileSync('mount', ['-o', 'remount,ro', disk]),
-    };
-  }
-
   it.each(['full', 'read-only'])('on a %s disk, with a check beside the engine', async (trouble) => {
     const { home, pages, fail } = await armed();
     const spoil = onOwnDisk(home)[trouble];
@@ -91,7 +82,7 @@ describe('it goes on paging, and only once,', () => {
     expect([pages().length, engine.out]).toEqual([1, expect.stringContaining(`the disk is ${trouble}`)]);
   });
 
-  it('when the temporary folder is on that full disk too', async () => {
+  it('when the temporary folder is on that full disk too, and no room was ever kept', async () => {
     const { home, pages, fail } = await armed();
     const { disk, full } = onOwnDisk(home);
     home.env.TMPDIR = disk;

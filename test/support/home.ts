@@ -13,6 +13,14 @@ export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const CLI = path.join(ROOT, 'dist/cli.cjs');
 const ALL_DAY = { windowStartHour: 0, windowEndHour: 0 };
 export const ago = (minutes) => Date.now() - minutes * 60_000;
+export const IS_WINDOWS = process.platform === 'win32';
+export const IS_WINE = IS_WINDOWS && 'WINEPREFIX' in process.env;
+
+/** Without these, Windows cannot run a batch file, nor a batch file its commands. */
+function windowsVariables(bin) {
+  const { SystemRoot, ComSpec } = process.env;
+  return { SystemRoot, ComSpec, PATHEXT: '.COM;.EXE;.CMD', PATH: `${bin};${path.join(SystemRoot, 'System32')}` };
+}
 
 /** A scratch home with a PATH of its own, so that no test can reach a real `pavlok`, `claude` or scheduler. */
 export class Home {
@@ -24,10 +32,8 @@ export class Home {
       fs.mkdirSync(this.path(folder), { recursive: true });
     }
     this.lend('sh', 'ps');
-    const system = process.platform === 'win32' ? { SystemRoot: process.env.SystemRoot, PATHEXT: '.EXE;.CMD' } : {};
     const tmp = this.path('tmp');
     this.env = {
-      ...system,
       HOME: this.root,
       USERPROFILE: this.root,
       PATH: this.path('bin'),
@@ -35,6 +41,7 @@ export class Home {
       TEMP: tmp,
       CLAUDE_CODE_TMPDIR: tmp,
       TZ: 'UTC',
+      ...(IS_WINDOWS && windowsVariables(this.path('bin'))),
     };
     this.places = findPlaces(this.env, this.root, tmp);
     this.markerPath = this.path('.claude/overnight-mission.marker.json');
@@ -49,7 +56,7 @@ export class Home {
   lend(...names) {
     for (const name of names) {
       const found = which.sync(name, { nothrow: true });
-      if (found && process.platform !== 'win32') fs.symlinkSync(found, this.path('bin', name));
+      if (found && !IS_WINDOWS) fs.symlinkSync(found, this.path('bin', name));
     }
   }
 
@@ -96,13 +103,15 @@ export class Home {
   }
 
   /** Registers a client for a session, with a real process behind it unless `pid` is given. */
-  register(id, fields = {}) {
+  register(id, { startedAt = ago(700), ...fields } = {}) {
     const pid = fields.pid ?? this.spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e6)']).pid;
     const entry = {
       pid,
       sessionId: id,
       cwd: `/work/${id}`,
-      startedAt: ago(700),
+      // Off Linux, a process much younger than its entry is taken for another that has the same pid.
+      startedAt: Date.now(),
+      sessionSince: startedAt,
       procStart: quickStartToken(pid),
       pidDomain: pidDomain(),
     };
@@ -120,7 +129,7 @@ export class Home {
       fs.appendFileSync(${JSON.stringify(calls)}, JSON.stringify({ pid: process.pid, args, reason: process.env.WATCHDOG_REASON }) + '\\n');
       ${script}`,
     );
-    if (process.platform === 'win32') this.write(`bin/${name}.cmd`, `@"${process.execPath}" "${source}" %*`);
+    if (IS_WINDOWS) this.write(`bin/${name}.cmd`, `@"${process.execPath}" "${source}" %*`);
     else fs.chmodSync(this.write(`bin/${name}`, `#!/bin/sh\nexec '${process.execPath}' '${source}' "$@"\n`), 0o755);
     return () => this.jsonLines(calls);
   }
@@ -128,10 +137,7 @@ export class Home {
   /** A `pavlok` that blocks, as the real one does for two minutes. */
   blockingPavlok() {
     // It outlives a watchdog that is killed, so it leaves when the scratch home does.
-    return this.program(
-      'pavlok',
-      `setInterval(() => fs.existsSync(${JSON.stringify(this.root)}) || process.exit(), 200)`,
-    );
+    return this.program('pavlok', `setInterval(() => fs.existsSync(__filename) || process.exit(), 200)`);
   }
 
   spawn(program, args, { env = {}, input, ...options } = {}) {
@@ -144,6 +150,12 @@ export class Home {
     run.ended = once(child, 'close').then(([code]) => ({ code, out: run.out, err: run.err }));
     this.children.push(run);
     return run;
+  }
+
+  /** Starts a shell script or, on Windows, a batch file. */
+  script(file, args = [], options = {}) {
+    if (!IS_WINDOWS) return this.spawn(file, args, options);
+    return this.spawn(this.env.ComSpec, ['/d', '/c', 'call', file, ...args], options);
   }
 
   start(args, options) {
@@ -182,7 +194,8 @@ export class Home {
   async remove() {
     const running = this.children.filter((child) => child.exitCode === null && child.signalCode === null);
     await Promise.all(running.map((child) => child.kill('SIGKILL') && once(child, 'exit')));
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // Windows keeps a folder until the last process in it has gone.
+    await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 15 });
   }
 }
 

@@ -1,9 +1,10 @@
-import { stateSchema } from '../../main/core/state.ts';
-import { HOUR, localTime, MINUTE, SECOND } from '../../main/core/time.ts';
+import { createParser } from '../../main/agents/claude/records.ts';
+import { HOUR, localTime, MINUTE, SECOND } from '../../main/base/time.ts';
+import { settingsSchema } from '../../main/config/settings.ts';
+import { stateSchema } from '../../main/core/model/state.ts';
 import { Engine } from '../../main/engine/engine.ts';
-import { claudeReader } from '../../main/sessions/claude/reader.ts';
 import { digestLine, emptyDigest } from '../../main/sessions/digest.ts';
-import { settingsSchema } from '../../main/storage/settings.ts';
+import { upgradeState } from '../../main/storage/upgrade.ts';
 
 const EVENING = Date.UTC(2026, 5, 10, 22);
 const UNBOUNDED = { ceiling: Infinity, incredible: Infinity };
@@ -16,23 +17,36 @@ export function at(time) {
 
 export const clock = (time) => localTime(time, 'utc').toFormat('HH:mm');
 
+/** As the store loads it, without its slow reader of files that people edit. */
+const stateIn = (json) => upgradeState(stateSchema.parse(json), json);
+
 /** The real engine and record reader, on a clock, a disk and pagers that exist only in memory. */
 export class Night {
   sessions = new Map();
   /** The sessions whose root cannot be read. */
   away = [];
+  /** The sessions that the engine has had forgotten. A record or a client brings one back. */
+  forgotten = new Set();
+  /** The processes that live on without a registry entry. */
+  livePids = new Set();
+  /** What `session-watchdog run` has started. */
+  commands = [];
+  agentNames = ['Claude'];
   marker = null;
   pagers = [];
   heartbeat = null;
   /** Every call to a pager: `{ at, pager, kind, reason, result }`. */
   sent = [];
-  /** Every inquiry, nudge and kill that was asked for. `foreman` says how each goes. */
+  /** Every inquiry, nudge and kill that was asked for. `remedyJobs` says how each goes. */
   chores = [];
-  foreman = () => [];
+  remedyJobs = () => [];
+  /** What a count of the mission's spending gives. */
+  spent = { usd: 0, unpricedModels: [] };
   notices = [];
   log = [];
   disk = { state: null, isFull: false };
   atKeyboard = false;
+  hour12 = false;
   timers = [];
   ids = 0;
 
@@ -57,8 +71,9 @@ export class Night {
   /** `answer` says how a send goes; its result may have `afterMs`. */
   addPager(name, traits = {}, answer = () => ({ status: 'delivered' })) {
     const pager = { name, afterMinutes: 0, shocks: false, hears: [], canStandDown: false, poll: null, ...traits };
-    pager.send = (message, { signal }) => {
-      const entry = { at: this.now, pager: name, ...message, result: answer(message), endedAt: this.now };
+    pager.canAnswer = pager.poll !== null;
+    pager.send = (message, { signal, mayShock }) => {
+      const entry = { at: this.now, pager: name, ...message, result: answer(message, { mayShock }), endedAt: this.now };
       this.sent.push(entry);
       if (!entry.result.afterMs) return Promise.resolve(entry.result);
       entry.endedAt = null;
@@ -80,15 +95,24 @@ export class Night {
   }
 
   session(id, cwd = `/work/${id}`) {
+    this.forgotten.delete(id);
     if (!this.sessions.has(id)) {
-      this.sessions.set(id, { id, cwd, digest: emptyDigest(), client: null, startedAt: this.now, outputAt: null });
+      this.sessions.set(id, {
+        id,
+        cwd,
+        digest: emptyDigest(),
+        parse: createParser(),
+        client: null,
+        startedAt: this.now,
+        outputAt: null,
+      });
     }
     return this.sessions.get(id);
   }
 
   write(id, ...records) {
     for (const record of records.flat())
-      digestLine(this.session(id).digest, JSON.stringify(record), claudeReader, UNBOUNDED);
+      digestLine(this.session(id).digest, JSON.stringify(record), this.session(id).parse, UNBOUNDED);
     return this;
   }
 
@@ -97,6 +121,9 @@ export class Night {
     const session = this.session(id);
     const fresh = {
       pid: 100 + this.sessions.size,
+      startToken: null,
+      parentPid: null,
+      isHeadless: false,
       liveness: 'alive',
       startedAt: this.now,
       status: 'idle',
@@ -110,10 +137,15 @@ export class Night {
   /** A new process, which knows only what is on the disk. */
   restart() {
     let claims = 0;
+    this.forgotten.clear();
     const world = {
       now: () => this.now,
       newId: () => `run${++this.ids}`,
       gather: async () => this.surroundings(),
+      livenessOf: ({ pid }) => (this.livePids.has(pid) ? 'alive' : 'dead'),
+      forget: (ids) => {
+        for (const id of ids) this.forgotten.add(id);
+      },
       lock: {
         claim: () => (claims++ === 0 ? 'taken' : 'held'),
         isHeld: () => this.isCurrent(world),
@@ -121,7 +153,7 @@ export class Night {
         holder: () => null,
       },
       store: {
-        load: () => ({ state: this.disk.state && stateSchema.parse(JSON.parse(this.disk.state)), problems: [] }),
+        load: () => ({ state: this.disk.state && stateIn(JSON.parse(this.disk.state)), problems: [] }),
         save: (state) => {
           if (this.disk.isFull) return { where: 'nowhere', problem: { text: 'the disk is full' } };
           this.disk.state = JSON.stringify(state);
@@ -132,11 +164,17 @@ export class Night {
       inbox: { post() {}, hasMail: () => false, collect: () => ({ orders: [], discard() {} }) },
       log: { append: (line) => void this.log.push(line) || null },
       keepConfig() {},
-      lastNightsTotals: async () => '',
+      writeMarker: (_, plan) => this.arm(plan),
+      history: { sumUp: async () => undefined, spending: async () => ({ ...this.spent }) },
       removeMarker: () => (this.marker = null),
-      foreman: { do: async (chore) => this.chores.push({ at: this.now, ...chore }) && this.foreman(chore) },
+      remedyJobs: { do: async (chore) => this.chores.push({ at: this.now, ...chore }) && this.remedyJobs(chore) },
     };
-    const host = { role: this.role, hasPopup: this.role === 'tray', atKeyboard: () => this.atKeyboard };
+    const host = {
+      role: this.role,
+      hasPopup: this.role === 'tray',
+      atKeyboard: () => this.atKeyboard,
+      hour12: () => this.hour12,
+    };
     this.world = world;
     this.engine = new Engine(world, { ...host, notify: (text) => this.notices.push(`${clock(this.now)} ${text}`) });
     return this;
@@ -152,9 +190,15 @@ export class Night {
   }
 
   surroundings() {
-    const inSight = [...this.sessions.values()].filter(({ id }) => !this.away.includes(id));
-    const sessions = inSight.map(({ digest, ...session }) => ({
+    const inSight = [...this.sessions.values()].filter(({ id }) => !this.away.includes(id) && !this.forgotten.has(id));
+    const sessions = inSight.map(({ digest, parse: _, ...session }) => ({
+      root: '/projects',
+      host: 'laptop',
+      hasTranscript: digest.lines > 0,
+      backgroundOutputAt: null,
       ...session,
+      agent: { id: 'claude', name: 'Claude' },
+      files: [{ path: session.path ?? `/projects/${session.id}.jsonl`, modifiedAt: digest.lastAt ?? 0 }],
       title: null,
       dialog: null,
       activity: digest.own,
@@ -168,6 +212,8 @@ export class Night {
       pagers,
       heartbeat,
       sessions,
+      commands: this.commands,
+      agentNames: this.agentNames,
       liveProcesses,
       isPartial: this.away.length > 0,
       problems: [],

@@ -9,6 +9,12 @@ export const prompt = (at, text = 'Fix the cart', turnOrigin = 'human') =>
 export const reply = (at, text = 'Looking into it.', stop_reason = 'tool_use') =>
   dated(at, { type: 'assistant', message: { id: `msg_${++serial}`, content: [{ type: 'text', text }], stop_reason } });
 
+/** A reply or a call with its tokens. Those that it has unless told otherwise cost $0.0045. */
+export const paid = (record, usage = { input_tokens: 1000, output_tokens: 100 }, model = 'claude-sonnet-4-5') => ({
+  ...record,
+  message: { ...record.message, model, usage },
+});
+
 export const call = (at, id, input = { command: 'npm test' }, name = 'Bash') =>
   dated(at, {
     type: 'assistant',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { DRIFT_KINDS, type DriftFinding, type DriftScope, SEVERITIES, type Turn } from '../../core/findings.ts';
-import { maskSecrets } from '../../core/masking.ts';
+import { maskSecrets } from '../../base/masking.ts';
+import { DRIFT_KINDS, type DriftFinding, type DriftScope, SEVERITIES, type Turn } from '../../core/session/findings.ts';
 import type { JevQuestion, Question } from '../judge.ts';
 import { EXCERPT, renderTurns } from '../material.ts';
 import { listed, oneOf, SURE_ENOUGH } from './labels.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type Assessment, COMMAND_STATES, type RunningItem } from '../../core/findings.ts';
-import { maskSecrets } from '../../core/masking.ts';
-import { durationText } from '../../core/time.ts';
+import { maskSecrets } from '../../base/masking.ts';
+import { durationText } from '../../base/time.ts';
+import { type Assessment, COMMAND_STATES, type RunningItem } from '../../core/session/findings.ts';
 import type { Question } from '../judge.ts';
 import { clip, EXCERPT } from '../material.ts';
 import { listed, oneOf } from './labels.ts';

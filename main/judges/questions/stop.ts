@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Triage, type Turn, VERDICTS } from '../../core/findings.ts';
+import { type Triage, type Turn, VERDICTS } from '../../core/session/findings.ts';
 import type { Question } from '../judge.ts';
 import { clip, EXCERPT, renderTurns } from '../material.ts';
 import { listed, oneOf, SURE_ENOUGH } from './labels.ts';

@@ -1,0 +1,146 @@
+// What Claude Code runs at each hook. It decides nothing, and whatever happens it leaves the session undisturbed.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
+import { holdRequest } from '../../storage/request-files.ts';
+import { errorCode, readJsonOrNull, statOrNull } from '../../system/files.ts';
+import { asObject } from '../json.ts';
+import { decisionFor, requestIn } from './dialogs.ts';
+
+const INPUT_LIMIT = 8 * 1024 * 1024;
+/** Claude Code cuts context at 10,000 characters. */
+const CONTEXT_ROOM = 9500;
+const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
+/** The wait must outlast a five-hour usage limit, or an owner who sleeps through the first pages. */
+const WAIT_MS = { Stop: 6 * 3_600_000, StopFailure: 6 * 3_600_000 };
+const ANSWER_WAIT_MS = 12 * 3_600_000;
+const GLANCE_MS = 500;
+const REWAKE = 2;
+
+const { env } = process;
+const home = env.SESSION_WATCHDOG_HOME ?? path.join(os.homedir(), '.claude-watchdog');
+
+function pause(duration: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, duration);
+}
+
+/** Synchronous, since setting up a stream would be a good part of the hook's whole cost. */
+function readInput(): Record<string, unknown> {
+  const buffer = Buffer.allocUnsafe(INPUT_LIMIT);
+  for (let size = 0; size < INPUT_LIMIT; ) {
+    try {
+      const read = fs.readSync(0, buffer, size, INPUT_LIMIT - size, null);
+      if (read === 0) return JSON.parse(buffer.toString('utf8', 0, size).trim());
+      size += read;
+    } catch (error) {
+      if (errorCode(error) === 'EOF') return JSON.parse(buffer.toString('utf8', 0, size).trim());
+      if (errorCode(error) !== 'EAGAIN') throw error;
+      pause(2);
+    }
+  }
+  return {};
+}
+
+/** A subagent reads only why its call failed. If it never did, its parent reads that at the next prompt. */
+function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
+  if (bySubagent) return event === 'PostToolUseFailure' ? ['subagent'] : [];
+  return event === 'UserPromptSubmit' ? ['note', 'subagent'] : ['note'];
+}
+
+function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
+  const bySubagent = input.agent_id !== undefined;
+  if (TAKES_CONTEXT.includes(event)) {
+    const additionalContext = claimMessages(home, sessionId, kindsTaken(event, bySubagent), CONTEXT_ROOM).join('\n\n');
+    if (additionalContext)
+      fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } }));
+  }
+  // A subagent's failure is not its parent's, but its dialog is.
+  if (bySubagent && event !== 'PermissionRequest' && !event.startsWith('PostToolUse')) return;
+  const kind = event === 'StopFailure' ? input.error : (input.notification_type ?? input.reason ?? input.source);
+  const detail = input.is_interrupt === true && !bySubagent ? 'interrupt' : kind;
+  const spooled = {
+    event,
+    at: Date.now(),
+    detail: isSafeName(detail) ? detail : undefined,
+    tool: isSafeName(input.tool_name) ? input.tool_name : undefined,
+    tmuxSocket: env.TMUX?.replace(/,\d+,\d+$/, ''),
+    mode: isSafeName(input.permission_mode) && !bySubagent ? input.permission_mode : undefined,
+  };
+  spool(home, sessionId, spooled);
+}
+
+/** Throws, and so ends a wait too, once the client is gone. */
+function hasMovedOn(sessionId: string, since: number): boolean {
+  process.kill(Number(env.CLAUDE_PID) || process.ppid, 0);
+  return ['UserPromptSubmit', 'SessionEnd'].some((event) => hasHappened(sessionId, event, since));
+}
+
+function hasHappened(sessionId: string, event: string, since: number): boolean {
+  return (statOrNull(spoolFile(home, sessionId, event))?.mtimeMs ?? 0) > since;
+}
+
+/** The client leaves the hook running when a person allows a call in the terminal. */
+function isDialogOver(
+  { transcript_path: transcript }: Record<string, unknown>,
+  sessionId: string,
+  since: number,
+): boolean {
+  const entry = path.join(String(transcript), '..', '..', '..', 'sessions', `${env.CLAUDE_PID}.json`);
+  const { status, statusUpdatedAt } = asObject(readJsonOrNull(entry));
+  return status ? status !== 'waiting' && Number(statusUpdatedAt) > since : hasHappened(sessionId, 'Stop', since);
+}
+
+/** The client's own dialog stays up meanwhile, and works as it does without us. */
+function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
+  const at = performance.timeOrigin;
+  const request = holdRequest(home, sessionId, requestIn(input));
+  try {
+    while (Date.now() - at < ANSWER_WAIT_MS && !hasMovedOn(sessionId, at) && !isDialogOver(input, sessionId, at)) {
+      const answer = request.claim();
+      if (answer) {
+        const decision = decisionFor(input, answer);
+        fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } }));
+        return;
+      }
+      pause(GLANCE_MS);
+    }
+  } finally {
+    request.release();
+  }
+}
+
+/** Waits for a nudge until its time is up, the session moves on or ends, or a later wait takes over. */
+function awaitNudge(sessionId: string, event: keyof typeof WAIT_MS): void {
+  const at = Date.now();
+  const token = String(process.pid);
+  spool(home, sessionId, { event: 'Rewake', at, detail: token });
+  const isOurs = (): boolean =>
+    (readJsonOrNull(spoolFile(home, sessionId, 'Rewake')) as { detail?: string } | null)?.detail === token;
+
+  while (Date.now() - at < WAIT_MS[event] && isOurs() && !hasMovedOn(sessionId, at)) {
+    // The owner's answer may come in the same instant as a nudge.
+    const nudge = claimMessages(home, sessionId, ['nudge'], CONTEXT_ROOM).join('\n\n');
+    if (nudge) {
+      fs.writeFileSync(2, nudge);
+      process.exit(REWAKE);
+    }
+    pause(GLANCE_MS);
+  }
+}
+
+try {
+  const input = readInput();
+  const { session_id: sessionId, hook_event_name: event } = input;
+  if (isSafeName(sessionId) && isSafeName(event) && !env.SESSION_WATCHDOG_JUDGE) {
+    // `claude -p` has no prompt to come back to, and must not be kept from exiting. A subagent's dialog would stay hidden
+    // for as long as its hook waited.
+    const mayWait = input.agent_id === undefined && !env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
+    const job = process.argv[2];
+    if (job === undefined) observe(input, sessionId, event);
+    else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
+    else if (mayWait && (event === 'Stop' || event === 'StopFailure')) awaitNudge(sessionId, event);
+  }
+} catch {
+  // Nothing depends on the hook.
+}

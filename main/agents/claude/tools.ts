@@ -1,0 +1,102 @@
+import { Cron } from 'croner';
+import { fingerprint } from '../../base/fingerprint.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { Call, Wake } from '../../core/session/events.ts';
+import type { UndatedEvent } from '../agent.ts';
+
+import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from '../json.ts';
+
+/** There is one self-paced wake-up at most, and its result carries no id. */
+const SELF_PACED = 'self-paced';
+const MAX_JITTER = 30 * MINUTE;
+const ASKS = new Map<string, Call['asks']>([
+  ['AskUserQuestion', 'question'],
+  ['ExitPlanMode', 'plan'],
+]);
+const EFFECTS: [RegExp, Call['effect']][] = [
+  [/^(Read|Glob|Grep|LS|NotebookRead|ToolSearch|Todo\w+|Task(Create|Get|List|Update|Output))$/, 'read'],
+  [/^(Write|Edit|MultiEdit|NotebookEdit)$/, 'edit'],
+  [/^(Agent|Task)$/, 'delegate'],
+];
+
+export function callEvents(block: Json, at: number): UndatedEvent[] {
+  const tool = asText(block.name) ?? 'a tool';
+  // The description is the model's commentary, and may change while the call does not.
+  const { description: _, ...input } = asObject(block.input);
+  const inputText = JSON.stringify(input);
+  const call: Call = {
+    id: asText(block.id) ?? '',
+    tool,
+    fingerprint: fingerprint(`${tool} ${inputText}`),
+    asks: ASKS.get(tool) ?? null,
+    effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
+    timeoutMs: timeoutOf(input),
+    command: tool === 'Bash' || tool === 'PowerShell' ? asText(input.command) : null,
+    ...(tool === 'CronCreate' && { firesAt: nextFiring(asText(input.cron), at) }),
+  };
+  const events: UndatedEvent[] = [{ type: 'call', call, input: inputText }];
+
+  const stoppedTask = /^(TaskStop|KillShell|KillBash)$/.test(tool) && asText(input.task_id ?? input.shell_id);
+  if (stoppedTask) events.push({ type: 'task-ended', id: stoppedTask });
+  if (tool === 'CronDelete') events.push({ type: 'wake-cancelled', id: asText(input.id) ?? '' });
+  if (tool === 'ScheduleWakeup') events.push({ type: 'wake-cancelled', id: SELF_PACED });
+  return events;
+}
+
+export function resultEvents(block: Json, details: Json): UndatedEvent[] {
+  const id = asText(block.tool_use_id) ?? '';
+  const text = textOf(block.content);
+  // A resumed client answers the call that it died in by itself.
+  if (text.startsWith('[Tool call interrupted: the session ended')) return [{ type: 'call-lost', id }];
+  const images = blocksOf(block.content).flatMap(({ source }) => asText(asObject(source).data) ?? []);
+  const rest = images.map(fingerprint).join();
+  // The result comes last, since it takes the call off the list that the others consult.
+  return [...backgroundEvents(id, details), { type: 'result', id, hasFailed: block.is_error === true, text, rest }];
+}
+
+/** The tasks that a `<task-notification>` reports as over. */
+export function endedTaskEvents(text: string): UndatedEvent[] {
+  return text
+    .split('<task-notification>')
+    .slice(1)
+    .flatMap((report) => {
+      const id = /<task-id>([^<]{1,80})</.exec(report)?.[1];
+      return id && /<status>(?!running)/.test(report) ? [{ type: 'task-ended', id } as const] : [];
+    });
+}
+
+export function wakeFiredEvent(record: Json, at: number): UndatedEvent {
+  const id = asText(record.taskId) ?? '';
+  return { type: 'wake-fired', id, next: { id, recurring: true, ...nextFiring(asText(record.cron), at) } };
+}
+
+function backgroundEvents(callId: string, details: Json): UndatedEvent[] {
+  const commandId = asText(details.backgroundTaskId);
+  const id = commandId ?? (details.isAsync === true ? asText(details.agentId) : null);
+  const outputPath = asText(details.backgroundOutputPath);
+  if (id) return [{ type: 'task-started', callId, task: { id, kind: commandId ? 'command' : 'agent', outputPath } }];
+
+  const dueAt = asTime(details.nextFireAt ?? details.scheduledFor);
+  const isJob = asText(details.id) !== null && typeof details.recurring === 'boolean';
+  if (dueAt === null && !isJob) return [];
+  const wake = { id: asText(details.id) ?? SELF_PACED, dueAt, slackMs: 0, recurring: details.recurring === true };
+  return [{ type: 'wake-set', wake, callId }];
+}
+
+/** The client spreads its load by firing a recurring job late, by up to half its period. */
+function nextFiring(pattern: string | null, after: number): Pick<Wake, 'dueAt' | 'slackMs'> {
+  try {
+    // Five fields only: croner takes other texts for dates.
+    const isCron = pattern !== null && /^[\w*,/-]+( [\w*,/-]+){4}$/.test(pattern);
+    const [next, following] = isCron ? new Cron(pattern).nextRuns(2, new Date(after)) : [];
+    if (next && following) return { dueAt: +next, slackMs: Math.min((+following - +next) / 2, MAX_JITTER) };
+  } catch {
+    // A pattern that we cannot read leaves the time unknown.
+  }
+  return { dueAt: null, slackMs: 0 };
+}
+
+function timeoutOf(input: Json): number | null {
+  const timeout = asNumber(input.timeout);
+  return timeout !== null && timeout > 0 ? Math.min(timeout, 24 * 60 * MINUTE) : null;
+}

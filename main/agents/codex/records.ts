@@ -1,0 +1,295 @@
+import { SECOND } from '../../base/time.ts';
+import type { Call } from '../../core/session/events.ts';
+import type { Header, ParsedRecord, Parser, UndatedEvent } from '../agent.ts';
+import { asNumber, asObject, asText, asTime, blocksOf, type Json } from '../json.ts';
+import { failureOf, resetOfSpentWindows } from './failures.ts';
+import { isSubagent } from './layout.ts';
+import { type Running, RunningCommands } from './running.ts';
+import { type ToolUse, toolOutputOf, toolUseOf } from './tools.ts';
+
+/** Known, and of no consequence. Messages are read from their events, as the model's own copies also hold boilerplate. */
+const BOOKKEEPING =
+  /^(session_meta|world_state|token_usage_record|compacted|retained_context|inter_agent_\w+|(response_item|event_msg)\/(message|additional_tools|\w*compact\w*|ghost_snapshot|thread_\w+|agent_reasoning\w*|\w+_(end|review_mode|output)|item_started)|response_item\/agent_message)$/;
+
+/** Nothing in a patch says that it needs approval. But it is applied in a moment, unless a dialog holds it up. */
+const PATCH_DIALOG = { cause: 'permission', text: '', after: 30 * SECOND } as const;
+
+export function createParser(header: Header): Parser {
+  const rollout = new Rollout(asObject(asObject(header()).payload));
+  let last: { key: string; parsed: ParsedRecord | null } | undefined;
+  return (value) => {
+    const record = asObject(value);
+    const { type, call_id: callId, id, item } = asObject(record.payload);
+    // A record that comes twice must not move the turn on twice.
+    const key = [record.timestamp, record.ordinal, record.type, type, callId, id, asObject(item).id].join();
+    if (last?.key !== key) last = { key, parsed: rollout.parse(record) };
+    return last.parsed;
+  };
+}
+
+/** Reads one session's records in order. Much of what a record means depends on those before it in its turn. */
+class Rollout {
+  private isHeadless: boolean;
+  private toldHeadless: boolean | null = null;
+  private approvals: 'none' | 'outside-sandbox' | 'all' = 'outside-sandbox';
+  private windowResetAt: number | null = null;
+  private turn = newTurn();
+  private readonly running = new RunningCommands();
+
+  constructor(private readonly meta: Json) {
+    this.isHeadless = meta.source === 'exec';
+  }
+
+  parse(record: Json): ParsedRecord | null {
+    const at = asTime(record.timestamp);
+    if (at === null) return null;
+    // A subagent's file begins with a copy of its parent's history.
+    const isCopied = (asNumber(record.ordinal) ?? Infinity) < (asNumber(this.meta.subagent_history_start_ordinal) ?? 0);
+    const events = isCopied ? [] : this.read(record, at);
+    const about = { at, sessionId: null, cwd: asText(this.meta.cwd), title: null, bySubagent: false };
+    return {
+      events: events?.length ? this.withDriver(events) : [],
+      isUnknown: !events,
+      dialog: this.turn.dialogs[0],
+      ...about,
+    };
+  }
+
+  /** Reading may begin in mid-turn, so this cannot wait for a turn's start. */
+  private withDriver(events: UndatedEvent[]): UndatedEvent[] {
+    if (this.toldHeadless === this.isHeadless) return events;
+    this.toldHeadless = this.isHeadless;
+    return [{ type: 'driven', isHeadless: this.isHeadless }, ...events];
+  }
+
+  /** Null for a record of no known kind. */
+  private read(record: Json, at: number): UndatedEvent[] | null {
+    const payload = asObject(record.payload);
+    const isWrapper = record.type === 'event_msg' || record.type === 'response_item';
+    const kind = isWrapper ? `${record.type}/${asText(payload.type)}` : (asText(record.type) ?? '');
+    switch (kind) {
+      case 'turn_context':
+        this.approvals = approvalsIn(payload);
+        return [];
+      case 'event_msg/token_count':
+        this.windowResetAt = resetOfSpentWindows(asObject(payload.rate_limits));
+        return [];
+      case 'event_msg/task_started':
+        return this.started(payload);
+      case 'event_msg/task_complete': {
+        const events = this.completed(payload, at);
+        // `codex exec` ends with its turn, and writes nothing more.
+        return this.isHeadless ? [...events, { type: 'closed' }] : events;
+      }
+      case 'event_msg/turn_aborted':
+        this.turn = newTurn();
+        // `codex exec` has no Escape key. It writes this when a signal cuts its work off.
+        return [{ type: this.isHeadless ? 'closed' : 'interrupted' }];
+      case 'event_msg/item_completed':
+        return this.itemEvents(asObject(payload.item), at);
+      case 'event_msg/user_message':
+        return this.prompt(asText(payload.message) ?? '');
+      case 'event_msg/agent_message':
+        return this.reply(at, asText(payload.message) ?? '', payload.phase);
+      case 'response_item/reasoning':
+      case 'response_item/web_search_call':
+      case 'response_item/tool_search_call':
+      case 'response_item/image_generation_call':
+        return this.reply(at, '', 'commentary');
+      case 'response_item/custom_tool_call':
+      case 'response_item/function_call':
+      case 'response_item/local_shell_call':
+        return this.called(toolUseOf(payload), at);
+      case 'response_item/custom_tool_call_output':
+      case 'response_item/function_call_output':
+        return this.answered(payload, at);
+      default:
+        return BOOKKEEPING.test(kind) ? [] : null;
+    }
+  }
+
+  private started({ turn_attribution: attribution }: Json): UndatedEvent[] {
+    const trigger = asObject(attribution).turn_trigger;
+    // A session that `codex exec` began can be resumed in a terminal, and the other way round.
+    if (trigger === 'exec' || trigger === 'user') this.isHeadless = trigger === 'exec';
+    this.turn = { ...newTurn(), hasStart: true, isSlashCommand: !trigger && !isSubagent(this.meta) };
+    if (this.turn.isSlashCommand) return [];
+    // A goal's turns and a subagent's have no prompt.
+    const hasPrompt = trigger === 'user' || trigger === 'exec' || trigger === 'queue';
+    return [hasPrompt ? { type: 'turn-started' } : { type: 'prompt', origin: 'task', text: '' }];
+  }
+
+  private completed({ error, last_agent_message: lastMessage }: Json, at: number): UndatedEvent[] {
+    const { isSlashCommand, hasAnswered, hasPlan, isGoalMet } = this.turn;
+    this.turn = newTurn();
+    if (error) {
+      const details = typeof error === 'string' ? { message: error } : asObject(error);
+      const text = asText(details.message) ?? '';
+      if (details.codex_error_info === 'session_budget_exceeded') return [{ type: 'stopped', by: 'budget' }];
+      return [{ type: 'failure', failure: failureOf(details, at, this.windowResetAt), text }];
+    }
+    if (isSlashCommand) return [];
+    const events: UndatedEvent[] = [{ type: 'turn-ended' }];
+    if (!hasAnswered) events.push({ type: 'reply', id: `${at}`, turn: 'ended', text: asText(lastMessage) ?? '' });
+    if (isGoalMet) events.push({ type: 'goal-met' });
+    if (hasPlan && !this.isHeadless) this.turn.dialogs = [{ cause: 'plan', text: '' }];
+    return events;
+  }
+
+  private itemEvents(item: Json, at: number): UndatedEvent[] {
+    const text = blocksOf(item.content)
+      .flatMap((block) => asText(block.text) ?? [])
+      .join('\n');
+    switch (item.type) {
+      case 'UserMessage':
+        return this.prompt(text);
+      case 'HookPrompt':
+        this.turn.hasAnswered = false;
+        return [{ type: 'prompt', origin: 'task', text }];
+      case 'AgentMessage':
+        return this.reply(at, text, item.phase);
+      case 'Plan':
+        this.turn.hasPlan = true;
+        return this.reply(at, asText(item.text) ?? '', 'final_answer');
+      case 'CommandExecution':
+        this.turn.hasCommandEnded = true;
+        this.turn.hasCommandFailed ||= Boolean(item.exit_code);
+        return [];
+      case 'SubAgentActivity': {
+        const id = asText(item.agent_thread_id) ?? '';
+        const isAtWork = item.kind === 'started' || item.kind === 'interacted';
+        return [
+          isAtWork
+            ? { type: 'task-started', callId: '', task: { id, kind: 'agent', endsUntold: true } }
+            : { type: 'task-ended', id },
+        ];
+      }
+      default:
+        return [];
+    }
+  }
+
+  private prompt(text: string): UndatedEvent[] {
+    this.turn = { ...newTurn(), hasStart: this.turn.hasStart };
+    return [{ type: 'prompt', origin: this.isHeadless ? 'program' : 'person', text }];
+  }
+
+  private reply(at: number, text: string, phase: unknown): UndatedEvent[] {
+    const { turn } = this;
+    const isFinal = phase === 'final_answer';
+    if (turn.isSlashCommand && text === '') return [];
+    // "Still waiting", between two looks at a silent command, is no progress.
+    if (turn.poll && !isFinal) return [];
+    const before = this.endPoll();
+    turn.replyId ??= `${at}`;
+    turn.hasAnswered = isFinal;
+    turn.isSlashCommand = false;
+    // The oldest clients record neither a turn's start nor its end.
+    const mayEnd = !phase && !turn.hasStart && this.meta.history_mode === undefined;
+    return [
+      ...before,
+      { type: 'reply', id: turn.replyId, turn: isFinal ? 'ended' : mayEnd ? 'maybe-ended' : 'open', text },
+    ];
+  }
+
+  private called(use: ToolUse, at: number): UndatedEvent[] {
+    const { turn } = this;
+    const { input, isPoll } = use;
+    if (isPoll && turn.poll) {
+      turn.poll.lastId = use.call.id;
+      return [];
+    }
+    turn.isSlashCommand = false;
+    const polled = isPoll ? this.running.find(use.handle) : undefined;
+    const call = polled ? { ...polled.call, id: use.call.id } : use.call;
+    const events: UndatedEvent[] = [
+      ...this.endPoll(),
+      ...this.reply(at, '', 'commentary'),
+      { type: 'call', call, input },
+    ];
+    turn.poll = isPoll ? { id: call.id, lastId: call.id } : null;
+    turn.calls.set(call.id, { call, polled });
+    turn.hasCommandEnded = false;
+    turn.hasCommandFailed = false;
+    turn.isGoalMet ||= use.completesGoal;
+    const dialog = this.dialogOf(use);
+    if (dialog) turn.dialogs.push({ ...dialog, callId: call.id });
+    return events;
+  }
+
+  private dialogOf({ call, question, isPatch, leavesSandbox }: ToolUse): ParsedRecord['dialog'] {
+    if (this.isHeadless) return undefined;
+    if (call.asks) return { cause: 'question', text: question };
+    if (this.approvals === 'none') return undefined;
+    if (isPatch) return PATCH_DIALOG;
+    const isAsked = leavesSandbox || (this.approvals === 'all' && call.command);
+    return isAsked ? { cause: 'permission', text: call.command ?? '' } : undefined;
+  }
+
+  /** Polls that bring nothing stay one unanswered call, so that a hung command reads as one. */
+  private answered(payload: Json, at: number): UndatedEvent[] {
+    const { turn } = this;
+    const output = toolOutputOf(payload);
+    const poll = turn.poll?.lastId === payload.call_id ? turn.poll : null;
+    const id = poll?.id ?? asText(payload.call_id) ?? '';
+    const { call, polled } = turn.calls.get(id) ?? {};
+    // Older clients do not record a command's end.
+    const isRunning =
+      output.isRunning ?? (!!call?.command && !turn.hasCommandEnded && this.meta.history_mode !== undefined);
+    if (poll && isRunning && output.text.trim() === '') return [];
+    if (poll) turn.poll = null;
+    turn.calls.delete(id);
+    turn.dialogs = turn.dialogs.filter(({ callId }) => callId !== id);
+    turn.replyId = null;
+
+    const { text, rest } = output;
+    const result = { type: 'result', id, hasFailed: output.hasFailed || turn.hasCommandFailed, text, rest } as const;
+    const running = polled ?? (isRunning && call ? this.running.add(call, output.handle, at) : undefined);
+    if (!running) return [result];
+    this.running.append(running, text);
+    // The result of a call that is no longer awaited is progress, but no step.
+    if (isRunning) return at < running.isWholeUntil ? [{ type: 'call-lost', id }, result] : [result];
+    this.running.remove(running);
+    return [{ ...result, text: running.output }];
+  }
+
+  private endPoll(): UndatedEvent[] {
+    const { poll, calls } = this.turn;
+    if (!poll) return [];
+    this.turn.poll = null;
+    calls.delete(poll.id);
+    return [{ type: 'result', id: poll.id, hasFailed: false, text: '' }];
+  }
+}
+
+interface Turn {
+  hasStart: boolean;
+  /** Such as `/compact`, which is written like a turn, but with no trigger, prompt, message or call. */
+  isSlashCommand: boolean;
+  /** One reply lasts until the next result. */
+  replyId: string | null;
+  hasAnswered: boolean;
+  hasPlan: boolean;
+  isGoalMet: boolean;
+  /** Its unanswered calls by their ids, each with the command that it polls. */
+  calls: Map<string, { call: Call; polled: Running | undefined }>;
+  /** Those that stand, the oldest first. Each but a plan's lasts until its call is answered. */
+  dialogs: (ParsedRecord['dialog'] & { callId?: string })[];
+  /** These two are since the last call. A script's own output says "Script completed" whatever its command did. */
+  hasCommandEnded: boolean;
+  hasCommandFailed: boolean;
+  /** The first and the last of a row of polls. */
+  poll: { id: string; lastId: string } | null;
+}
+
+function newTurn(): Turn {
+  const flags = { hasStart: false, isSlashCommand: false, hasAnswered: false, hasPlan: false, isGoalMet: false };
+  const calls = { calls: new Map(), dialogs: [], hasCommandEnded: false, hasCommandFailed: false, poll: null };
+  return { ...flags, ...calls, replyId: null };
+}
+
+/** Which commands a person is asked about. */
+function approvalsIn({ approval_policy: policy, approvals_reviewer: reviewer }: Json): Rollout['approvals'] {
+  if (policy === 'never' || (reviewer ?? 'user') !== 'user') return 'none';
+  return policy === 'untrusted' ? 'all' : 'outside-sandbox';
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import type { Restarter } from '../agent.ts';
+import { type FlagTable, readFlags } from '../flags.ts';
+import { asObject, asText, blocksOf, type Json } from '../json.ts';
+import { homeOf } from './layout.ts';
+
+/** How far from a transcript's end its last settings are looked for. */
+const SEARCHED = 32 * 1024 * 1024;
+const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access'];
+const SUBCOMMANDS = ['exec', 'e', 'resume'];
+
+const FLAGS: FlagTable = {
+  kept: {
+    nothing: '--oss --strict-config --ignore-user-config --ignore-rules --approve-for-me',
+    word: '-m --model -p --profile --local-provider --enable --disable',
+    path: '--add-dir --output-schema -o --output-last-message',
+    text: '-c --config',
+  },
+  // These choose a folder or a way to show the session, or else permissions, which the transcript knows better.
+  dropped: {
+    nothing: `--json --last --all --no-daemon --no-alt-screen --search --worktree --skip-git-repo-check --trust
+      --full-auto --yolo --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust`,
+    word: '--color -s --sandbox -a --ask-for-approval',
+    path: '-C --cd',
+    list: '-i --image',
+  },
+};
+
+export const restart: Restarter = {
+  readLaunch(words, isExact) {
+    if (words.includes('app-server')) return { obstacle: 'a daemon ran it, so its own flags are not known' };
+    const args = words.slice(1);
+    while (SUBCOMMANDS.includes(args[0] ?? '')) args.shift();
+    return readFlags(args, FLAGS, isExact);
+  },
+
+  // `codex exec` asks nobody: what would need approval is refused. It also refuses a session that another client holds.
+  command: ({ sessionId, transcriptPath, flags, prompt }) => ({
+    argv: [
+      'codex',
+      'exec',
+      ...flags,
+      ...sandboxFlags(lastSettings(transcriptPath)),
+      '--skip-git-repo-check',
+      'resume',
+      sessionId,
+      '--',
+      prompt,
+    ],
+    env: { CODEX_HOME: homeOf(transcriptPath), CODEX_THREAD_ID: undefined },
+  }),
+};
+
+/** A person may have narrowed the sandbox since the start, so it is that of the last turn. */
+function sandboxFlags({
+  sandbox_policy: policy,
+  approval_policy: approvals,
+  permission_profile: profile,
+}: Json): string[] {
+  const { type, ...details } = asObject(policy);
+  const entries = blocksOf(asObject(asObject(profile).file_system).entries);
+  const readsAll = entries.some(({ path }) => asObject(asObject(path).value).kind === 'root');
+  const isCustom =
+    entries.length > 0 && (!readsAll || entries.some(({ access }) => access !== 'read' && access !== 'write'));
+  const mode = asText(type) ?? '';
+  if (!SANDBOXES.includes(mode) || isCustom || (approvals !== 'never' && approvals !== 'on-request'))
+    throw new Error('its permissions cannot be given to a client without a terminal');
+  const limits =
+    mode === 'workspace-write' ? Object.entries({ network_access: false, writable_roots: [], ...details }) : [];
+  return [
+    '--sandbox',
+    mode,
+    ...limits.flatMap(([key, value]) => ['-c', `sandbox_workspace_write.${key}=${JSON.stringify(value)}`]),
+  ];
+}
+
+function lastSettings(transcript: string): Json {
+  const file = fs.openSync(transcript, 'r');
+  try {
+    const { size } = fs.fstatSync(file);
+    const tail = Buffer.alloc(Math.min(size, SEARCHED));
+    fs.readSync(file, tail, 0, tail.length, size - tail.length);
+    // Inside a text the quotes would be escaped.
+    const at = tail.lastIndexOf('"type":"turn_context"');
+    if (at < 0) throw new Error('its permissions are not in its transcript');
+    const line = tail.toString('utf8', tail.lastIndexOf('\n', at) + 1, tail.indexOf('\n', at));
+    return asObject(asObject(JSON.parse(line)).payload);
+  } finally {
+    fs.closeSync(file);
+  }
+}

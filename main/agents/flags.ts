@@ -1,0 +1,50 @@
+import { plainLine } from '../base/text.ts';
+import type { Launch } from '../core/session/facts.ts';
+
+/** What follows a flag: nothing, one word, perhaps one word, a path, any text, or all words up to the next flag. */
+type Takes = 'nothing' | 'word' | 'maybe-word' | 'path' | 'text' | 'list';
+
+/** An agent's flags, by what each takes, with a space between each two. */
+export type FlagTable = Record<'kept' | 'dropped', Partial<Record<Takes, string>>>;
+
+const UNCLEAR = { obstacle: 'its flags cannot be told from its other words on this system' };
+
+/** The flags among a client's arguments that a restart carries. In doubt it refuses, as a flag may narrow permissions. */
+export function readFlags(args: string[], table: FlagTable, isExact: boolean): Launch {
+  const flags: string[] = [];
+  let hasPrompt = false;
+  for (const rest = [...args]; rest.length > 0 && rest[0] !== '--'; ) {
+    const word = rest.shift() ?? '';
+    if (!isFlag(word)) {
+      hasPrompt = true;
+      continue;
+    }
+    const [name = ''] = word.split('=', 1);
+    const kept = takenBy(name, table.kept);
+    const takes = kept ?? takenBy(name, table.dropped);
+    // Where the quotes are lost, it may be a word of the prompt.
+    if (hasPrompt && !isExact) return UNCLEAR;
+    if (!takes) return { obstacle: `it was started with ${plainLine(name, 40)}, which is not known to be safe` };
+
+    const values = rest.splice(0, word === name ? countValues(takes, rest) : 0);
+    const mayHoldSpaces = takes === 'path' || takes === 'list';
+    const isOneWord = values.length <= 1 && isFlag(rest[0] ?? '--');
+    if (!isExact && (takes === 'text' || (mayHoldSpaces && !isOneWord))) return UNCLEAR;
+    if (kept) flags.push(word, ...values);
+  }
+  return { flags };
+}
+
+function isFlag(word: string): boolean {
+  return /^-\S/.test(word);
+}
+
+function takenBy(name: string, flags: FlagTable['kept']): Takes | undefined {
+  return (Object.keys(flags) as Takes[]).find((takes) => flags[takes]?.split(/\s+/).includes(name));
+}
+
+function countValues(takes: Takes, rest: string[]): number {
+  const beforeNextFlag = [...rest, '--'].findIndex(isFlag);
+  if (takes === 'list') return beforeNextFlag;
+  return takes === 'maybe-word' ? Math.min(1, beforeNextFlag) : Number(takes !== 'nothing');
+}

@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { DIALOG_KINDS } from '../core/session/requests.ts';
+import { withdrawMessage } from '../storage/hook-files.ts';
+import { leaveAnswer, readRequests } from '../storage/request-files.ts';
+import type { Dialogs } from './agent.ts';
+
+const CLAIMED_WITHIN_MS = 3000;
+const GLANCE_MS = 50;
+
+const requestSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  kind: z.enum(DIALOG_KINDS),
+  at: z.number(),
+  tool: z.string().nullable(),
+  text: z.string(),
+  isWhole: z.boolean(),
+});
+
+/** For any agent whose hook or extension waits at a dialog with `holdRequest`. */
+export const heldByHook: Dialogs = {
+  list: ({ home }) => readRequests(home).flatMap((json) => requestSchema.safeParse(json).data ?? []),
+
+  async answer({ home }, requestId, answer) {
+    const file = leaveAnswer(home, requestId, answer);
+    for (let waited = 0; waited < CLAIMED_WITHIN_MS && fs.existsSync(file); waited += GLANCE_MS) await sleep(GLANCE_MS);
+    if (withdrawMessage(file)) throw new Error('the hook that held its dialog did not take the answer');
+  },
+};

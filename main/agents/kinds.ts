@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import { holds } from '../base/paths.ts';
+import type { SessionFacts } from '../core/session/facts.ts';
+import { type Places, settingPath } from '../storage/places.ts';
+import { errorCode } from '../system/files.ts';
+import type { Agent, Root } from './agent.ts';
+import { claude } from './claude/agent.ts';
+import { codex } from './codex/agent.ts';
+import { pi } from './pi/agent.ts';
+
+export const AGENTS: Agent[] = [claude, codex, pi];
+
+/** It is taken to own any folder that is no agent's usual one. `projectsPath` gives its folders. */
+export const DEFAULT_AGENT = claude;
+
+export interface RootSettings {
+  projectsPath?: string[] | undefined;
+  agents: Record<string, { enabled: boolean; folders?: string[] | undefined }>;
+}
+
+/** The folders that the settings give, and of the other agents the usual ones that exist. Else the one expected. */
+export function rootsOf({ projectsPath, agents }: RootSettings, places: Places): Root[] {
+  const isOn = (agent: Agent): boolean => agents[agent.id]?.enabled !== false;
+  const roots = AGENTS.filter(isOn).flatMap((agent): Root[] => {
+    const chosen = (agent === DEFAULT_AGENT ? projectsPath : agents[agent.id]?.folders)?.map((folder) =>
+      settingPath(folder, places),
+    );
+    const paths = chosen ?? agent.roots(places).filter(mayExist);
+    return paths.map((path) => ({
+      path,
+      agent: chosen ? agentAt(path, places, agent) : agent,
+      places,
+      isChosen: !!chosen,
+    }));
+  });
+  const expected = AGENTS.find(isOn);
+  if (roots.length === 0 && expected)
+    return [{ path: expected.roots(places)[0], agent: expected, places, isChosen: false }];
+  return roots.filter(({ path }, index) => roots.findIndex((first) => first.path === path) === index);
+}
+
+/** The agent of a root, or of anything under it. It goes by the path alone, as a share may hang. */
+export function agentAt(location: string, places: Places, otherwise: Agent = DEFAULT_AGENT): Agent {
+  return AGENTS.find((agent) => agent.roots(places).some((root) => holds(root, location))) ?? otherwise;
+}
+
+export function agentOf(session: Pick<SessionFacts, 'agent'>): Agent {
+  return AGENTS.find(({ id }) => id === session.agent.id) ?? DEFAULT_AGENT;
+}
+
+/** A folder behind one that we may not enter counts, so that it shows as a problem. */
+function mayExist(folder: string): boolean {
+  try {
+    return fs.lstatSync(folder, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    return errorCode(error) !== 'ENOTDIR';
+  }
+}

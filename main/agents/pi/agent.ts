@@ -1,0 +1,37 @@
+import type { Agent } from '../agent.ts';
+import { runsPlainCommand } from '../shell.ts';
+import { demo } from './demo.ts';
+import { registryFolder } from './extension-files.ts';
+import { createInstaller } from './extension-installer.ts';
+import { layout, piFolder, roots } from './layout.ts';
+import { findOwners } from './owners.ts';
+import { createParser } from './records.ts';
+import { createRegistry } from './registry.ts';
+import { restart } from './restart.ts';
+import { readUsage } from './usage.ts';
+
+export const pi = {
+  id: 'pi',
+  name: 'pi',
+  roots,
+  variables: (places) => ({
+    PI_CODING_AGENT_DIR: places.env.PI_CODING_AGENT_DIR && piFolder(places),
+    PI_CODING_AGENT_SESSION_DIR: places.env.PI_CODING_AGENT_SESSION_DIR,
+  }),
+  layout,
+  createParser,
+  readUsage,
+  demo,
+  resumeCommand: (sessionId) => ['pi', '--session', sessionId],
+  clients: {
+    processName: 'pi',
+    commandLine: /pi-coding-agent[\\/]dist[\\/](?:bundle[\\/])?cli\.js/,
+    callerIn: ({ PI_SESSION_ID: sessionId }) => (sessionId ? { sessionId } : null),
+    createRegistry,
+    registryFolder: ({ places }) => registryFolder(places.home),
+    findOwners,
+  },
+  control: { killableTools: ['bash'], runsCommand: runsPlainCommand },
+  restart,
+  hooks: { createInstaller },
+} satisfies Agent;

@@ -1,0 +1,13 @@
+import type { DemoRecords } from '../agent.ts';
+
+const entry = (message: object): object[] => [{ type: 'message', message }];
+
+export const demo: DemoRecords = {
+  file: 'demo-pi.jsonl',
+  start: (cwd) => [{ type: 'session', version: 3, id: 'demo-pi', cwd }],
+  prompt: (content) => entry({ role: 'user', content }),
+  call: (id, command) =>
+    entry({ role: 'assistant', content: [{ type: 'toolCall', id, name: 'bash', arguments: { command } }] }),
+  result: (id) => entry({ role: 'toolResult', toolCallId: id, content: 'ok' }),
+  outage: () => entry({ role: 'assistant', stopReason: 'error', errorMessage: '529 Overloaded' }),
+};

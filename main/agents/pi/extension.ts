@@ -1,0 +1,140 @@
+// What runs inside pi. It decides nothing, and whatever happens it leaves the session undisturbed.
+import fs from 'node:fs';
+import path from 'node:path';
+import { claimMessages, isSafeName, type MessageKind, writeWhole } from '../../storage/hook-files.ts';
+import { listOrEmpty, removeQuietly, statOrNull } from '../../system/files.ts';
+import { linux } from '../../system/platform/linux.ts';
+import { HOME_MARK, NOTE_TYPE, NUDGE_TYPE, type Registration, registryFolder } from './extension-files.ts';
+import { launchOf } from './restart.ts';
+
+const GLANCE_MS = 500;
+/** A client that is told to end aborts its turn first. */
+const ENDS_WITHIN_MS = 1000;
+const MESSAGE_ROOM = 9500;
+/** The registrations of clients that have ended say how they ended, so the newest are kept. */
+const ENDED_KEPT = 100;
+
+/** The part of pi's interface for extensions that is used here. */
+interface Pi {
+  on(name: string, handler: (event: PiEvent, context: Context) => unknown): void;
+  sendMessage(message: Message, options: { triggerTurn: true; deliverAs: 'steer' }): void;
+}
+type Message = { customType: string; content: string; display: true };
+type PiEvent = { reason?: string; aborted?: boolean; content?: unknown[] };
+interface Context {
+  cwd: string;
+  mode: string;
+  isIdle(): boolean;
+  isProjectTrusted?(): boolean;
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+}
+
+export default function attach(pi: Pi, home: string = HOME_MARK): void {
+  if (process.env.SESSION_WATCHDOG_JUDGE) return;
+  let own: Registration | null = null;
+  let timer: NodeJS.Timeout | undefined;
+  let abortedAt = 0;
+
+  const on: Pi['on'] = (name, handler) => pi.on(name, (event, context) => quietly(() => handler(event, context)));
+  const claim = (kind: MessageKind): string =>
+    own ? claimMessages(home, own.sessionId, [kind], MESSAGE_ROOM).join('\n\n') : '';
+  const report = (status: Registration['status']): void => {
+    if (!own) return;
+    own = { ...own, status, statusAt: Date.now() };
+    register(own, home);
+  };
+  const takeNudge = (): void => {
+    const content = own?.status === 'idle' && claim('nudge');
+    if (content)
+      pi.sendMessage({ customType: NUDGE_TYPE, content, display: true }, { triggerTurn: true, deliverAs: 'steer' });
+  };
+
+  on('session_start', (_, context) => {
+    own = registrationOf(context);
+    report('idle');
+    removeOldRegistrations(home);
+    clearInterval(timer);
+    if (own && !own.isHeadless) timer = setInterval(() => quietly(takeNudge), GLANCE_MS).unref();
+  });
+  on('agent_start', () => own?.status === 'idle' && report('busy'));
+  // `agent_end` also comes before each retry.
+  on('agent_settled', ({ aborted }) => {
+    abortedAt = aborted ? Date.now() : 0;
+    // A headless run has no Escape key, so only a signal aborts it.
+    report(aborted && own?.isHeadless ? 'busy' : 'idle');
+  });
+  on('ui_prompt_start', () => report('waiting'));
+  on('ui_prompt_end', (_, context) => report(context.isIdle() ? 'idle' : 'busy'));
+
+  on('tool_result', ({ content = [] }) => {
+    const text = claim('note');
+    return text ? { content: [...content, { type: 'text', text }] } : undefined;
+  });
+  on('before_agent_start', () => {
+    const content = claim('note');
+    return content ? { message: { customType: NOTE_TYPE, content, display: true } } : undefined;
+  });
+
+  on('session_shutdown', ({ reason }) => {
+    clearInterval(timer);
+    const last = own;
+    own = null;
+    if (!last) return;
+    // After `/new` or `/resume` the process lives on, in another session.
+    if (reason !== 'quit' || !fs.existsSync(last.transcriptPath)) return removeQuietly(fileOf(last, home));
+    // The reason is `quit` after a signal too. But only for a person has the client given the terminal back by now.
+    const wasQuit = !last.isHeadless && process.stdin.isRaw === false;
+    // A signal ends the turn as Escape does. Only a status newer than that record shows that the work was cut off.
+    const isCutOff = !wasQuit && (last.status === 'busy' || Date.now() - abortedAt < ENDS_WITHIN_MS);
+    const launch = { obstacle: 'it was told to end' };
+    const ended = { ...last, status: isCutOff ? 'busy' : 'idle', wasQuit, launch } as const;
+    process.once('exit', () => quietly(() => register({ ...ended, statusAt: Date.now() + 1 }, home)));
+  });
+}
+
+function register(registration: Registration, home: string): void {
+  writeWhole(fileOf(registration, home), JSON.stringify(registration));
+}
+
+/** Null under `--no-session`. */
+function registrationOf(context: Context): Registration | null {
+  const { cwd, mode, sessionManager } = context;
+  const [sessionId, transcriptPath] = [sessionManager.getSessionId(), sessionManager.getSessionFile()];
+  if (!transcriptPath || !isSafeName(sessionId)) return null;
+  const now = Date.now();
+  return {
+    pid: process.pid,
+    pidDomain: process.platform === 'linux' ? linux.pidDomain() : null,
+    startToken: linux.quickStartToken(process.pid),
+    processStartedAt: Math.round(now - process.uptime() * 1000),
+    sessionId,
+    transcriptPath: path.resolve(transcriptPath),
+    cwd,
+    startedAt: now,
+    isHeadless: mode === 'print' || mode === 'json',
+    launch: launchOf(process.argv.slice(2), context.isProjectTrusted?.() ?? false),
+    status: 'idle',
+    statusAt: now,
+  };
+}
+
+function fileOf({ sessionId, pid }: Registration, home: string): string {
+  return path.join(registryFolder(home), `${sessionId}.${pid}.json`);
+}
+
+function removeOldRegistrations(home: string): void {
+  const folder = registryFolder(home);
+  const ended = listOrEmpty(folder)
+    .filter((name) => !quietly(() => process.kill(Number(name.split('.')[1]), 0)))
+    .map((name) => ({ file: path.join(folder, name), at: statOrNull(path.join(folder, name))?.mtimeMs ?? 0 }));
+  for (const { file } of ended.sort((a, b) => b.at - a.at).slice(ENDED_KEPT)) removeQuietly(file);
+}
+
+function quietly<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    // Nothing depends on the extension.
+    return undefined;
+  }
+}

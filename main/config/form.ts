@@ -1,0 +1,108 @@
+import { join } from 'shlex';
+import * as z from 'zod';
+import type { Field, Option } from '../contract.ts';
+import { HOUR_OF_DAY, isSecretReference } from '../storage/fields.ts';
+import { type Complaint, keyLike, type Path, pathText } from '../storage/lenient.ts';
+import { USUAL_PAGER_KEYS } from './layout.ts';
+import { settingsSchema } from './settings.ts';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export function settingsJsonSchema(): Schema {
+  return { ...z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }), title: 'Session Watchdog settings' };
+}
+
+interface Reading {
+  complaints: Complaint[];
+  /** Gives a pager, judge or heartbeat its id. */
+  identify(path: Path, value: unknown): number;
+  /** The one that is being read. */
+  entry: number | null;
+}
+
+/** Every setting as a field to show, with its error in place. A secret's value never leaves here. */
+export function settingsFields(json: unknown, complaints: Complaint[], identify: Reading['identify']): Field[] {
+  return fieldsOf(settingsJsonSchema(), json, [], { complaints, identify, entry: null });
+}
+
+function fieldsOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field[] {
+  const properties = Object.entries(schema.properties ?? {}).filter(([key]) => key !== 'type');
+  return properties.map(([key, inner]) => ({
+    ...fieldOf(inner as Schema, entryOf(value, key), [...path, key], reading),
+    isRare: !schema.required?.includes(key) && !USUAL_PAGER_KEYS.includes(key),
+  }));
+}
+
+function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field {
+  const error = reading.complaints.find((complaint) => pathText(complaint.path) === pathText(path))?.text ?? null;
+  const title = schema.title ?? String(path.at(-1));
+  const common = { path, entry: reading.entry, title, hint: schema.description ?? null, error };
+  const item = schema.items as Schema | undefined;
+
+  if (schema.oneOf) {
+    const written = String(entryOf(value, 'type')).trim().toLowerCase();
+    const chosen = schema.oneOf.find((option) => typeOf(option).value === written);
+    const entry = value === undefined ? null : reading.identify(path, value);
+    return {
+      ...common,
+      entry,
+      kind: 'variant',
+      error: value !== undefined && !chosen ? 'has an unknown type' : error,
+      types: schema.oneOf.map(typeOf),
+      type: chosen ? written : null,
+      fields: chosen ? fieldsOf(chosen, value, path, { ...reading, entry }) : [],
+    };
+  }
+  if (item?.oneOf) {
+    const items = listOf(value).map((entry, index) => fieldOf(item, entry, [...path, index], reading));
+    return { ...common, kind: 'items', types: item.oneOf.map(typeOf), items: items.map(numbered) };
+  }
+  if (schema.type === 'object') return { ...common, kind: 'group', fields: fieldsOf(schema, value, path, reading) };
+
+  const inForce = String(value ?? schema.default ?? '')
+    .trim()
+    .toLowerCase();
+  if (schema.type === 'boolean') return { ...common, kind: 'switch', on: /^(true|yes|on|1)$/.test(inForce) };
+  if (schema.enum) return { ...common, kind: 'choice', options: optionsOf(schema), value: inForce };
+  if (schema.unit === HOUR_OF_DAY) return { ...common, kind: 'hour', value: inForce };
+  const unit = typeof schema.unit === 'string' ? schema.unit : null;
+  if (schema.type === 'array') {
+    const usual = listOf(schema.default).join('\n');
+    return { ...common, kind: 'lines', value: listOf(value).join('\n'), usual, unit };
+  }
+
+  const text = Array.isArray(value) ? join(value.map(String)) : String(value ?? '');
+  const hasPassword = /:\/\/[^/]*@/.test(text);
+  if (schema.writeOnly || hasPassword)
+    return { ...common, kind: 'secret', isSet: text !== '', reference: isSecretReference(text) ? text : null };
+  const kind = schema.type === 'number' || schema.type === 'integer' ? 'number' : 'text';
+  return { ...common, kind, value: text, usual: String(schema.default ?? ''), unit };
+}
+
+/** "webhook" and "webhook 2", as pages and the log name them. */
+function numbered(item: Field, index: number, items: Field[]): Field {
+  const [type, ...earlier] = [item, ...items.slice(0, index)].map(
+    (field) => (field.kind === 'variant' && field.type) || 'pager',
+  );
+  const number = earlier.filter((other) => other === type).length + 1;
+  return { ...item, title: number === 1 ? `${type}` : `${type} ${number}` };
+}
+
+function optionsOf(schema: Schema): Option[] {
+  const labels = listOf(schema.enumDescriptions);
+  return listOf(schema.enum).map((value, index) => ({ value: String(value), label: String(labels[index] ?? value) }));
+}
+
+function typeOf(option: Schema): Option {
+  const { const: value, title } = (option.properties?.type ?? {}) as Schema;
+  return { value: String(value), label: title ?? String(value) };
+}
+
+export function entryOf(owner: unknown, key: string): unknown {
+  if (typeof owner !== 'object' || owner === null) return undefined;
+  return (owner as Record<string, unknown>)[keyLike(owner, key) ?? key] ?? undefined;
+}
+
+export function listOf(value: unknown): unknown[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value];
+}

@@ -1,0 +1,104 @@
+import path from 'node:path';
+import type { Root } from '../agents/agent.ts';
+import { rootsOf } from '../agents/kinds.ts';
+import type { Problem } from '../base/problem.ts';
+import { errorText } from '../base/text.ts';
+import { type Complaint, pathText, tidy } from '../storage/lenient.ts';
+import { type Places, settingPath } from '../storage/places.ts';
+import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
+import { readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';
+import { type Settings, settingsSchema } from './settings.ts';
+
+export const CONFIG_LIMIT = 256 * 1024;
+
+export interface Config {
+  settings: Settings;
+  /** The settings that the file gives, tidied, without defaults. */
+  written: Record<string, unknown>;
+  roots: Root[];
+  markerPath: string;
+  problems: Problem[];
+}
+
+export function foldersOf(roots: Root[]): string[] {
+  return roots.map((root) => root.path);
+}
+
+export function lastGoodPath({ home }: Places): string {
+  return path.join(home, 'config.last-good.json');
+}
+
+export function markerPathOf(setting: string | undefined, places: Places): string {
+  return settingPath(setting ?? '~/.claude/overnight-mission.marker.json', places);
+}
+
+/** The config file, read again whenever it changes. It always gives settings that work. */
+export class ConfigFile {
+  private readonly lastGoodPath: string;
+  private cached: { signature: string; config: Config } | null = null;
+  private kept: Config | null = null;
+  /** From the last time that the file was there. */
+  private lastGood: Config['written'] | null = null;
+
+  constructor(private readonly places: Places) {
+    this.lastGoodPath = lastGoodPath(places);
+  }
+
+  /** The same object for as long as nothing has changed. */
+  read(): Config {
+    const stats = statOrNull(this.places.config);
+    const signature = signatureOf(stats);
+    if (this.cached?.signature !== signature || this.haveRootsChanged(this.cached.config)) {
+      this.cached = { signature, config: this.load(stats !== null) };
+      if (stats) this.lastGood = this.cached.config.written;
+    }
+    return this.cached.config;
+  }
+
+  /** Keeps the settings in force for a later process that finds the file broken. */
+  keepAsLastGood(config: Config): void {
+    if (config === this.kept || config.written !== this.lastGood) return;
+    this.kept = config;
+    if (JSON.stringify(readJsonOrNull(this.lastGoodPath) ?? {}) === JSON.stringify(config.written)) return;
+    try {
+      replaceFile(this.lastGoodPath, jsonText(config.written), 0o600);
+    } catch {
+      // The state's own save reports a disk that cannot be written.
+    }
+  }
+
+  /** An agent's folder appears when it first runs. */
+  private haveRootsChanged({ settings, roots }: Config): boolean {
+    return foldersOf(rootsOf(settings, this.places)).join() !== foldersOf(roots).join();
+  }
+
+  private load(exists: boolean): Config {
+    const onDisk = readJsonOrNull(this.lastGoodPath);
+    const lastGood = tidy(settingsSchema, onDisk, {}, []) ?? this.lastGood ?? {};
+    const hasLastGood = Object.keys(lastGood).length > 0;
+    const fallBack = (fault: string): Config => {
+      const text = `config.json ${fault}. ${hasLastGood ? 'The last good settings' : 'The defaults'} are in force.`;
+      return this.assemble(lastGood, [{ text }]);
+    };
+
+    // Deleting the config asks for the defaults. Losing the whole folder must not cost the night its pagers.
+    if (!exists) return hasLastGood && onDisk === null ? fallBack('has gone, with its folder') : this.assemble({}, []);
+    try {
+      const complaints: Complaint[] = [];
+      const json = parseObject(readTextFile(this.places.config, CONFIG_LIMIT));
+      const written = tidy(settingsSchema, json, lastGood, complaints);
+      const problems = complaints.map(({ path, text }) => ({ text: `config.json: ${pathText(path)} ${text}` }));
+      return this.assemble(written, problems);
+    } catch (error) {
+      return fallBack(errorText(error));
+    }
+  }
+
+  private assemble(written: unknown, problems: Problem[]): Config {
+    const { places } = this;
+    const settings = settingsSchema.parse(written);
+    const roots = rootsOf(settings, places);
+    const markerPath = markerPathOf(settings.markerPath, places);
+    return { settings, written: written as Config['written'], roots, markerPath, problems };
+  }
+}

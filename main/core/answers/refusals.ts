@@ -1,0 +1,60 @@
+import type { Attempt } from '../model/answer.ts';
+import { LONGEST_ANSWER } from '../model/answer.ts';
+import type { Watched } from '../model/phases.ts';
+import type { Draft } from '../model/state.ts';
+import type { Policy } from '../policy.ts';
+import { isGone, isHeadless } from '../session/facts.ts';
+import type { Choice } from '../session/requests.ts';
+import { isAnswered, type OpenRequest, requestOf } from './requests.ts';
+
+/** An order may lie in the inbox until the next engine starts. Whoever gave it has been told that it failed. */
+const FRESH_FOR = 30_000;
+
+const DOUBTED: Record<Exclude<Attempt['sender'], 'owner'>, string> = {
+  agent: 'it came from under an agent',
+  stranger: 'it is not known to come from the owner',
+};
+
+/** Why an answer must do nothing, or null if it is the owner's, to a request that is open. */
+export function refusalOf(
+  state: Draft,
+  attempt: Attempt & { at: number },
+  run: Watched | undefined,
+  { policy, now }: { policy: Policy; now: number },
+): string | null {
+  const { sender, requestId, choice, text } = attempt;
+  if (sender !== 'owner') return DOUBTED[sender];
+  if (text.length > LONGEST_ANSWER) return `it is longer than ${LONGEST_ANSWER} characters`;
+  if (now - attempt.at > FRESH_FOR) return 'it waited too long for the watchdog';
+  if (!run && attempt.offered && choice === 'reply')
+    return 'it is not clear what it answers. Send it as a reply to the page';
+  if (!run) return 'it is for no request that is known';
+  if (requestId !== null && isAnswered(state, requestId)) return 'that has been answered already';
+  const request = requestOf(run, policy);
+  if (requestId !== null && requestId !== request?.id) return 'it is too late, as the session has moved on';
+  if (!request || request.choices.length === 0) return whyNothingTakesIt(run);
+  return requestId === null ? 'it names no request' : null;
+}
+
+/** Why such an answer does not fit its request, or null if it may go to the agent. */
+export function misfitOf({ choice, text, offered }: Attempt, request: OpenRequest, policy: Policy): string | null {
+  if (!request.choices.includes(choice)) return whyNotThatChoice(request, choice, policy);
+  if (offered && !offered.includes(choice)) return 'that answer was not on offer there';
+  if (choice === 'reply' && text.trim() === '') return 'it is empty';
+  return choice === 'allow' && text !== '' ? 'an Allow cannot carry text' : null;
+}
+
+function whyNothingTakesIt({ facts, status }: Watched): string {
+  if (isGone(facts)) return 'its client is no longer running';
+  if (status.state === 'waiting') return 'no hook holds its dialog, so only its own terminal can answer that';
+  if (isHeadless(facts)) return 'it is headless, and has no prompt';
+  if (facts.nudgesLeft === 0) return 'its client obeys the hook no more, and it does not run in tmux';
+  return 'it is not waiting for an answer';
+}
+
+function whyNotThatChoice({ kind }: OpenRequest, choice: Choice, { mayAllow }: Policy): string {
+  if (kind === 'stopped' && choice !== 'continue') return 'it is not asking for permission';
+  if (kind === 'stopped' || kind === 'question') return 'it asked a question, which needs an answer in words';
+  if (choice !== 'allow') return 'it asks for permission, which can only be allowed or denied';
+  return mayAllow ? 'the request cannot be shown whole' : 'mayAllow is off';
+}

@@ -1,0 +1,76 @@
+import { fingerprint } from '../../base/fingerprint.ts';
+import { visibleText } from '../../base/text.ts';
+import { isAfter } from '../../base/time.ts';
+import type { Watched } from '../model/phases.ts';
+import type { Draft } from '../model/state.ts';
+import type { Policy } from '../policy.ts';
+import type { Activity } from '../session/activity.ts';
+import { isGone, isHeadless } from '../session/facts.ts';
+import type { Choice, Request } from '../session/requests.ts';
+
+/** A request, and the answers that it takes. */
+export interface OpenRequest extends Request {
+  choices: Choice[];
+}
+
+const AT_PROMPT = ['idle', 'failed', 'limited', 'sleeping', 'looping'];
+
+const VERBS: Record<Request['kind'], string> = {
+  permission: 'asks to run',
+  question: 'asks',
+  plan: 'proposes',
+  stopped: 'last said',
+};
+
+export function headingOf({ name }: Watched, { kind, tool }: Request): string {
+  return `${name} ${VERBS[kind]}${kind === 'permission' ? ` ${tool}` : ''}`;
+}
+
+/** What a run is waiting for. Null while it works, and at a dialog that only its own terminal can answer. */
+export function requestOf(run: Watched, policy: Policy): OpenRequest | null {
+  const request = run.status.state === 'waiting' ? dialogOf(run, policy) : stoppedTurnOf(run);
+  return request && { ...request, text: visibleText(request.text) };
+}
+
+/** The same, until an answer to it has been accepted. */
+export function unansweredRequestOf(state: Draft, run: Watched, policy: Policy): OpenRequest | null {
+  const request = requestOf(run, policy);
+  return request && !isAnswered(state, request.id) ? request : null;
+}
+
+export function isAnswered({ answers }: Draft, requestId: string): boolean {
+  return answers.some((answer) => answer.requestId === requestId && answer.status !== 'refused');
+}
+
+function dialogOf({ facts }: Watched, { mayAllow }: Policy): OpenRequest | null {
+  const request = facts.requests?.findLast((held) => isStillAsked(held, facts.activity));
+  if (!request) return null;
+  if (request.kind === 'question') return { ...request, choices: ['reply', 'deny'] };
+  const isShownWhole = request.isWhole && request.text !== '';
+  return { ...request, choices: mayAllow && isShownWhole ? ['allow', 'deny'] : ['deny'] };
+}
+
+/** A hook is not told when its dialog is answered in the terminal. Older clients write no call until then. */
+function isStillAsked({ tool, at }: Request, { calls, progressAt }: Activity): boolean {
+  if (calls.length === 0) return !isAfter(progressAt, at);
+  return calls.some((call) => call.tool === tool && call.startedAt <= at);
+}
+
+/** A client that is gone has last words too, though it takes no answer. */
+function stoppedTurnOf({ facts, status, ended }: Watched): OpenRequest | null {
+  const { activity, client } = facts;
+  const isAtPrompt = AT_PROMPT.includes(status.state) && client?.status !== 'busy' && client?.status !== 'waiting';
+  const isOpen = !client?.status && activity.turn === 'open';
+  if (activity.lastEventAt === null || !(isGone(facts) || (isAtPrompt && !isOpen))) return null;
+  // To a question, "continue" would read as a yes.
+  const choices: Choice[] = ended?.ending === 'question' ? ['reply'] : ['continue', 'reply'];
+  return {
+    id: fingerprint(`${facts.id} ${activity.eventStamp}`),
+    kind: 'stopped',
+    at: activity.lastEventAt,
+    tool: null,
+    text: activity.lastWords?.text ?? '',
+    isWhole: false,
+    choices: isGone(facts) || isHeadless(facts) || facts.nudgesLeft === 0 ? [] : choices,
+  };
+}

@@ -1,0 +1,101 @@
+import { countText, dollarText, plainLine } from '../../base/text.ts';
+import type { Clock } from '../../base/time.ts';
+import type { Told } from '../model/log-events.ts';
+import type { Account, Hold, Why } from '../model/why.ts';
+import { describeEnding, describeStatus } from '../session/describe.ts';
+
+const SPELLED_OUT = 3;
+const LONGEST = 300;
+/** With this, a page fits what every phone service takes. */
+const LONGEST_LIST = 400;
+
+const VERDICTS = {
+  NEEDS_NUDGE: 'stopped before the work was done',
+  STUCK: 'stopped, and is stuck',
+  ESCALATE: 'stopped, and needs you',
+};
+
+const HOLDS: Record<Extract<Hold, string>, string> = {
+  'due-back': 'a session was just due back',
+  background: 'the work is finished, but for what may yet go on by itself',
+  finished: 'every run that worked has finished',
+  verdict: "the judge's verdict is under way",
+  notify: 'the sessions ended cleanly, and whenIdle is "notify"',
+};
+
+/** It holds no transcript text but a tool's name. */
+export function describeFault(account: Account, clock: Clock): { who: string; what: string } {
+  const { who, agent, why, reason = '' } = account;
+  return { who, what: plainLine(why ? describeWhy(why, agent, clock) + describeTries(account) : reason, LONGEST) };
+}
+
+/** One line of bounded length, however many faults there are. */
+export function reasonOf(faults: readonly Account[], clock: Clock): string {
+  const reasons = faults
+    .slice(0, SPELLED_OUT)
+    .map((fault) => describeFault(fault, clock))
+    .map(({ who, what }) => (who ? `${who}: ${what}` : what));
+  const others = faults.slice(SPELLED_OUT).map(({ who }) => who);
+  const rest = `and ${others.length} more: ${plainLine(others.join(', '), LONGEST_LIST)}`;
+  return [...reasons, ...(others.length > 0 ? [rest] : [])].join('; ');
+}
+
+/** For a log event: the words, and the data to say them again on another clock. */
+export function toldOf(faults: readonly Account[], clock: Clock): Told {
+  const about = faults.map(({ who, agent, why, nudges, restart }) => ({
+    who,
+    agent,
+    why,
+    nudges: nudges && { ...nudges },
+    ...(restart && { restart: { ...restart } }),
+  }));
+  return { reason: reasonOf(faults, clock), about: about.every(({ why }) => why) ? about : undefined };
+}
+
+export function describeHold(hold: Hold, clock: Clock): string {
+  return `silent, but not paging: ${typeof hold === 'string' ? HOLDS[hold] : reasonOf([hold], clock)}`;
+}
+
+function describeTries({ nudges, restart }: Account): string {
+  const tries = [
+    restart?.isMade && 'restarted',
+    restart?.obstacle && `not restarted: ${restart.obstacle}`,
+    nudges?.delivered && `nudged ${countText(nudges.delivered, 'time')}`,
+    nudges?.obstacle && `could not nudge${nudges.delivered ? ' again' : ''}: ${nudges.obstacle}`,
+  ].filter(Boolean);
+  return tries.length > 0 ? ` (${tries.join(', ')})` : '';
+}
+
+function describeWhy(why: Why, agent: string, clock: Clock): string {
+  switch (why.kind) {
+    case 'status':
+      return describeStatus(why, agent, clock);
+    case 'verdict':
+      return VERDICTS[why.verdict];
+    case 'ending':
+      return describeEnding(why, clock);
+    case 'loop-stopped':
+      return `its loop stopped${why.at === null ? '' : ` at ${clock(why.at)}`}, after ${countText(why.sessions, 'session')}, without saying that it was done`;
+    case 'exit': {
+      const how = why.signal
+        ? `was ended by ${why.signal}`
+        : why.code === null
+          ? 'is gone'
+          : `exited with code ${why.code}`;
+      return `${why.name} ${how}${why.signal || why.code !== null ? ` at ${clock(why.at)}` : ''}`;
+    }
+    case 'nudged-in-vain':
+      return `stopped again${why.at === null ? '' : ` at ${clock(why.at)}`}, without doing any work`;
+    case 'unresumed':
+      return 'restarted mid-turn and not continued';
+    case 'budget':
+      return `over its budget of ${dollarText(why.budgetUsd)}, with about ${dollarText(why.spentUsd)} spent. Its work goes on`;
+    case 'silence': {
+      const never = why.isAllLeftOut
+        ? 'every session has been left out'
+        : `no session activity since arming at ${clock(why.armedAt)}`;
+      const processes = countText(why.liveProcesses, `live ${agent} process`, `live ${agent} processes`);
+      return `${why.progressAt === null ? never : `no progress since ${clock(why.progressAt)}`} (${processes})`;
+    }
+  }
+}

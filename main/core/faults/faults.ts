@@ -1,0 +1,141 @@
+import { isAfter, latest, MINUTE } from '../../base/time.ts';
+import { dueTime, lastPageFor, openFaults } from '../model/fault.ts';
+import type { Concern, Mission, Reviewed, Tracked, Watched } from '../model/phases.ts';
+import { type Draft, type Fault, type FaultsDraft, newFault } from '../model/state.ts';
+import { kindOf } from '../model/why.ts';
+import { renewNudges } from '../remedies/nudge.ts';
+import { stampsOf } from '../runs/last-seen.ts';
+import { lastStep } from '../session/facts.ts';
+import { heedOrders, heedPrompts, isPromptedByPerson, noteFailureKind } from './acknowledge.ts';
+import { reasonOf, toldOf } from './describe.ts';
+import { type EndedFault, tellOfEndings, tellOfNewFaults } from './news.ts';
+import { countAfresh, oweNoPage } from './page-count.ts';
+import { noticeQuietStops } from './quiet-stops.ts';
+import { findSilence, missionProgress } from './silence.ts';
+
+/** Opens, updates and ends faults to match what the runs show, and applies acknowledgements and snoozes. */
+export function trackFaults(draft: FaultsDraft, night: Reviewed): Tracked {
+  const { mission } = night;
+  if (night.isNewMission) draft.faults = [];
+  if (night.isNewMission || !mission) draft.snoozedUntil = null;
+  heedPrompts(draft, night);
+
+  const concerns = new Map(night.concerns);
+  const { hold = null, found } = mission ? findSilence(draft, night, mission) : {};
+  if (found) concerns.set(found.key, found.concern);
+  tellOfEndings(draft, night, endFaults(draft, night, concerns));
+  if (mission) {
+    const news = [...concerns].flatMap(([key, concern]) => updateFault(draft, night, mission, key, concern));
+    tellOfNewFaults(draft, night, news);
+  }
+
+  heedOrders(draft, night);
+  noticeQuietStops(night);
+  return { faults: openFaults(draft), silenceHold: hold, ...night };
+}
+
+function endFaults(draft: FaultsDraft, night: Reviewed, concerns: Map<string, Concern>): EndedFault[] {
+  const { mission, previousLookAt, now } = night;
+  const endings: EndedFault[] = [];
+  for (const fault of openFaults(draft)) {
+    const concern = concerns.get(fault.key);
+    const hasNewRecord = stampOf(night, fault) !== fault.progressStamp;
+    const hasProgressed =
+      hasNewRecord && isAfter(concern ? concern.progressAt : progressFor(night, fault), fault.progressAt);
+    // With the clock set back, a stall or a missed reset only seems not to have happened yet.
+    if (mission && !hasNewRecord && fault.acknowledgedAt !== null && isAfter(draft.clockInDoubtUntil, now)) continue;
+    if (!hasProgressed && (concern || putOff(night, fault))) continue;
+    // With a new trouble already there, the old one ended at some time since the last look.
+    endFault(draft, night, fault, hasProgressed, concern ? (previousLookAt ?? now) : now);
+    endings.push({ fault: { ...fault }, hasProgressed });
+  }
+  draft.faults = draft.faults.filter(({ endedAt, relapsesUntil }) => endedAt === null || isAfter(relapsesUntil, now));
+  return endings;
+}
+
+/** A fault ends on evidence. One more line of output or a program's prompt is none, and only buys time. */
+function putOff(night: Reviewed, fault: Fault): boolean {
+  const [run] = fault.kind === 'silence' || !night.mission ? [] : runsOf(night, fault);
+  if (run?.role !== 'watched' || !run.looming || isAfter(run.status.expectedBackAt, night.now)) return false;
+  // Only a person answers a dialog.
+  if (fault.kind === 'waiting' || isPromptedByPerson(run, fault.since)) return false;
+  fault.dueAt = Math.max(fault.dueAt, run.looming.dueAt);
+  return true;
+}
+
+/** Returns the fault if it is news. */
+function updateFault(draft: FaultsDraft, night: Reviewed, mission: Mission, key: string, concern: Concern): Fault[] {
+  const { since, ...current } = { ...concern, kind: kindOf(concern.why), reason: reasonOf([concern], night.clock) };
+  const known = draft.faults.find((fault) => fault.key === key);
+  const fault = known ?? newFault({ ...current, since, key });
+  if (!known) draft.faults.push(fault);
+  const begins = known?.endedAt !== null || noteFailureKind(night, fault, concern);
+  const isNews = begins && beginFault(night, fault, concern);
+
+  // Whoever has just armed is awake: they get the notice, and time to act on it.
+  const earliest = mission.armedAt + (concern.why.kind === 'silence' ? 0 : night.policy.graceMinutes * MINUTE);
+  Object.assign(fault, current, { dueAt: Math.max(concern.dueAt, earliest), progressStamp: stampOf(night, fault) });
+  if (!fault.hadGapGrace && isAfter(draft.gapGraceUntil, night.now)) {
+    fault.hadGapGrace = true;
+    fault.notBefore = latest(fault.notBefore, draft.gapGraceUntil);
+  }
+  return isNews ? [fault] : [];
+}
+
+function progressFor(night: Reviewed, fault: Fault): number | null {
+  const runs = runsOf(night, fault);
+  // A run may come back and finish between two looks, and so end the mission.
+  const finishedAt = latest(...runs.map(({ role, facts }) => (role === 'finished' ? lastStep(facts) : null)));
+  if (!night.mission) return finishedAt;
+  return fault.kind === 'silence'
+    ? missionProgress(night)
+    : latest(finishedAt, ...runs.map(({ progressAt }) => progressAt));
+}
+
+function stampOf(night: Reviewed, fault: Fault): number {
+  return runsOf(night, fault).reduce((sum, { facts }) => sum + stampsOf(facts).progressStamp, 0);
+}
+
+function runsOf({ runs }: Reviewed, fault: Fault): Watched[] {
+  return runs.filter(({ key, role }) => (fault.kind === 'silence' ? role !== 'outside' : key === fault.key));
+}
+
+/** Opens a new fault, or an ended one again. Only unattended flapping keeps its count and its next page time. */
+function beginFault(night: Reviewed, fault: Fault, concern: Concern): boolean {
+  const { previousLookAt, policy, now } = night;
+  const kind = kindOf(concern.why);
+  // One prompt for permission after another, each answered in time, is not news each time.
+  const isOldNews =
+    fault.endedAt !== null && fault.kind === kind && (fault.pagesSent === 0 || fault.acknowledgedAt !== null);
+  const wasAttended = fault.isAttended || runsOf(night, fault).some((run) => isPromptedByPerson(run, fault.since));
+  const wasMended = wasAttended && isAfter(concern.progressAt, fault.progressAt);
+  if (wasMended) {
+    countAfresh(fault);
+    fault.isAttended = false;
+  }
+  // A crash leaves no time of its own, but the process was still there at the last look.
+  const { why } = concern;
+  const isDeath =
+    why.kind === 'status' && (why.state === 'crashed' || (why.state === 'exited' && why.cause === 'background'));
+  const notBefore = isDeath && previousLookAt !== null ? previousLookAt + policy.graceMinutes * MINUTE : null;
+  renewNudges(fault, night, wasMended);
+  Object.assign(fault, concern, { openedAt: now, endedAt: null, hadGapGrace: false, notBefore, restart: null });
+  night.events.push({ event: 'fault', id: concern.sessionId, ...toldOf([concern], night.clock) });
+  return !isOldNews;
+}
+
+function endFault(draft: Draft, night: Reviewed, fault: Fault, hasProgressed: boolean, endedAt: number): void {
+  fault.endedAt = endedAt;
+  oweNoPage(fault);
+  // A hiccup that never came due must not keep a used-up count alive all night.
+  if (lastPageFor(draft, fault) || fault.pagesSent === 0 || dueTime(fault) <= night.now)
+    fault.relapsesUntil = endedAt + night.policy.repageMinutes * MINUTE;
+  // An editor that saves the marker by replacing it must not undo an acknowledgement.
+  if (night.mission) Object.assign(fault, { acknowledgedAt: null, acknowledgedKinds: [] });
+  fault.isAttended ||= fault.kind === 'waiting';
+  night.events.push({
+    event: hasProgressed ? 'recovered' : 'unresolved',
+    id: fault.sessionId,
+    ...toldOf([fault], night.clock),
+  });
+}

@@ -1,0 +1,147 @@
+import { isAfter, latest, MINUTE, utcText } from '../../base/time.ts';
+import { type Context, inputsOf } from '../model/context.ts';
+import { isInProjects, watchesEverything } from '../model/mission-plan.ts';
+import { type Mission, noteTrouble, type Roll, type Traced, type Watched } from '../model/phases.ts';
+import { type Draft, type Member, newMember } from '../model/state.ts';
+import { whyOfStatus } from '../model/why.ts';
+import { isLoop, nextSessionDue } from '../runs/loops.ts';
+import { nameRuns } from '../runs/names.ts';
+import { keepRuns } from '../runs/runs.ts';
+import { isGone, isHeadless, lastEvent, lastProgress, type SessionFacts } from '../session/facts.ts';
+import { hasEndedCleanly } from '../session/status.ts';
+
+type Members = Record<string, Member>;
+
+/** Gives every run its name, its part in the mission, and the concern that its state calls for. */
+export function findMembers(draft: Draft<'mission' | 'runs'>, { traced, ...looked }: Traced): Roll {
+  const { mission } = looked;
+  const members = (mission && draft.mission?.members) ?? {};
+  const runs = traced.map((course): Watched => {
+    const unjudged = { member: null, hasWorked: false, ended: null, concern: null, looming: null };
+    const progressAt = lastProgress(course.facts);
+    const mayGoOnUntil = nextSessionDue(course, looked.policy);
+    return { key: course.run.key, name: '', role: 'outside', progressAt, mayGoOnUntil, ...unjudged, ...course };
+  });
+  if (mission) for (const run of runs) if (belongs(run, members, mission, looked)) enrol(run, members, mission, looked);
+  dropLostMembers(members, runs);
+
+  // Yesterday's runs must not lengthen the names on tonight's pages.
+  const names = new Map([...nameRuns(runs), ...nameRuns(runs.filter(({ member }) => member))]);
+  for (const run of runs) {
+    run.name = names.get(run.key) ?? '';
+    if (mission && run.member) findConcern(run, mission, looked);
+    logChanges(looked, run);
+  }
+  keepRuns(draft, looked, runs);
+  return { runs, ...looked };
+}
+
+export function isInScope(session: SessionFacts, mission: Mission): boolean {
+  return watchesEverything(mission) || mission.sessions?.includes(session.id) || isInProjects(mission, session.cwd);
+}
+
+function isNamed({ key, facts, run }: Watched, sessionId: string | null): boolean {
+  return (
+    sessionId !== null && (sessionId === key || sessionId === facts.id || (run.past?.ids.includes(sessionId) ?? false))
+  );
+}
+
+function isActive({ facts, progressAt }: Watched, mission: Mission): boolean {
+  return !isAfter(mission.armedAt, latest(facts.activity.promptAt, facts.activity.progressAt, progressAt));
+}
+
+function belongs(run: Watched, members: Members, mission: Mission, { policy }: Context): boolean {
+  const { facts, status } = run;
+  const isKnown = Object.hasOwn(members, run.key);
+  const isAskedFor = mission.sessions?.some((id) => isNamed(run, id) || (isKnown && run.sessions > 1));
+  if (facts.command && !isAfter(mission.armedAt, facts.command.exit?.at ?? Infinity)) return true;
+  if (!isAskedFor && !isInScope(facts, mission)) return false;
+
+  const isStillAlive = facts.client?.liveness === 'alive' && facts.client.startedAt <= mission.armedAt;
+  // It may have died before the first look, but it lived to write an error.
+  const hasWritten = isAfter(lastEvent(facts), mission.armedAt);
+  const isRecent = isAfter(lastEvent(facts), mission.armedAt - policy.stallMinutes * MINUTE);
+  const wasMidTurn = isRecent && facts.activity.turn === 'open' && facts.client?.liveness !== 'alive' && !isGone(facts);
+  const wasBetweenSessions = isLoop(run) && hasEndedCleanly(status) && isAfter(run.mayGoOnUntil, mission.armedAt);
+  return isKnown || isActive(run, mission) || isStillAlive || hasWritten || wasMidTurn || wasBetweenSessions;
+}
+
+function enrol(run: Watched, members: Members, mission: Mission, context: Context): void {
+  const { facts, status, key } = run;
+  const member = memberFor(facts, Object.hasOwn(members, key) ? members[key] : undefined);
+  members[key] = member;
+  obeyOrders(run, member, mission, context);
+  if (status.state === 'waiting') member.waitedAt = status.since;
+  run.member = member;
+  run.role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';
+  run.hasWorked = isActive(run, mission) || isLoop(run) || !(hasEndedCleanly(status) || status.cause === 'dialog');
+}
+
+/** A loop that was left out stays so. Whoever starts again by hand expects to be watched. */
+function memberFor(session: SessionFacts, known: Member | undefined): Member {
+  if (known?.sessionId === session.id) return known;
+  const { noticed, finishedAt, leftOutAt, restarts } = known ?? {};
+  return newMember({
+    sessionId: session.id,
+    noticed,
+    finishedAt,
+    restarts,
+    leftOutAt: isHeadless(session) ? leftOutAt : null,
+  });
+}
+
+/** What a person said of a run is kept, in case its files come back. */
+function dropLostMembers(members: Members, runs: Watched[]): void {
+  const keys = new Set(runs.map(({ key }) => key));
+  for (const [key, { finishedAt, leftOutAt }] of Object.entries(members))
+    if (!keys.has(key) && finishedAt === null && leftOutAt === null) delete members[key];
+}
+
+function obeyOrders(run: Watched, member: Member, mission: Mission, context: Context): void {
+  const { id, activity } = run.facts;
+  const isForIt = ({ sessionId, at }: { sessionId: string | null; at: number }): boolean =>
+    isNamed(run, sessionId) && at >= mission.armedAt;
+  for (const { at } of inputsOf(context, 'done').filter(isForIt)) {
+    member.finishedAt = at;
+    member.triage = null;
+    context.events.push({ event: 'finished', id });
+  }
+  for (const { at, leftOut } of inputsOf(context, 'leave-out').filter(isForIt)) {
+    member.leftOutAt = leftOut ? at : null;
+    context.events.push({ event: leftOut ? 'left-out' : 'taken-back', id });
+  }
+  // An agent that runs `done` still has its turn to end. A judge's word holds only for the stop that it saw.
+  const resumedAt =
+    member.triage?.verdict === 'DONE' ? activity.lastEventAt : latest(activity.promptAt, activity.firstEventAt);
+  if (member.finishedAt === null || !isAfter(resumedAt, member.finishedAt)) return;
+  member.finishedAt = null;
+  context.events.push({ event: 'taken-back', id });
+}
+
+function findConcern(run: Watched, mission: Mission, { policy, now }: Context): void {
+  const { facts, status, progressAt } = run;
+  const { trouble } = status;
+  const isOldLoop =
+    status.state === 'looping' && isAfter(mission.armedAt - policy.stallMinutes * MINUTE, lastEvent(facts));
+  if (trouble && !(isOldLoop && facts.activity.turn !== 'open'))
+    noteTrouble(run, trouble, whyOfStatus(status), trouble.since, now);
+
+  // Starting again is no progress, so the first crash's deadline stands. A limit's reset is still waited for.
+  const since = run.cutOffAt ?? resumedIdly(facts, mission);
+  if (since === null || isAfter(status.expectedBackAt, now)) return;
+  const dueAt = Math.min(since + policy.graceMinutes * MINUTE, run.concern?.dueAt ?? Infinity);
+  noteTrouble(run, { since, dueAt, progressAt }, run.concern?.why ?? { kind: 'unresumed' }, since, now);
+}
+
+/** `--resume` after a crash gives a live, idle process, but the work that was cut off stays undone. */
+function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, mission: Mission): number | null {
+  return turn === 'open' && !isAfter(mission.armedAt, lastEventAt) && isAfter(client?.startedAt, lastEventAt)
+    ? lastEventAt
+    : null;
+}
+
+function logChanges({ events }: Context, { facts, status: { state, cause, since }, member, key, name }: Watched): void {
+  if (!member || member.logged === `${state}/${cause}`) return;
+  member.logged = `${state}/${cause}`;
+  events.push({ event: 'session', id: facts.id, lane: key, folder: name, state, cause, sinceUtc: utcText(since) });
+}

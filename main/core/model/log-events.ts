@@ -1,0 +1,54 @@
+import type { Cause, SessionFacts, SessionState } from '../session/facts.ts';
+import type { Choice } from '../session/requests.ts';
+import type { Ending } from '../session/wording.ts';
+import type { Account } from './why.ts';
+/** Faults in words, and as data where the release that wrote them had it. */
+export interface Told {
+  reason: string;
+  about?: Account[] | undefined;
+}
+
+/** Some of the transcripts of the run whose key is `lane`. */
+export interface RunSources {
+  lane: string;
+  /** The id of each one's agent, by its path. A script may run several agents. */
+  files: Record<string, string>;
+}
+
+/** One thing that happened, for the log. */
+export type LogEvent =
+  | { event: 'armed'; mission: string }
+  | { event: 'mission-ended'; why: 'disarmed' | 'expired' | 'finished'; endedUtc: string }
+  | { event: 'gap'; fromUtc: string }
+  | { event: 'clock-set-back'; minutes: number }
+  | {
+      event: 'session';
+      id: string;
+      lane: string;
+      folder: string;
+      state: SessionState;
+      cause: Cause | null;
+      sinceUtc: string | null;
+    }
+  | ({
+      event: 'run';
+      id: string;
+      name: string;
+      agent: SessionFacts['agent'];
+      cwd: string;
+      ending: Ending | null;
+    } & RunSources)
+  | { event: 'finished' | 'left-out' | 'taken-back' | 'superseded'; id: string }
+  | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null } & Told)
+  | ({ event: 'page'; number: number } & Told)
+  /** Faults that came due just after a page, and share it. */
+  | ({ event: 'page-joined' } & Told)
+  | { event: 'delivery'; pager: string; status: string; detail: string }
+  /** `only` is the fault's key, when others were left unanswered on purpose. */
+  | { event: 'acknowledged'; by: string; only?: string }
+  | { event: 'snooze-cancelled' }
+  | { event: 'snoozed'; untilUtc: string }
+  | { event: 'verdict' | 'nudge' | 'restart' | 'drift' | 'stuck'; id: string; text: string }
+  | { event: 'answer'; id: string | null; status: 'given' | 'refused'; choice: Choice; by: string; text: string }
+  | { event: 'judgement'; text: string }
+  | { event: 'notice'; reason: string };

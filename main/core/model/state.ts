@@ -1,0 +1,336 @@
+import * as z from 'zod';
+import { VERDICTS } from '../session/findings.ts';
+import { answerRecordSchema, offerSchema } from './answer.ts';
+import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
+import { savedRunSchema } from './run.ts';
+import { whySchema } from './why.ts';
+
+/** Raise this for a change that an older copy, still running beside this one, would misread. */
+export const STATE_VERSION = 1;
+
+/** A run's part in the mission. */
+const member = z.object({
+  /** The session that the rest is about. */
+  sessionId: z.string().default(''),
+  /** What the log last said of it. */
+  logged: z.string().default(''),
+  /** The same of its ending and its transcripts, and when. */
+  recorded: z.string().default(''),
+  recordedAt: maybeStamp,
+  /** The notice that it last earned, so that each is given once. */
+  noticed: z.string().default(''),
+  waitedAt: maybeDeadline,
+  finishedAt: maybeDeadline,
+  leftOutAt: maybeDeadline,
+  /** When we pressed Escape in it. */
+  abortedAt: maybeDeadline,
+  /** The nudge that is on its way. `stampBefore` is that of the last one in the transcript when it was sent. */
+  nudge: z
+    .object({ at: deadline, way: z.string().nullable(), isClosingQuestion: z.boolean(), stampBefore: maybeStamp })
+    .nullable()
+    .default(null),
+  /** The closing question since the last tool call. */
+  closingQuestion: z.object({ tries: z.number(), lastAt: deadline, isSent: z.boolean() }).nullable().default(null),
+  /** How its client was started. It is kept only where restarting is allowed. */
+  started: z
+    .object({
+      pid: z.number(),
+      launch: z.union([z.object({ flags: z.array(z.string()) }), z.object({ obstacle: z.string() })]),
+    })
+    .nullable()
+    .default(null),
+  restarts: z.number().default(0),
+  /** The stop that the judge was last asked about, named by the progress before it. `asker` awaits the answer. */
+  triage: z
+    .object({
+      progressAt: deadline,
+      verdict: z.enum(VERDICTS).nullable(),
+      asker: z.string().nullable(),
+      askedAt: maybeDeadline,
+    })
+    .nullable()
+    .default(null),
+  driftCheckedAt: z.object({ execution: maybeDeadline, direction: maybeDeadline }).prefault({}),
+  /** Its running commands and calls. `agreed` counts the checks running that found one stuck. */
+  items: z
+    .record(
+      z.string(),
+      z.object({
+        checkedAt: maybeDeadline,
+        agreed: z.number(),
+        byJudge: z.boolean(),
+        isWarned: z.boolean(),
+        isSettled: z.boolean(),
+      }),
+    )
+    .default(() => ({})),
+});
+
+const judging = z.object({
+  calls: z.number().default(0),
+  countingSince: maybeDeadline,
+  error: z.string().nullable().default(null),
+  /** Inquiries under way, and the engine that began each. */
+  open: z.array(z.object({ key: z.string(), asker: z.string() })).default(() => []),
+});
+
+/** It is counted only while there is a budget. */
+const spending = z.object({
+  usd: z.number().default(0),
+  unpricedModels: z.array(z.string()).default(() => []),
+  /** The last write to a transcript that has been counted. */
+  writtenAt: maybeStamp,
+  askedAt: maybeDeadline,
+  exceededAt: maybeDeadline,
+});
+
+const mission = z.object({
+  /** As the marker has it. It tells one mission from the next. */
+  startedAt: stamp,
+  /** The same moment on this machine's clock, and never in the future. */
+  armedAt: deadline,
+  name: z.string(),
+  expiresAt: maybeStamp,
+  endedAt: maybeStamp,
+  /** By the run's key. */
+  members: z.record(z.string(), member).default(() => ({})),
+  judging: judging.prefault({}),
+  spending: spending.prefault({}),
+  remarks: z.array(z.object({ at: stamp, text: z.string() })).default(() => []),
+});
+
+const nudges = z.object({
+  tries: z.number().default(0),
+  /** Those of them that were for an API failure that is tried without end. */
+  outageTries: z.number().default(0),
+  /** Those that showed in the transcript. */
+  delivered: z.number().default(0),
+  lastAt: maybeDeadline,
+  /** The first try since the last one that showed. */
+  unshownSince: maybeDeadline,
+  /** Why the last try could not be made. */
+  obstacle: z.string().nullable().default(null),
+  /** The page waits until then for the tries that remain. */
+  holdUntil: maybeDeadline,
+});
+
+/** What was done about the death of the client `pid`. */
+const restart = z.object({
+  pid: z.number(),
+  isMade: z.boolean(),
+  obstacle: z.string().nullable(),
+  /** The page waits until then for the new client. */
+  holdUntil: maybeDeadline,
+});
+
+const fault = z.object({
+  /** Its run's key, or "mission". */
+  key: z.string(),
+  sessionId: z.string().nullable(),
+  who: z.string().default(''),
+  agent: z.string().default(''),
+  why: whySchema.nullable().default(null),
+  /** These two are made from `why`. */
+  kind: z.string(),
+  reason: z.string(),
+  since: deadline,
+  /** When it was first known, and so could first be shown. */
+  openedAt: maybeDeadline,
+  dueAt: deadline,
+  progressAt: maybeDeadline,
+  /** Changes with each record of progress in its sessions. */
+  progressStamp: z.number().default(0),
+  /** Grace earned by a gap in watching, or by a person at the prompt. */
+  notBefore: maybeDeadline,
+  hadGapGrace: z.boolean().default(false),
+  nudges: nudges.prefault({}),
+  restart: restart.nullable().default(null),
+  /** Set while its dialog has yet to be declined, to the end of the grace that this will earn. */
+  declineHoldUntil: maybeDeadline,
+  pagesSent: z.number().default(0),
+  nextPageAt: maybeDeadline,
+  /** The end of a snooze earns one page beyond the cap. */
+  owedPage: z.boolean().default(false),
+  acknowledgedAt: maybeStamp,
+  /** The kinds of failure that have been acknowledged since the last progress. */
+  acknowledgedKinds: z
+    .array(z.string())
+    .readonly()
+    .default(() => []),
+  /** A person has acknowledged it or acted on it, so a relapse after progress is no mere flapping. */
+  isAttended: z.boolean().default(false),
+  /** Until then, a new fault of the same key is its relapse. */
+  relapsesUntil: maybeDeadline,
+  endedAt: maybeDeadline,
+});
+
+const delivery = z.object({
+  status: z.enum(['waiting', 'sending', 'delivered', 'unknown', 'retry', 'failed', 'declined', 'cancelled']),
+  dueAt: deadline,
+  /** From `Retry-After`. */
+  notBefore: maybeDeadline,
+  attempts: z.number(),
+  /** Attempts of unknown outcome. */
+  doubts: z.number().default(0),
+  detail: z.string().default(''),
+  /** The engine that is sending it. */
+  sender: z.string().nullable().default(null),
+  /** Its entry in the shock budget. */
+  bookedAt: maybeDeadline,
+  waitedForKeyboard: z.boolean().default(false),
+  /** The alarm's `namedAt` before this try, to go back to if it surely did not arrive. */
+  namedBefore: maybeDeadline,
+});
+
+const page = z.object({
+  id: z.string(),
+  alarmId: z.string(),
+  at: deadline,
+  number: z.number(),
+  faultKeys: z.array(z.string()),
+  /** Faults of the page before, whose unfinished deliveries this one took over. */
+  carriedKeys: z.array(z.string()).default(() => []),
+  countedAt: maybeDeadline,
+  deliveries: z.record(z.string(), delivery),
+});
+
+/** A run of pages that one acknowledgement ends. */
+const alarm = z.object({
+  id: z.string(),
+  faultKeys: z.array(z.string()),
+  /** By pager: what it needs to poll for, or cancel, each page that it sent. */
+  receipts: z.record(z.string(), z.array(z.string())),
+  /** By pager: when it was last given a page, which named all the faults that were open. */
+  namedAt: z.record(z.string(), deadline).default(() => ({})),
+  /** A snooze or a recovery has stopped it. It is kept, as its pages can still be acknowledged. */
+  isHushed: z.boolean().default(false),
+});
+
+const message = z.object({
+  kind: z.enum(['page', 'notice', 'recovered', 'unresolved', 'verdict', 'drill', 'answer']),
+  reason: z.string(),
+  mission: z.string(),
+  timeUtc: z.string(),
+  incidentId: z.string().optional(),
+  pageNumber: z.number().optional(),
+  /** Nothing has stopped. */
+  isForBudget: z.boolean().optional(),
+  verdict: z.string().optional(),
+  /** These two are only for a pager that asks for them. But for a night's summary, they are added as it is sent. */
+  details: z.string().optional(),
+  offer: offerSchema.pick({ code: true, choices: true }).optional(),
+  sessions: z.array(
+    z.object({
+      id: z.string(),
+      folder: z.string(),
+      state: z.string(),
+      cause: z.string().nullable(),
+      agent: z.string().optional(),
+      agentName: z.string().optional(),
+    }),
+  ),
+});
+
+/** Quiet work for one pager, kept until it is done. */
+const queued = z.object({
+  id: z.string(),
+  pager: z.string(),
+  dueAt: deadline,
+  attempts: z.number(),
+  job: z.discriminatedUnion('type', [
+    z.object({ type: z.literal('tell'), message }),
+    z.object({ type: z.literal('stand-down'), alarmId: z.string(), receipts: z.array(z.string()) }),
+  ]),
+});
+
+const heartbeat = z.object({
+  /** An alarm may be pending off this machine. */
+  isSet: z.boolean().default(false),
+  /** What the calls are for. When that changes, the next one goes at once. */
+  purpose: z.string().default(''),
+  nextAt: maybeDeadline,
+  busyUntil: maybeDeadline,
+  /** The last day's calls that cost a message, or may have. */
+  calledAt: z.array(deadline).default(() => []),
+  failures: z.number().default(0),
+  error: z.string().nullable().default(null),
+});
+
+export const stateSchema = z.object({
+  version: z.literal(STATE_VERSION),
+  /** Counts saves, so that the newer of two copies can be told. */
+  revision: z.number().default(0),
+  /** Counts pages and queued jobs, to name them. */
+  serial: z.number().default(0),
+  watchedAt: maybeDeadline,
+  /** The time between one look and the next, for the last few. */
+  lookGapsMs: z.array(z.number()).default(() => []),
+  gapGraceUntil: maybeDeadline,
+  /** The clock was set back from this time. */
+  clockInDoubtUntil: maybeStamp,
+  /** When a session was last expected back by itself, to the minute. */
+  expectingAt: maybeDeadline,
+  /** The mtime of a marker that was disarmed but could not be deleted. */
+  dismissedMarker: maybeStamp,
+  /** What has been done about forgetting to arm, for the paging hours that end then. `reminder` awaits an answer. */
+  evening: z
+    .object({ endsAt: stamp, hasReminded: z.boolean(), reminder: z.string().nullable() })
+    .nullable()
+    .default(null),
+  runs: z.array(savedRunSchema).default(() => []),
+  mission: mission.nullable().default(null),
+  faults: z.array(fault).default(() => []),
+  snoozedUntil: maybeDeadline,
+  /** The last acknowledgement, snooze or disarming, which also ends a drill. */
+  answeredAt: maybeStamp,
+  answers: z.array(answerRecordSchema).default(() => []),
+  offers: z.array(offerSchema).default(() => []),
+  alarm: alarm.nullable().default(null),
+  pages: z.array(page).default(() => []),
+  shocks: z.array(deadline).default(() => []),
+  errands: z.array(queued).default(() => []),
+  heartbeat: heartbeat.prefault({}),
+  pagerTroubles: z.array(z.object({ pager: z.string(), at: deadline, text: z.string() })).default(() => []),
+});
+
+export type State = z.infer<typeof stateSchema>;
+export type Member = z.infer<typeof member>;
+export type Fault = z.infer<typeof fault>;
+export type Delivery = z.infer<typeof delivery>;
+export type Page = z.infer<typeof page>;
+export type Alarm = z.infer<typeof alarm>;
+export type Message = z.infer<typeof message>;
+export type QueuedJob = z.infer<typeof queued>;
+
+export type Frozen<Value> = { readonly [Key in keyof Value]: Frozen<Value[Key]> };
+
+/** The next state as one phase sees it: the parts that it `Owns` are its to write, and the rest it may only read. */
+export type Draft<Owns extends keyof State = never> = Pick<State, Owns> & Frozen<Omit<State, Owns>>;
+export type FaultsDraft = Draft<'faults' | 'snoozedUntil' | 'answeredAt' | 'expectingAt'>;
+export type PagingDraft = Draft<
+  'alarm' | 'offers' | 'pages' | 'shocks' | 'errands' | 'heartbeat' | 'pagerTroubles' | 'serial'
+>;
+
+export function emptyState(): State {
+  return stateSchema.parse({ version: STATE_VERSION });
+}
+
+export function newMission(fields: z.input<typeof mission>): NonNullable<State['mission']> {
+  return mission.parse(fields);
+}
+
+export function newMember(fields: z.input<typeof member>): Member {
+  return member.parse(fields);
+}
+
+export function newFault(fields: z.input<typeof fault>): Fault {
+  return fault.parse(fields);
+}
+
+export function newPage(fields: z.input<typeof page>): Page {
+  return page.parse(fields);
+}
+
+export function newDelivery(dueAt: number): Delivery {
+  return delivery.parse({ status: 'waiting', dueAt, attempts: 0 });
+}

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import type { Ended } from '../session/ending.ts';
+import type { Cause } from '../session/facts.ts';
+import { SESSION_STATES } from '../session/facts.ts';
+import type { Status } from '../session/status.ts';
+import { ENDINGS } from '../session/wording.ts';
+import { maybeStamp, stamp } from './deadlines.ts';
+
+export const cause = z.custom<Cause>((name) => typeof name === 'string');
+
+export const whySchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('status'),
+    state: z.enum(SESSION_STATES),
+    cause: cause.nullable(),
+    since: maybeStamp,
+    untilAt: maybeStamp,
+    tool: z.string().nullable(),
+    isOverdue: z.boolean(),
+    isFailing: z.boolean().default(true),
+    unseen: z.enum(['process', 'transcript']).nullable().default(null),
+  }),
+  z.object({
+    kind: z.literal('ending'),
+    ending: z.enum(ENDINGS),
+    by: z.custom<Ended['by']>((name) => typeof name === 'string'),
+    at: maybeStamp,
+  }),
+  z.object({ kind: z.literal('loop-stopped'), sessions: z.number(), at: maybeStamp }),
+  z.object({ kind: z.literal('verdict'), verdict: z.enum(['NEEDS_NUDGE', 'STUCK', 'ESCALATE']) }),
+  z.object({
+    kind: z.literal('exit'),
+    name: z.string(),
+    code: z.number().nullable(),
+    signal: z.string().nullable(),
+    at: stamp,
+  }),
+  z.object({ kind: z.literal('nudged-in-vain'), at: maybeStamp }),
+  z.object({ kind: z.literal('unresumed') }),
+  z.object({ kind: z.literal('budget'), budgetUsd: z.number(), spentUsd: z.number() }),
+  z.object({
+    kind: z.literal('silence'),
+    progressAt: maybeStamp,
+    armedAt: stamp,
+    isAllLeftOut: z.boolean(),
+    liveProcesses: z.number(),
+  }),
+]);
+
+/** A fault's cause. Its words are made from this wherever they are needed, and are never read back. */
+export type Why = z.infer<typeof whySchema>;
+
+/** All that it takes to put a fault into words. */
+export interface Account {
+  who: string;
+  agent: string;
+  why: Why | null;
+  /** Its words when it was last saved. They serve for a fault that a release without `why` saved. */
+  reason?: string;
+  nudges?: { delivered: number; obstacle: string | null };
+  restart?: { pid: number; isMade: boolean; obstacle: string | null } | null;
+}
+
+/** Why the silence rule waits: for the session that is described, or for a reason that needs no more detail. */
+export type Hold = Account | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
+
+export function whyOfStatus({ state, cause, since, untilAt, tool, isOverdue, isFailing, unseen }: Status): Why {
+  return { kind: 'status', state, cause, since, untilAt, tool, isOverdue, isFailing, unseen };
+}
+
+export function whyOfEnding({ ending, by, at }: Ended): Why {
+  return { kind: 'ending', ending, by, at };
+}
+
+/** One word for it, by which a relapse is told from something new. */
+export function kindOf(why: Why): string {
+  if (why.kind === 'status') return why.state;
+  if (why.kind === 'ending') return why.ending;
+  return why.kind === 'verdict' ? why.verdict : why.kind === 'unresumed' ? 'crashed' : why.kind;
+}
+
+const OUTAGE: (Cause | null)[] = ['server', 'overloaded', 'network', 'rate_limit', 'unknown', 'api'];
+
+/**
+ * The kind of failure, as its owner would tell them apart: an outage that shows as one error and then another is one
+ * kind. Null for a retry or a nudge in vain, which say nothing new.
+ */
+export function failureKindOf(why: Why): string | null {
+  if (why.kind === 'ending' || why.kind === 'verdict' || why.kind === 'loop-stopped') return 'stopped';
+  if (why.kind === 'nudged-in-vain') return null;
+  if (why.kind === 'exit') return 'crashed';
+  if (why.kind !== 'status') return kindOf(why);
+  const { state, cause } = why;
+  if (state === 'retrying') return null;
+  if (state === 'failed') return OUTAGE.includes(cause) ? 'outage' : cause;
+  if (state === 'stalled') return cause === 'api' ? 'outage' : state;
+  return state === 'exited' ? 'crashed' : state;
+}

@@ -1,0 +1,72 @@
+import { backoff, DAY, MINUTE, SECOND } from '../../base/time.ts';
+import type { Context } from '../model/context.ts';
+import { inputsOf } from '../model/context.ts';
+import type { Armed } from '../model/phases.ts';
+import type { PagingDraft, State } from '../model/state.ts';
+
+const PING_EVERY = 5 * MINUTE;
+/**
+ * Where each beat costs a message. ntfy.sh gives a household 250 a day, so once a night's worth has been spent the
+ * beats slow down, and two machines that are armed around the clock still leave the pages plenty.
+ */
+const METERED = { every: 10 * MINUTE, beatsAtThatPace: 60, thenEvery: 30 * MINUTE };
+/** How late a beat may be. A check on a 15-minute schedule is never later. */
+const LEEWAY = 15 * MINUTE;
+/** So that a check on a five-minute schedule never finds it just too early. */
+const EARLY = 30 * SECOND;
+const QUICK_RETRIES = 3;
+
+/** Keeps an alarm set off this machine for as long as a page could be owed, and takes it back afterwards. */
+export function keepHeartbeat({ heartbeat: beat }: PagingDraft, night: Armed): void {
+  const { facts, mission, now } = night;
+  recordBeats(beat, night);
+  if (!facts.heartbeat) return;
+
+  const paging = mission?.paging;
+  const wanted = paging ? 'beat' : 'stop';
+  if (wanted === 'stop' && !beat.isSet) return;
+  const purpose = `${wanted} ${mission?.startedAt} ${paging?.start} ${facts.heartbeat.identity}`;
+  if (beat.purpose !== purpose) Object.assign(beat, { purpose, nextAt: now, failures: 0, error: null });
+  // One at a time: a ping that overtook the stop would set the alarm again.
+  if (beat.nextAt === null || now < beat.nextAt || now < (beat.busyUntil ?? 0)) return;
+
+  beat.busyUntil = now + EARLY;
+  const sinceLastMs = now - (beat.calledAt.at(-1) ?? -Infinity);
+  if (!paging) {
+    night.effects.push({ type: 'heartbeat', deadlineInMs: null, sinceLastMs });
+    return;
+  }
+  const { takesDeadline } = facts.heartbeat;
+  const period = isOverspent(beat) ? METERED.thenEvery : METERED.every;
+  // Arming sets the deadline, so a lid closed before the paging hours is caught when they begin.
+  const deadline = Math.max(now + period + LEEWAY, paging.start);
+  beat.isSet = true;
+  beat.nextAt = (takesDeadline ? deadline - LEEWAY : now + PING_EVERY) - EARLY;
+  night.effects.push({ type: 'heartbeat', deadlineInMs: deadline - now, sinceLastMs });
+}
+
+function isOverspent({ calledAt }: State['heartbeat']): boolean {
+  return calledAt.length >= METERED.beatsAtThatPace;
+}
+
+function recordBeats(beat: State['heartbeat'], night: Context): void {
+  beat.calledAt = beat.calledAt.filter((at) => night.now - at < DAY);
+  for (const { stopped, result, at } of inputsOf(night, 'heartbeat-sent')) {
+    const mayHaveCost = night.facts.heartbeat?.takesDeadline && result.status !== 'retry' && result.status !== 'failed';
+    if (mayHaveCost) beat.calledAt.push(at);
+    beat.busyUntil = null;
+    if (stopped && (result.status === 'delivered' || result.status === 'failed')) beat.isSet = false;
+    if (result.status === 'delivered') {
+      Object.assign(beat, { failures: 0, error: null });
+      continue;
+    }
+    if (beat.error !== result.detail) night.events.push({ event: 'delivery', pager: 'heartbeat', ...result });
+    beat.error = result.detail;
+    beat.failures += 1;
+    let retryAfter = result.status === 'retry' ? (result.retryAfterMs ?? 0) : 0;
+    // Beats whose replies keep being lost are paid for all the same.
+    if (mayHaveCost && isOverspent(beat) && beat.failures > QUICK_RETRIES) retryAfter = METERED.thenEvery;
+    // An old ntfy server would turn every further beat into a false alarm, so it is left for the night.
+    beat.nextAt = result.status === 'declined' ? null : night.now + Math.max(backoff(beat.failures), retryAfter);
+  }
+}

@@ -1,0 +1,28 @@
+import { plainLine } from '../../base/text.ts';
+import { utcText } from '../../base/time.ts';
+import type { Notice } from '../model/context.ts';
+import type { Roll } from '../model/phases.ts';
+import type { Draft, Message } from '../model/state.ts';
+import { sessionName } from '../session/facts.ts';
+
+/** A message is an argument to some pagers' programs, and systems limit the length of those. */
+const SESSIONS_LISTED = 40;
+
+export function compose(state: Draft, { runs, now }: Roll, { sessionIds, ...notice }: Notice): Message {
+  return {
+    ...notice,
+    mission: plainLine(notice.mission ?? state.mission?.name ?? ''),
+    timeUtc: utcText(now),
+    sessions: runs
+      .filter(({ facts }) => sessionIds.includes(facts.id))
+      .slice(0, SESSIONS_LISTED)
+      .map(({ facts, status: { state, cause } }) => ({
+        id: facts.id,
+        folder: sessionName(facts),
+        state,
+        cause,
+        agent: facts.agent.id,
+        agentName: facts.agent.name,
+      })),
+  };
+}

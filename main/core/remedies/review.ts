@@ -1,0 +1,24 @@
+import { watchBudget } from '../mission/budget.ts';
+import { disarmWhenAllFinished } from '../mission/finishing.ts';
+import { logRuns } from '../mission/run-log.ts';
+import type { Reviewed, Roll } from '../model/phases.ts';
+import { watchedRuns } from '../model/phases.ts';
+import type { Draft } from '../model/state.ts';
+import { heedEndings } from '../runs/endings.ts';
+import { checkDrift } from './drift.ts';
+import { closeInquiries } from './inquiries.ts';
+import { watchRunningItems } from './stuck.ts';
+import { triage } from './triage.ts';
+
+/** Takes a closer look at the runs: why they stopped, whether they drift, and whether a command is stuck. */
+export function review(draft: Draft<'mission' | 'dismissedMarker'>, roll: Roll): Reviewed {
+  closeInquiries(draft, roll);
+  triage(draft, roll);
+  heedEndings(roll);
+  const night = disarmWhenAllFinished(draft, roll);
+  logRuns(draft, night);
+  checkDrift(draft, night);
+  watchRunningItems(draft, night);
+  const concerns = watchedRuns(night).flatMap(({ key, concern }) => (concern ? [[key, concern] as const] : []));
+  return { concerns: new Map(night.mission ? [...concerns, ...watchBudget(draft, night)] : []), ...night };
+}

@@ -1,0 +1,103 @@
+import { holds } from '../../base/paths.ts';
+import { isAfter, latest, MINUTE } from '../../base/time.ts';
+import type { Context } from '../model/context.ts';
+import { type Activity, emptyActivity } from '../session/activity.ts';
+import { hasFailed, type WrappedCommand } from '../session/command.ts';
+import { isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { NO_REPEATS } from '../session/repeats.ts';
+import { startOf } from './succession.ts';
+
+/** A command that dies sooner than this has made no progress, however often it is started. */
+const TRIAL = MINUTE;
+/** A client may write its last record after the script above it has gone. */
+const AFTERMATH = MINUTE;
+
+/** The sessions, each with the command that it runs beneath, and a session for each command itself. */
+export function withCommands(found: SessionFacts[], { facts: { commands }, policy, now }: Context): SessionFacts[] {
+  if (commands.length === 0) return found;
+  const sessions = found.filter((session) => !commands.some(({ id }) => id === session.id));
+  const above = new Map(sessions.map((session) => [session, commandAbove(session, commands)]));
+  // Headless clients that keep no transcript would tell less than the command's own output does.
+  const telling = sessions.filter((session) => lastEvent(session) !== null || session.client?.isHeadless === false);
+  const withAgents = new Set(telling.map((session) => above.get(session)));
+
+  const patience = policy.inactivityThresholdMinutes * MINUTE;
+  const own = commands.flatMap((command) => {
+    if (withAgents.has(command)) return [opening(command)];
+    return sessions.some((session) => isResumedAfter(command, session)) ? [] : [alone(command, patience, now)];
+  });
+  const placed = [...above].map(([session, command]) =>
+    command && withAgents.has(command) ? { ...session, command } : session,
+  );
+  return [...own, ...placed];
+}
+
+/** Ctrl-C calls off whatever the run was at, and whatever was wrong with it. */
+export function calledOff(session: SessionFacts): SessionFacts {
+  const stopped = (activity: Activity): Activity => ({
+    ...activity,
+    ...{ turn: 'ended', interrupted: true, closed: true, failure: null, repeats: NO_REPEATS },
+  });
+  const subagents = session.subagents.map(({ id, activity }) => ({ id, activity: stopped(activity) }));
+  return { ...session, activity: stopped(session.activity), subagents };
+}
+
+/** The run then goes on without the command, whose exit no longer matters. */
+function isResumedAfter({ sessions, exit }: WrappedCommand, { id, activity }: SessionFacts): boolean {
+  return exit !== null && isAfter(activity.promptAt, exit.at) && sessions.includes(id);
+}
+
+/** A headless session too short for its client to be seen is taken to be the command's if it began in its folder. */
+function commandAbove(session: SessionFacts, commands: WrappedCommand[]): WrappedCommand | undefined {
+  const during = commands.filter(
+    ({ exit }) => !exit || !isAfter(latest(lastEvent(session), startOf(session)), exit.at + AFTERMATH),
+  );
+  const mayBeAbove = ({ startedAt, exit, strangers, cwd, host }: WrappedCommand): boolean =>
+    startedAt <= startOf(session) &&
+    startOf(session) <= (exit?.at ?? Infinity) &&
+    !strangers.includes(session.id) &&
+    host === session.host &&
+    holds(cwd, session.cwd);
+  return (
+    during.findLast(({ sessions }) => sessions.includes(session.id)) ??
+    (isHeadless(session) ? during.findLast(mayBeAbove) : undefined)
+  );
+}
+
+/** With agents beneath it, a command only opens their run. What it prints is no progress of theirs. */
+function opening(command: WrappedCommand): SessionFacts {
+  const { id, name, cwd, host, startedAt } = command;
+  const activity = { ...emptyActivity(), isHeadless: true, closed: true, eventStamp: startedAt };
+  return {
+    ...{ id, host, cwd, startedAt, command, agent: { id: 'command', name }, title: name, root: '' },
+    ...{ client: null, dialog: null, outputAt: null, backgroundOutputAt: null, subagents: [] },
+    activity: { ...activity, firstEventAt: startedAt, lastEventAt: startedAt, promptAt: startedAt },
+    hasTranscript: true,
+    isOutOfReach: true,
+  };
+}
+
+/** On its own, a command is one long call, whose output is its progress and which may be silent for `patience`. */
+function alone(command: WrappedCommand, patience: number, now: number): SessionFacts {
+  const { name, startedAt, outputAt, exit } = command;
+  const session = opening(command);
+  const provenAt = exit?.code === 0 ? exit.at : (exit?.at ?? now) >= startedAt + TRIAL ? startedAt + TRIAL : null;
+  const progressAt = provenAt === null ? null : Math.max(provenAt, outputAt ?? 0);
+  const lastEventAt = exit?.at ?? progressAt ?? startedAt;
+  const call = { id: '', tool: name, fingerprint: '', asks: null, effect: 'delegate', command: null } as const;
+  return {
+    ...session,
+    activity: {
+      ...session.activity,
+      progressAt,
+      progressStamp: progressAt ?? 0,
+      calledToolAt: progressAt,
+      lastEventAt,
+      eventStamp: lastEventAt,
+      turn: exit && !hasFailed(command) ? 'ended' : 'open',
+      closed: exit !== null,
+      interrupted: exit?.isByCtrlC ?? false,
+      calls: exit ? [] : [{ ...call, startedAt: lastEventAt, timeoutMs: patience }],
+    },
+  };
+}

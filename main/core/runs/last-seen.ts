@@ -1,0 +1,160 @@
+import { isAfter } from '../../base/time.ts';
+import type { Seen, SeenActivity } from '../model/last-seen.ts';
+import { type Activity, emptyActivity, isPromptedByUs, loopOf, noLaterThan } from '../session/activity.ts';
+import { type Client, lastEvent, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
+import { hasEndedCleanly, type Status } from '../session/status.ts';
+
+// A scheduled check starts with no memory, so the state keeps a few facts of each run. With those, a session whose
+// transcript is away or deleted ages like any other, a crash stays proved, and a record keeps its first date.
+
+const NO_FACTS = { root: '', backgroundOutputAt: null, title: null, subagents: [], dialog: null, outputAt: null };
+const NO_CALL = { id: '', fingerprint: '', effect: 'other', command: null } as const;
+
+/** Each field is named, so that no transcript text can slip into the state. */
+export function remember(session: SessionFacts, status: Status, hasRecords: boolean): Seen {
+  const { agent, host, cwd, startedAt, client } = session;
+  const activity = rememberActivity(session, status);
+  return { agent, host, cwd, startedAt, hasRecords, activity, client: client && rememberClient(client) };
+}
+
+function rememberClient(client: Client): Seen['client'] {
+  const { pid, startToken, parentPid, isHeadless, liveness, startedAt, status, statusAt, waitingFor } = client;
+  return { pid, startToken, parentPid, isHeadless, liveness, startedAt, status, statusAt, waitingFor };
+}
+
+/** The session and its subagents as one. */
+export function rememberActivity(session: SessionFacts, status: Status): SeenActivity {
+  const { activity } = session;
+  const { lastWords: words } = activity;
+  const { eventStamp, progressStamp } = stampsOf(session);
+  const isAtRest = hasEndedCleanly(status) || status.state === 'sleeping' || status.state === 'looping';
+  const wasEscaped = hasEndedCleanly(status) && activity.turn === 'open';
+  return {
+    isHeadless: activity.isHeadless,
+    firstPromptId: activity.firstPromptId,
+    pauses: activity.pauses,
+    eventStamp,
+    progressStamp,
+    progressAt: lastStep(session),
+    lastEventAt: lastEvent(session),
+    calledToolAt: lastToolCall(session),
+    promptAt: activity.promptAt,
+    personPromptAt: activity.personPromptAt,
+    firstPromptSinceProgress: activity.firstPromptSinceProgress,
+    turn: wasEscaped ? 'ended' : isAtRest ? activity.turn : activity.failure ? 'ended' : 'open',
+    stepsInTurn: activity.stepsInTurn,
+    interrupted: activity.interrupted || (wasEscaped && !isPromptedByUs(activity)),
+    nudgeStamp: activity.nudgeStamp,
+    nudged: activity.nudged,
+    closed: activity.closed,
+    lastWords: words && {
+      wording: words.wording,
+      asksLeave: words.asksLeave,
+      closingLine: words.closingLine,
+      lastLineId: words.lastLineId,
+    },
+    isGoalMet: activity.isGoalMet,
+    stoppedBy: activity.stoppedBy,
+    failure: activity.failure,
+    repeats: activity.repeats,
+    calls: activity.calls.map(({ tool, asks, timeoutMs, startedAt }) => ({ tool, asks, timeoutMs, startedAt })),
+    wakes: activity.wakes.map(({ dueAt, slackMs, recurring, setAt }) => ({ dueAt, slackMs, recurring, setAt })),
+  };
+}
+
+export function recallActivity({ calls, wakes, lastWords, ...rest }: SeenActivity): Activity {
+  return {
+    ...emptyActivity(),
+    ...rest,
+    lastWords: lastWords && { ...lastWords, text: '' },
+    calls: calls.map((call) => ({ ...NO_CALL, ...call })),
+    wakes: wakes.map((wake) => ({ id: '', ...wake })),
+  };
+}
+
+/** A stand-in for a session of which at most its client is in sight. */
+export function recall(id: string, { activity, hasRecords, ...seen }: Seen): SessionFacts {
+  const known = hasRecords ? recallActivity(activity) : emptyActivity();
+  return { ...NO_FACTS, ...seen, id, activity: known, hasTranscript: hasRecords, isOutOfReach: true };
+}
+
+/** The client of a session that no registry names any more, if it is known to have died without closing. */
+export function deadClient(session: SessionFacts, { client, activity }: Seen, deadPids: number[]): Client | null {
+  if (!client || session.activity.closed || lastEvent(session) === null) return null;
+  const isUnchanged = stampsOf(session).eventStamp === activity.eventStamp;
+  // New records after a known death are another client's.
+  if (client.liveness === 'dead') return isUnchanged ? client : null;
+  if (client.liveness !== 'alive' || !deadPids.includes(client.pid)) return null;
+  return { ...client, liveness: 'dead', status: isUnchanged ? client.status : null };
+}
+
+/** The client of a session that was left at a dialog. To lose its registry entry answers nothing. */
+export function waitingClient(session: SessionFacts, { client, activity }: Seen): Client | null {
+  const isUnchanged = stampsOf(session).eventStamp === activity.eventStamp && !session.activity.closed;
+  return client?.status === 'waiting' && isUnchanged && session.activity.calls.length > 0 ? client : null;
+}
+
+/** A record from the future would otherwise be new at every look, and so put off every page. */
+export function datedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
+  const { eventStamp, progressStamp } = stampsOf(session);
+  const { progressAt, lastEventAt, failure } = seen.activity;
+  if (progressStamp !== seen.activity.progressStamp || lastEventAt === null) return session;
+  const limit = eventStamp === seen.activity.eventStamp ? lastEventAt : Infinity;
+  const dated = (activity: Activity): Activity => ({
+    ...noLaterThan(activity, limit),
+    progressAt: activity.progressAt && Math.min(activity.progressAt, progressAt ?? limit),
+  });
+
+  const activity = dated(session.activity);
+  // An old prompt must not seem to have come after `done`, or after an acknowledgement.
+  const isAhead = isAfter(lastEvent(session), limit);
+  const promptLimit = isAhead ? (seen.activity.promptAt ?? limit) : Infinity;
+  for (const key of ['firstEventAt', 'promptAt', 'personPromptAt'] as const)
+    activity[key] &&= Math.min(activity[key], promptLimit);
+  // With no progress since, the first error is the same one.
+  if (activity.failure && failure && !failure.limit)
+    activity.failure = { ...activity.failure, at: Math.min(activity.failure.at, failure.at) };
+  const { client } = session;
+  const wasAhead = isAhead && client && client.pid === seen.client?.pid;
+  return {
+    ...session,
+    activity,
+    subagents: session.subagents.map((subagent) => ({ ...subagent, activity: dated(subagent.activity) })),
+    client:
+      wasAhead && seen.client?.status === client.status
+        ? { ...client, startedAt: seen.client.startedAt, statusAt: seen.client.statusAt }
+        : client,
+  };
+}
+
+/** When the clock is set back, a session and its process must not seem to begin after what they went on to do. */
+export function startedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
+  const { client, startedAt } = session;
+  const isRevived = seen.client?.liveness === 'dead' && client?.liveness !== 'dead';
+  const isSameProcess =
+    !client || (!isRevived && client.pid === seen.client?.pid && client.startToken === seen.client.startToken);
+  const clientAt = seen.client?.startedAt ?? Infinity;
+  const sessionAt = seen.startedAt ?? Infinity;
+  if (!isSameProcess || !(isAfter(startedAt, sessionAt) || isAfter(client?.startedAt, clientAt))) return session;
+  return {
+    ...session,
+    startedAt: startedAt && Math.min(startedAt, sessionAt),
+    client: client && { ...client, startedAt: Math.min(client.startedAt, clientAt) },
+  };
+}
+
+/** Only the end of a long transcript is read, where a loop may seem to have just begun. */
+export function loopingAsBefore(session: SessionFacts, { activity: seen }: Seen): SessionFacts {
+  const { activity } = session;
+  const [loop, before] = [loopOf(activity), seen.repeats.streak];
+  const isSame = activity.repeats.recent.every((id) => seen.repeats.recent.includes(id));
+  if (!loop || !before || !isSame || isAfter(activity.personPromptAt, before.beganAt)) return session;
+  const streak = { ...loop, beganAt: Math.min(loop.beganAt, before.beganAt) };
+  return { ...session, activity: { ...activity, repeats: { ...activity.repeats, streak } } };
+}
+
+export function stampsOf(session: SessionFacts): Pick<Activity, 'eventStamp' | 'progressStamp'> {
+  const sum = (key: 'eventStamp' | 'progressStamp'): number =>
+    [session, ...session.subagents].reduce((total, { activity }) => total + activity[key], 0);
+  return { eventStamp: sum('eventStamp'), progressStamp: sum('progressStamp') };
+}

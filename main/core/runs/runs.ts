@@ -1,0 +1,126 @@
+import { isAfter, toTheMinute } from '../../base/time.ts';
+import type { Facts } from '../model/context.ts';
+import { openFaults } from '../model/fault.ts';
+import type { Course, Looked, Traced, Watched } from '../model/phases.ts';
+import type { Run, SavedRun } from '../model/run.ts';
+import type { Draft, State } from '../model/state.ts';
+import { type Client, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { statusOf } from '../session/status.ts';
+import { withCommands } from './commands.ts';
+import { deadClient, recall, remember, startedAsBefore, waitingClient } from './last-seen.ts';
+import { courseOf, isInPast, pastBefore } from './past.ts';
+import { joinSuccessors } from './succession.ts';
+
+/** Sorts the sessions into runs, and gives each run its status. */
+export function findRuns(draft: Draft, looked: Looked): Traced {
+  const inSight = new Map(
+    withCommands(sessionsAsKnown(draft, looked.facts), looked).map((session) => [session.id, session]),
+  );
+  const known = (draft.runs as SavedRun[]).flatMap((saved) => {
+    const session = inSight.get(saved.sessionId);
+    inSight.delete(saved.sessionId);
+    const { key, seen, aliveAt, past } = saved;
+    return session
+      ? [{ key, session: seen ? startedAsBefore(session, seen) : session, earlier: [], seen, aliveAt, past }]
+      : [];
+  });
+
+  const fresh: Run[] = [];
+  const longer: Run[] = known.filter(({ past }) => past);
+  const keys = new Set(known.map(({ key }) => key));
+  for (const session of inSight.values()) {
+    const run = longer.find((other) => isInPast(session, other));
+    // The first session of a run may be taken up again beside it.
+    const key = keys.has(session.id) ? `${session.id}+${session.startedAt}` : session.id;
+    if (run) run.earlier.push(session);
+    else fresh.push({ key, session, earlier: [], seen: null, aliveAt: null, past: null });
+  }
+
+  const standing = ({ key }: Run): number => (hasFault(draft, key) ? 2 : Number(keys.has(key)));
+  const runs = joinSuccessors([...known, ...fresh], (earlier, later) => {
+    later.past = pastBefore(later.session, earlier, trace(draft, looked, earlier), looked);
+    later.earlier = earlier.earlier;
+    later.earlier.push(earlier.session);
+    // Faults and counts hang on the key.
+    if (standing(earlier) >= standing(later)) later.key = earlier.key;
+  });
+  return { traced: runs.map((run) => ({ run, ...trace(draft, looked, run) })), ...looked };
+}
+
+/** Saves what could not be worked out again from the files: the mission's runs, successions, and clients. */
+export function keepRuns(draft: Draft<'runs'>, { now }: Looked, runs: Watched[]): void {
+  draft.runs = runs
+    .filter(({ member, run }) => member || run.past || run.seen || run.session.client)
+    .map(({ facts, status, run: { key, session, past, aliveAt } }) => ({
+      key,
+      sessionId: session.id,
+      past,
+      aliveAt: session.client?.liveness === 'alive' ? toTheMinute(now) : aliveAt,
+      seen: remember(
+        { ...facts, client: facts.client ?? leftClient(draft, key, session) },
+        status,
+        lastEvent(session) !== null,
+      ),
+    }));
+}
+
+/** The clients that lived when they were last seen, and that no registry names any more. */
+export function clientsOutOfSight({ runs }: State, sessions: SessionFacts[]): Pick<Client, 'pid' | 'startToken'>[] {
+  const registered = new Set(sessions.filter(({ client }) => client).map(({ id }) => id));
+  return runs.flatMap(({ sessionId, seen }) =>
+    seen?.client?.liveness === 'alive' && !registered.has(sessionId) ? [seen.client] : [],
+  );
+}
+
+/** A client that has left is still evidence of who comes next. */
+function leftClient(draft: Draft, key: string, session: SessionFacts): Client | null {
+  const saved = draft.runs.find((run) => run.key === key && run.sessionId === session.id);
+  return saved?.seen?.client?.liveness === 'alive' ? saved.seen.client : null;
+}
+
+function trace(draft: Draft, looked: Looked, run: Run): Course {
+  const { mission, policy, now } = looked;
+  const inherits = hasFault(draft, run.key) || (mission !== null && !isAfter(mission.armedAt, run.past?.endedAt));
+  const course = courseOf(run, inherits, looked);
+  const tonightEndsAt = mission?.paging?.end ?? mission?.expiresAt ?? Infinity;
+  const waitedAt = mission && draft.mission?.members[run.key]?.waitedAt;
+  return { status: statusOf(course.facts, { policy, now, tonightEndsAt, waitedAt }), ...course };
+}
+
+function hasFault(draft: Draft, key: string): boolean {
+  return openFaults(draft).some((fault) => fault.key === key);
+}
+
+/** The sessions that were found, with what is remembered of them and of those that were not. */
+function sessionsAsKnown(draft: Draft, facts: Facts): SessionFacts[] {
+  const sessions = new Map(facts.sessions.map((session) => [session.id, session]));
+  for (const saved of draft.runs as SavedRun[]) {
+    const session = latestSession(draft, facts, saved, sessions.get(saved.sessionId));
+    if (session) sessions.set(session.id, session);
+  }
+  return [...sessions.values()];
+}
+
+/** A run's latest session, or a stand-in where it is away, or has vanished and that must end nothing. */
+function latestSession(
+  draft: Draft,
+  { isPartial, deadPids }: Facts,
+  { key, sessionId, seen, past }: SavedRun,
+  inSight: SessionFacts | undefined,
+): SessionFacts | undefined {
+  if (!seen) return inSight;
+  if (inSight && (lastEvent(inSight) !== null || !seen.hasRecords))
+    return inSight.client
+      ? inSight
+      : { ...inSight, client: deadClient(inSight, seen, deadPids) ?? waitingClient(inSight, seen) };
+
+  const standIn = recall(sessionId, seen);
+  if (inSight) return { ...standIn, host: inSight.host, client: inSight.client };
+  const isMember = draft.mission?.endedAt === null && Object.hasOwn(draft.mission.members, key);
+  if (isMember && isPartial) return standIn;
+  if (hasFault(draft, key)) return { ...standIn, client: deadClient(standIn, seen, deadPids), hasVanished: true };
+  const isAtRest = seen.hasRecords && seen.activity.turn === 'ended';
+  if (!isMember || !(past || isAtRest)) return undefined;
+  // An ending that was seen stands. A turn that was under way was well, and how it ended cannot be known.
+  return { ...standIn, activity: { ...standIn.activity, turn: 'ended', calls: [] }, client: null, hasVanished: true };
+}

@@ -1,0 +1,133 @@
+import { folderName } from '../../base/paths.ts';
+import { isAfter, latest } from '../../base/time.ts';
+import { type Activity, progressOf } from './activity.ts';
+import type { WrappedCommand } from './command.ts';
+import type { FailureCause } from './events.ts';
+import type { Request } from './requests.ts';
+
+export const SESSION_STATES = [
+  'working',
+  'retrying',
+  'stalled',
+  'looping',
+  'waiting',
+  'failed',
+  'crashed',
+  'limited',
+  'sleeping',
+  'idle',
+  'exited',
+] as const;
+
+export type SessionState = (typeof SESSION_STATES)[number];
+export type WaitCause = 'permission' | 'question' | 'plan' | 'dialog';
+export type Cause = FailureCause | WaitCause | 'api' | 'tool' | 'scheduled' | 'background';
+
+/** The flags that a restart of a client would carry, or why it must not be restarted. */
+export type Launch = { flags: string[] } | { obstacle: string };
+
+/** The process that runs a session, and what it last said it was doing. */
+export interface Client {
+  /** 0 when it is only known that no process runs the session. */
+  pid: number;
+  /** The process runs other sessions too, so its pid does not stand for this one. */
+  isShared?: boolean;
+  /** Differs between two processes that had the same pid. Null if the client does not say. */
+  startToken: string | null;
+  /** Null when it was never seen alive, or its parent had already gone. */
+  parentPid: number | null;
+  /** A program drives it, and it has no prompt to come back to. */
+  isHeadless: boolean;
+  /** `unknown` for a process of another machine or container. */
+  liveness: 'alive' | 'dead' | 'unknown';
+  startedAt: number;
+  status: 'busy' | 'idle' | 'background' | 'waiting' | null;
+  statusAt: number;
+  waitingFor: WaitCause | null;
+  /** Known only while it lives. */
+  launch?: Launch | undefined;
+}
+
+export interface SessionFacts {
+  id: string;
+  /** `id` is for JSON, and `name` for sentences. */
+  agent: { id: string; name: string };
+  /** The folder of transcripts that it was found under. */
+  root: string;
+  /**
+   * The machine that it runs on, by name. Only a client or a UNC root can say that it is another than this one, so a
+   * container's session reads as this machine's again once its client has left.
+   */
+  host: string;
+  /** False for a client whose transcript has never been seen. */
+  hasTranscript: boolean;
+  cwd: string;
+  title: string | null;
+  /** When it began, or its present process took it up. Null when that is not known. */
+  startedAt: number | null;
+  activity: Activity;
+  subagents: { id: string; activity: Activity }[];
+  client: Client | null;
+  /** A dialog that a hook has reported, and nothing has followed. */
+  dialog: { at: number; cause: WaitCause; tool: string | null } | null;
+  /** Its dialogs that can be answered from outside, the oldest first. */
+  requests?: Request[];
+  /** When the foreground command last printed something. */
+  outputAt: number | null;
+  /** When a background command that is still running last did. */
+  backgroundOutputAt: number | null;
+  /** Set when a hook is the only way to reach it, and its client obeys that only so often. */
+  nudgesLeft?: number | undefined;
+  /** Its transcripts, but for those in its subagents' folder, and when each or any of those was last written to. */
+  files?: { path: string; modifiedAt: number }[];
+  /** Its transcript hangs or is away. The facts are the last that were seen, and its files must not be touched. */
+  isOutOfReach?: boolean;
+  /** Neither its transcript nor its client is there any more. */
+  hasVanished?: boolean;
+  /** The wrapped command that it runs beneath, or is. */
+  command?: WrappedCommand;
+}
+
+export function lastProgress(session: SessionFacts): number | null {
+  return latest(progressOf(session.activity), ...session.subagents.map(({ activity }) => progressOf(activity)));
+}
+
+/** The last reply or result, also if it was nothing new. */
+export function lastStep(session: SessionFacts): number | null {
+  return latest(session.activity.progressAt, ...session.subagents.map(({ activity }) => activity.progressAt));
+}
+
+export function lastToolCall(session: SessionFacts): number | null {
+  return latest(session.activity.calledToolAt, ...session.subagents.map(({ activity }) => activity.calledToolAt));
+}
+
+/** A person's last prompt has been met with talk alone. */
+export function hasOnlyTalked(session: SessionFacts): boolean {
+  return isAfter(session.activity.personPromptAt, lastToolCall(session));
+}
+
+export function lastEvent(session: SessionFacts): number | null {
+  return latest(session.activity.lastEventAt, ...session.subagents.map(({ activity }) => activity.lastEventAt));
+}
+
+/** A subagent's task is over too when its end was reported to the parent. */
+export function runningTasks(session: Pick<SessionFacts, 'activity' | 'subagents'>): Activity['tasks'] {
+  const turns = [session.activity, ...session.subagents.map(({ activity }) => activity)];
+  const isOver = (id: string, own: Activity): boolean =>
+    turns.some((turn) => turn !== own && turn.endedTasks.includes(id));
+  return turns.flatMap((own) => own.tasks.filter(({ id }) => !isOver(id, own)));
+}
+
+/** Needs evidence: a missing registry entry proves nothing. */
+export function isGone({ client, activity, hasVanished = false }: SessionFacts): boolean {
+  return hasVanished || client?.liveness === 'dead' || (activity.closed && client?.liveness !== 'alive');
+}
+
+/** A session that gives no sign of being headless counts as interactive. */
+export function isHeadless({ client, activity }: SessionFacts): boolean {
+  return activity.isHeadless || client?.isHeadless === true;
+}
+
+export function sessionName(session: Pick<SessionFacts, 'id' | 'cwd'>): string {
+  return folderName(session.cwd || session.id.slice(0, 8));
+}

@@ -1,0 +1,23 @@
+export const CHOICES = ['continue', 'reply', 'allow', 'deny'] as const;
+export type Choice = (typeof CHOICES)[number];
+
+export const DIALOG_KINDS = ['permission', 'question', 'plan'] as const;
+
+/** What a session waits for a person to answer. Its `text` is the agent's, and is never saved. */
+export interface Request {
+  id: string;
+  /** `stopped` is a turn that has ended. The others are dialogs. */
+  kind: (typeof DIALOG_KINDS)[number] | 'stopped';
+  at: number;
+  tool: string | null;
+  /** The command, the question or the last words. */
+  text: string;
+  /** Nothing was cut from `text`. */
+  isWhole: boolean;
+}
+
+/** An answer as the agent gets it. */
+export interface Answer {
+  choice: Choice;
+  text: string;
+}

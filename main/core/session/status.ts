@@ -1,0 +1,293 @@
+import { isAfter, latest, MINUTE, SECOND } from '../../base/time.ts';
+import type { Policy } from '../policy.ts';
+import { type Activity, loopOf, progressOf } from './activity.ts';
+import {
+  type Cause,
+  isGone,
+  lastEvent,
+  lastProgress,
+  lastStep,
+  type SessionFacts,
+  type SessionState,
+} from './facts.ts';
+import { ownWordOf } from './own-word.ts';
+import type { Streak } from './repeats.ts';
+
+/** The client needs a moment to report a call whose own timeout has run out. */
+const TIMEOUT_SLACK = 30 * SECOND;
+const SAME_MOMENT = 5 * SECOND;
+const RESETS_WAITED_FOR = 2;
+
+/** A state that pages unless it changes. */
+export interface Trouble {
+  since: number;
+  dueAt: number;
+  /** Progress later than this ends it. */
+  progressAt: number | null;
+}
+
+export interface Status {
+  state: SessionState;
+  cause: Cause | null;
+  since: number | null;
+  /** A known reset or wake-up. */
+  untilAt: number | null;
+  /** The tool that the state is about. */
+  tool: string | null;
+  /** Some of the calls that a looping session repeats fail. */
+  isFailing: boolean;
+  /** What cannot be seen of a session that seems stalled, and might tell otherwise. */
+  unseen: 'process' | 'transcript' | null;
+  trouble: Trouble | null;
+  /** The reset or wake-up has passed. */
+  isOverdue: boolean;
+  /** The silence rule waits until then for this session to come back by itself. */
+  expectedBackAt: number | null;
+}
+
+export interface StatusContext {
+  policy: Policy;
+  /** The end of the paging hours or of the mission, whichever comes first. */
+  tonightEndsAt: number;
+  /** When the session was last found at a dialog. */
+  waitedAt?: number | null | undefined;
+  now: number;
+}
+
+interface Reading extends StatusContext {
+  session: SessionFacts;
+  activity: Activity;
+  progressAt: number | null;
+  /** The session's own turn, if open, and those of its subagents at work. */
+  openTurns: Activity[];
+  grace: number;
+}
+
+/** A session's state and when it pages. The first rule that applies wins; docs/states.md has the table. */
+export function statusOf(session: SessionFacts, context: StatusContext): Status {
+  const reading: Reading = {
+    session,
+    activity: session.activity,
+    progressAt: lastProgress(session),
+    openTurns: [...(isTurnOpen(session) ? [session.activity] : []), ...busySubagents(session)],
+    grace: context.policy.graceMinutes * MINUTE,
+    ...context,
+  };
+  return (
+    failed(reading) ??
+    betweenRepeats(reading) ??
+    gone(reading) ??
+    waiting(reading) ??
+    midTurn(reading) ??
+    atRest(reading)
+  );
+}
+
+export function hasEndedCleanly({ state }: Status): boolean {
+  return state === 'idle' || state === 'exited';
+}
+
+function status(state: SessionState, details: Partial<Status>): Status {
+  return {
+    state,
+    cause: null,
+    since: null,
+    untilAt: null,
+    tool: null,
+    isFailing: false,
+    unseen: null,
+    trouble: null,
+    isOverdue: false,
+    expectedBackAt: null,
+    ...details,
+  };
+}
+
+/** A newer word from the client outranks a turn that looks open: Escape can leave no record. */
+function clientRestsSince({ client }: SessionFacts, time: number | null): boolean {
+  return (client?.status === 'idle' || client?.status === 'background') && !isAfter(time, client.statusAt);
+}
+
+function isTurnOpen(session: SessionFacts): boolean {
+  const { activity, client } = session;
+  if (activity.turn === 'open') return !clientRestsSince(session, activity.lastEventAt);
+  if (client?.status !== 'busy' || activity.closed) return false;
+  return activity.turn === 'maybe-ended' || isAfter(client.statusAt, activity.lastEventAt);
+}
+
+/** A killed subagent's file looks open for ever, so its parent must still be expecting it. */
+function busySubagents(session: SessionFacts): Activity[] {
+  const parent = session.activity;
+  return session.subagents
+    .filter(({ id, activity }) => {
+      if (activity.turn !== 'open' || clientRestsSince(session, activity.lastEventAt)) return false;
+      if (isAfter(session.client?.startedAt, activity.lastEventAt)) return false;
+      const isTask = parent.tasks.some((task) => task.id === id);
+      const isReportedOver = parent.endedTasks.includes(id) && session.client?.status !== 'busy';
+      return isTask || (!isReportedOver && isAfter(activity.lastEventAt, parent.lastEventAt));
+    })
+    .map(({ activity }) => activity);
+}
+
+function failed(reading: Reading): Status | null {
+  const { session, activity, progressAt, openTurns, grace, now } = reading;
+  const { failure } = activity;
+  if (!failure) return null;
+  const subagentWorksOn = openTurns.some((turn) => turn !== activity && isAfter(progressOf(turn), failure.at));
+  if (subagentWorksOn && !isGone(session)) return null;
+
+  const since = Math.max(failure.at, progressAt ?? 0);
+  const untilAt = failure.limit?.resetAt ?? null;
+  const waitsForReset = untilAt !== null && failure.resetsMissed < RESETS_WAITED_FOR && mayWaitFor(untilAt, reading);
+  const troubleSince = waitsForReset ? Math.max(since, untilAt) : since;
+  // Only the first new try gets time to answer, so that a retry loop cannot put off the page.
+  const tryingSince = openTurns.includes(activity) && !isGone(session) ? failure.firstRetryAt : null;
+  const dueAt = Math.max(troubleSince, tryingSince ?? 0) + grace;
+  const common = {
+    since,
+    trouble: { since: waitsForReset ? overdueAt(troubleSince, grace) : since, dueAt, progressAt },
+    expectedBackAt: waitsForReset ? dueAt : null,
+  };
+  if (tryingSince !== null && now < tryingSince + grace && now < dueAt) return status('retrying', common);
+  return failure.limit
+    ? status('limited', { ...common, untilAt, isOverdue: untilAt !== null && untilAt <= now })
+    : status('failed', { ...common, cause: failure.cause });
+}
+
+/** A client that comes back by itself takes a moment over it, which is no fault. */
+function overdueAt(expectedAt: number, grace: number): number {
+  return expectedAt + Math.min(MINUTE, grace);
+}
+
+function mayWaitFor(resetAt: number, { policy, tonightEndsAt }: Reading): boolean {
+  return policy.whenLimited === 'notify' || (policy.whenLimited === 'wait' && resetAt < tonightEndsAt);
+}
+
+function gone(reading: Reading): Status | null {
+  const { session, activity, openTurns, progressAt, grace } = reading;
+  if (!isGone(session)) return null;
+  const since = lastEvent(session);
+  if (openTurns.length === 0) {
+    // Whoever closes a client calls off its wake-ups and its background work. One that was killed is still expected.
+    if (activity.closed) return status('exited', { since });
+    const { cause, untilAt, trouble, isOverdue } = atRest(reading);
+    if (cause !== 'background' || since === null) return status('exited', { since, untilAt, trouble, isOverdue });
+    return status('exited', { cause, since, trouble: { since, dueAt: since + grace, progressAt } });
+  }
+  const crashedAt = since ?? session.client?.statusAt ?? 0;
+  return status('crashed', { since: crashedAt, trouble: { since: crashedAt, dueAt: crashedAt + grace, progressAt } });
+}
+
+function waiting({ session, activity, openTurns, grace }: Reading): Status | null {
+  const { client } = session;
+  const calls = openTurns.flatMap((turn) => turn.calls);
+  const request = calls.find((call) => call.asks);
+  const reported = client?.status === 'waiting' ? client : null;
+  // The registry also says when a dialog is answered, which hooks do not.
+  const dialog = reported || !client?.status ? session.dialog : null;
+  if (!reported && !request && !dialog) return null;
+
+  // A subagent that works on does not answer the dialog, so only the session's own progress counts.
+  const progressAt = progressOf(activity);
+  const since = Math.max(reported?.statusAt ?? dialog?.at ?? 0, progressAt ?? 0);
+  return status('waiting', {
+    cause: request?.asks ?? dialog?.cause ?? reported?.waitingFor ?? 'dialog',
+    since,
+    tool: dialog?.tool ?? calls[0]?.tool ?? null,
+    trouble: { since, dueAt: since + grace, progressAt },
+  });
+}
+
+function midTurn(reading: Reading): Status | null {
+  const { session, activity, openTurns, progressAt, policy, now } = reading;
+  if (openTurns.length === 0) return null;
+  const stall = policy.stallMinutes * MINUTE;
+
+  const calls = openTurns.flatMap((turn) => turn.calls);
+  const prompt = activity.firstPromptSinceProgress;
+  const toolActiveAt = calls.length > 0 ? latest(session.outputAt, ...calls.map((call) => call.startedAt)) : null;
+  const since = latest(lastStep(session), prompt?.at, attendedAt(reading), toolActiveAt) ?? lastEvent(session) ?? now;
+  const timeouts = calls.map((call) => (call.timeoutMs ? call.startedAt + call.timeoutMs + TIMEOUT_SLACK : 0));
+  const dueAt = Math.max(since + stall, ...timeouts);
+
+  const loop = loopAtWork(reading);
+  if (loop?.trouble && (now < dueAt || loop.trouble.dueAt <= dueAt)) return loop;
+
+  const attempts = Math.max(...openTurns.map((turn) => turn.unansweredAttempts));
+  const call = calls.at(-1);
+  const common = {
+    since,
+    tool: call?.tool ?? null,
+    trouble: { since: dueAt, dueAt, progressAt },
+    expectedBackAt: prompt?.scheduled ? prompt.at + stall : null,
+  };
+  if (now < dueAt) return status(attempts > 1 ? 'retrying' : 'working', common);
+  const cause = call && attempts < 2 ? 'tool' : attempts > 0 ? 'api' : 'unknown';
+  const unseen = !session.hasTranscript ? 'transcript' : session.client?.liveness === 'unknown' ? 'process' : null;
+  return status('stalled', { ...common, cause, unseen });
+}
+
+/** Another turn of the session that makes real progress puts off the page. */
+function loopAtWork(reading: Reading): Status | null {
+  const turn = reading.openTurns.find(loopOf);
+  const loop = turn && loopOf(turn);
+  if (!loop || reading.openTurns.some((other) => !loopOf(other) && isAfter(other.progressAt, loop.beganAt)))
+    return null;
+  return looping(reading, turn, loop);
+}
+
+/** A loop over many turns is at rest most of the time. */
+function betweenRepeats(reading: Reading): Status | null {
+  const { activity, openTurns, policy } = reading;
+  const loop = loopOf(activity);
+  return loop?.spansTurns && openTurns.length === 0 && !ownWordOf(activity, policy)
+    ? looping(reading, activity, loop)
+    : null;
+}
+
+function looping({ progressAt, policy }: Reading, turn: Activity, loop: Streak): Status | null {
+  const since = Math.max(loop.beganAt, progressAt ?? 0);
+  const dueAt = since + (loop.hasFailed ? policy.stallMinutes : policy.inactivityThresholdMinutes) * MINUTE;
+  // Turns may stop coming, and then nothing was wrong. So they must still repeat when the time is up.
+  if (loop.spansTurns && isAfter(dueAt, turn.repeats.last?.at)) return null;
+  // Calls that succeed may be polling, which is no fault before then.
+  const trouble = { since: loop.hasFailed ? since : dueAt, dueAt, progressAt };
+  return status('looping', { since, tool: loop.tool, isFailing: loop.hasFailed, trouble });
+}
+
+/** The time that a person took to answer a dialog, or to prompt again after Escape, is no stall. */
+function attendedAt({ session: { client }, activity, waitedAt = null }: Reading): number | null {
+  if (client?.status !== 'busy') return null;
+  const isNewTurn =
+    activity.turn === 'ended' || Math.abs(client.statusAt - (activity.personPromptAt ?? 0)) < SAME_MOMENT;
+  return isNewTurn || !isAfter(activity.lastEventAt, waitedAt) ? client.statusAt : null;
+}
+
+function atRest({ session, activity, progressAt, grace, tonightEndsAt, now }: Reading): Status {
+  const { client } = session;
+  const since = lastEvent(session) ?? client?.startedAt ?? null;
+
+  // Wake-ups and background work die with the process that set them.
+  const living = activity.wakes.filter((wake) => !isAfter(client?.startedAt, wake.setAt));
+  // One that a later prompt's work has overtaken is no longer what the session waits for.
+  const wakes = living.filter(
+    (wake) => wake.recurring || !isAfter(activity.promptAt, wake.setAt) || isAfter(wake.dueAt, since),
+  );
+  const [next] = wakes.toSorted((a, b) => (a.dueAt ?? Infinity) - (b.dueAt ?? Infinity));
+  if (next?.dueAt) {
+    const missedAt = Math.max(next.dueAt + next.slackMs, since ?? 0);
+    const dueAt = missedAt + grace;
+    return status('sleeping', {
+      cause: 'scheduled',
+      since,
+      untilAt: next.dueAt,
+      isOverdue: overdueAt(missedAt, grace) <= now,
+      trouble: { since: overdueAt(missedAt, grace), dueAt, progressAt },
+      expectedBackAt: next.dueAt < tonightEndsAt ? dueAt : null,
+    });
+  }
+  if (next) return status('sleeping', { cause: 'scheduled', since });
+
+  const hasBackgroundWork = client?.status === 'background' || (client?.status !== 'idle' && activity.tasks.length > 0);
+  return hasBackgroundWork ? status('sleeping', { cause: 'background', since }) : status('idle', { since });
+}

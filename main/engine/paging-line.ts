@@ -1,0 +1,12 @@
+import type { Clock } from '../base/time.ts';
+import type { Snapshot } from '../contract.ts';
+
+/** When pages may go out. The tray, the window and the readiness list all say it in these words. */
+export function pagingLine({ paging, inWindow, snoozedUntilUtc }: Snapshot, clock: Clock): string {
+  if (!paging) return 'The mission ends before the paging hours, so nothing will page';
+  const [start, end] = [Date.parse(paging.startsUtc), Date.parse(paging.endsUtc)];
+  const snoozedUntil = snoozedUntilUtc ? Date.parse(snoozedUntilUtc) : 0;
+  if (snoozedUntil >= end) return `Snoozed past the end of paging at ${clock(end)}, so nothing will page`;
+  if (snoozedUntil > start) return `Snoozed until ${clock(snoozedUntil)}, then paging until ${clock(end)}`;
+  return `Paging ${inWindow ? 'now' : `from ${clock(start)}`} until ${clock(end)}`;
+}

@@ -1,0 +1,15 @@
+import type { Config } from '../config/loading.ts';
+import type { Marker } from '../core/model/mission-plan.ts';
+import type { WrappedCommand } from '../core/session/command.ts';
+import type { Pager } from '../pagers/chain.ts';
+import type { Heartbeat } from '../pagers/heartbeat.ts';
+import type { Sighting } from '../sessions/tracker.ts';
+/** Everything outside the engine's own state, as of one moment. */
+export interface Surroundings extends Sighting {
+  commands: WrappedCommand[];
+  config: Config;
+  marker: Marker | null;
+  isSpecUnusable: boolean;
+  pagers: Pager[];
+  heartbeat: Heartbeat | null;
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fingerprint } from '../base/fingerprint.ts';
+import { isAfter, MINUTE, SECOND } from '../base/time.ts';
+import { isGone } from '../core/session/facts.ts';
+import { CommandFiles, type CommandRecord } from '../storage/commands.ts';
+import type { Places } from '../storage/places.ts';
+import { realPathOf } from '../system/files.ts';
+import type { Exit, Foreground } from '../system/foreground.ts';
+import { ancestorsOf, listProcesses, pidDomain, quickStartToken } from '../system/processes.ts';
+import { RealWorld } from './world.ts';
+
+const LOOK_EVERY = 15 * SECOND;
+const SETTLE = 200;
+const SESSIONS_KEPT = 256;
+
+/**
+ * Keeps a wrapped command's file up to date until it exits. A check every five minutes would miss most of a loop's
+ * clients, so it is the wrapper that finds out which of them descend from the command.
+ */
+export async function followCommand(
+  places: Places,
+  argv: string[],
+  command: Foreground,
+  onError: (error: unknown) => void,
+): Promise<Exit> {
+  const files = new CommandFiles(places);
+  const record = newRecord(argv, command.pid);
+  let wake = (): void => {};
+  const world = new RealWorld(places, { role: 'command', hasPopup: false, onChange: () => wake() });
+  let written = '';
+  const save = (): void => {
+    if (JSON.stringify(record) === written) return;
+    files.write(record);
+    written = JSON.stringify(record);
+  };
+  let exit: Exit | undefined;
+  void command.exited.then((ended) => {
+    exit = ended;
+    wake();
+  });
+
+  files.prune(record.startedAt);
+  // Whatever goes wrong here, the command runs on.
+  while (!record.exit) {
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const timer = setTimeout(wake, LOOK_EVERY);
+    if (exit) record.exit = { ...exit, at: Date.now() };
+    if (Date.now() >= record.aliveAt + MINUTE) record.aliveAt = Date.now();
+    try {
+      const outputAt = command.lastOutputAt();
+      if (isAfter(outputAt, (record.outputAt ?? record.startedAt) + (exit ? 0 : MINUTE))) record.outputAt = outputAt;
+      save();
+      if (!record.exit) await sortClients(world, record);
+      save();
+    } catch (error) {
+      onError(error);
+    }
+    if (!exit) await Promise.all([woken, sleep(SETTLE)]);
+    clearTimeout(timer);
+  }
+  world.close();
+  return command.exited;
+}
+
+function newRecord(argv: string[], pid: number): CommandRecord {
+  const cwd = realPathOf(process.cwd());
+  return {
+    id: randomUUID(),
+    name: path.basename(argv[0] ?? ''),
+    lineId: fingerprint(JSON.stringify([cwd, argv])),
+    cwd,
+    host: os.hostname(),
+    pidDomain: pidDomain(),
+    wrapper: { pid: process.pid, startToken: quickStartToken(process.pid) },
+    child: { pid, startToken: quickStartToken(pid) },
+    // A moment before the command, so that nothing beneath it can seem to have come first.
+    startedAt: Date.now() - Math.round(process.uptime() * SECOND),
+    aliveAt: Date.now(),
+    outputAt: null,
+    sessions: [],
+    strangers: [],
+    exit: null,
+  };
+}
+
+async function sortClients(world: RealWorld, record: CommandRecord): Promise<void> {
+  const { sessions } = await world.gather();
+  world.forget(sessions.filter(isGone).map(({ id }) => id));
+  const unsorted = sessions.flatMap(({ id, client }) =>
+    // A client that runs several sessions may run strangers' too, whoever started it.
+    client?.liveness === 'alive' && !client.isShared && !record.sessions.includes(id) && !record.strangers.includes(id)
+      ? [{ id, pid: client.pid }]
+      : [],
+  );
+  const table = unsorted.length > 0 ? await listProcesses() : [];
+  for (const { id, pid } of unsorted) {
+    if (!table.some((entry) => entry.pid === pid)) continue;
+    const list = ancestorsOf(pid, table).some((ancestor) => ancestor.pid === process.pid) ? 'sessions' : 'strangers';
+    record[list] = [...record[list], id].slice(-SESSIONS_KEPT);
+  }
+}

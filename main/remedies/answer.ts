@@ -1,0 +1,20 @@
+import type { Effect } from '../core/model/effects.ts';
+import type { Places } from '../storage/places.ts';
+import { nudgeSession } from './nudge.ts';
+import type { Target } from './target.ts';
+
+/** Throws, saying why, unless the client has taken it. */
+export async function giveAnswer(
+  places: Places,
+  target: Target,
+  { dialogId, answer }: Extract<Effect, { type: 'answer' }>,
+): Promise<void> {
+  const { dialogs, name } = target.agent;
+  if (dialogId === null) {
+    const { way, detail } = await nudgeSession(places.home, target, answer.text);
+    if (!way) throw new Error(detail);
+  } else {
+    if (!dialogs) throw new Error(`${name}'s dialogs cannot be answered from outside`);
+    await dialogs.answer(places, dialogId, answer, target.session);
+  }
+}

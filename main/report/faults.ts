@@ -1,0 +1,233 @@
+import { MINUTE } from '../base/time.ts';
+import type { LogEvent, Told } from '../core/model/log-events.ts';
+import type { Why } from '../core/model/why.ts';
+import type { OutcomeName } from '../core/paging/outcome.ts';
+import type { LogLine } from '../storage/log.ts';
+import type { Lane, Lanes } from './lanes.ts';
+
+/** A night that has more keeps the latest, and first lets go of those that never paged. */
+const MOST_KEPT = 100;
+const MOST_STEPS = 8;
+/** The word of a remedy may take this long to reach the log. */
+const MOMENT = MINUTE;
+/** A client may take this long to go on, after a limit's reset or the machine's sleep. */
+const SLOW_START = 5 * MINUTE;
+const NO_PAGE = /^(tell|stand-down): /;
+
+interface Acknowledgement {
+  by: string;
+  at: number;
+}
+
+export interface PastFault {
+  lane: Lane | undefined;
+  told: Told;
+  from: number;
+  to: number | null;
+  end: 'recovered' | 'changed' | 'finished' | 'left-out' | 'mission-ended' | 'dropped' | null;
+  /** What the remedies did, and how often. */
+  steps: Map<string, number>;
+  /** What came of the latest answers. */
+  answers: string[];
+  /** Those that reached a person, or may have. */
+  pages: number;
+  reached: Set<string>;
+  /** The pagers that were sent a page, and did not say whether they took it. */
+  unsure: Set<string>;
+  /** By pager: why it last failed or stood by. */
+  obstacles: Map<string, string>;
+  acknowledged: Acknowledgement | null;
+  /** One that a later page showed to be over, as it is after a new prompt or a snooze. */
+  lapsed: Acknowledgement | null;
+  /** What each look said of paging while it stood unanswered. */
+  outcomes: Set<OutcomeName>;
+  /** How long it may last and still have been no fault, but a client that was slow to go on. */
+  excusedFor: number;
+  /** Its run, as it began. */
+  wasFinished: boolean;
+}
+
+type PastPage = Pick<PastFault, 'reached' | 'unsure' | 'obstacles'> & { faults: PastFault[] };
+
+/** Follows each fault of a night: what was done about it, and what came of that. */
+export class Faults {
+  list: PastFault[] = [];
+  /** These three also count what `list` has let go of. */
+  count = 0;
+  recoveries = 0;
+  private pagesTaken = 0;
+  private readonly latest = new Map<Lane | undefined, PastFault>();
+  private page: PastPage | null = null;
+  /** By pager: when it last got a page. An acknowledgement from there covers no fault that began later. */
+  private readonly pagedAt = new Map<string, number>();
+
+  constructor(private readonly lanes: Lanes) {}
+
+  /** Returns the fault that this event shows to have been none. */
+  add(event: LogEvent, at: number, line: LogLine): PastFault | undefined {
+    const lane = 'id' in event ? this.lanes.of(event.id) : undefined;
+    const own = this.latest.get(lane);
+    const isFresh = lane !== undefined && own !== undefined && at - (own.to ?? at) <= MOMENT;
+    switch (event.event) {
+      case 'fault':
+        this.open(event, at, lane, line);
+        return;
+      case 'recovered':
+      case 'unresolved': {
+        // The silence of a whole mission may be laid at one run's door, and end at another's.
+        const fault =
+          own?.to === null ? own : this.standing().find((other) => !isBudget(other) && (!other.lane || !lane));
+        return fault && this.end(fault, event.event === 'recovered' ? 'recovered' : endOf(fault, line), at);
+      }
+      case 'page': {
+        this.settlePage();
+        // The tray rings its popup at every page.
+        const reached = new Set(line.by === 'tray' ? ['the popup'] : []);
+        this.page = { faults: [], reached, unsure: new Set(), obstacles: new Map() };
+        this.joinPage(event);
+        return;
+      }
+      case 'page-joined':
+        this.joinPage(event);
+        return;
+      case 'delivery':
+        if (event.pager !== 'heartbeat' && !NO_PAGE.test(event.detail)) this.noteDelivery(event, at);
+        return;
+      case 'acknowledged':
+        for (const fault of this.unanswered().filter(({ from }) => from <= (this.pagedAt.get(event.by) ?? at)))
+          if (!event.only || event.only === fault.lane?.id || (!fault.lane && !this.lanes.has(event.only)))
+            fault.acknowledged = { by: event.by, at };
+        return;
+      case 'answer':
+        if (isFresh) own.answers = [...own.answers, event.text].slice(-MOST_STEPS);
+        return;
+      case 'verdict':
+      case 'nudge':
+      case 'restart':
+      case 'stuck':
+        if (isFresh) noteStep(own, event.text, lane);
+        return;
+      default:
+        return;
+    }
+  }
+
+  noteOutcome({ outcome }: LogLine): void {
+    for (const fault of this.unanswered()) fault.outcomes.add(outcome);
+  }
+
+  /** Returns how many pages reached a person. */
+  close(): number {
+    this.settlePage();
+    return this.pagesTaken;
+  }
+
+  private standing(): PastFault[] {
+    return [...this.latest.values()].filter(({ to }) => to === null);
+  }
+
+  private unanswered(): PastFault[] {
+    return this.standing().filter(({ acknowledged }) => !acknowledged);
+  }
+
+  private joinPage(told: Told): void {
+    for (const fault of this.named(told)) {
+      this.page?.faults.push(fault);
+      Object.assign(fault, { acknowledged: null, lapsed: fault.acknowledged ?? fault.lapsed });
+    }
+  }
+
+  private noteDelivery({ pager, status, detail }: Extract<LogEvent, { event: 'delivery' }>, at: number): void {
+    if (status === 'delivered' || status === 'unknown') {
+      this.page?.[status === 'delivered' ? 'reached' : 'unsure'].add(pager);
+      this.pagedAt.set(pager, at);
+    } else this.page?.obstacles.set(pager, detail);
+  }
+
+  /** Release 1 logged only a page's words, in which each run's name stands before a colon. */
+  private named({ reason, about }: Told): PastFault[] {
+    const isNamed = ({ told, lane }: PastFault): boolean =>
+      about
+        ? about.some(({ who }) => who === (told.about?.[0]?.who ?? lane?.name))
+        : `; ${reason}`.includes(`; ${lane?.name}: `);
+    const named = this.standing().filter(isNamed);
+    return named.length > 0 ? named : this.unanswered();
+  }
+
+  private open({ reason, about }: Told, at: number, lane: Lane | undefined, line: LogLine): void {
+    const before = this.latest.get(lane);
+    if (before?.to === null && lane) this.end(before, 'changed', at);
+    const fault: PastFault = {
+      lane,
+      told: { reason, about },
+      from: at,
+      to: null,
+      end: null,
+      steps: new Map(),
+      answers: [],
+      pages: 0,
+      reached: new Set(),
+      unsure: new Set(),
+      obstacles: new Map(),
+      acknowledged: null,
+      lapsed: null,
+      outcomes: new Set(),
+      excusedFor: excuseFor(about?.[0]?.why, lane, line),
+      wasFinished: lane?.ending === 'finished',
+    };
+    this.latest.set(lane, fault);
+    this.count += 1;
+    if (this.list.push(fault) <= MOST_KEPT) return;
+    const quiet = this.list.findIndex((other) => other.to !== null && other.pages === 0);
+    this.list.splice(Math.max(quiet, 0), 1);
+  }
+
+  private end(fault: PastFault, end: PastFault['end'], at: number): PastFault | undefined {
+    Object.assign(fault, { end, to: at });
+    const wasNone = end === 'recovered' && at - fault.from <= fault.excusedFor && fault.steps.size + fault.pages === 0;
+    if (!wasNone || this.page?.faults.includes(fault)) {
+      this.recoveries += Number(end === 'recovered');
+      return;
+    }
+    this.list = this.list.filter((other) => other !== fault);
+    this.count -= 1;
+    return fault;
+  }
+
+  private settlePage(): void {
+    const { page } = this;
+    if (!page) return;
+    this.page = null;
+    const isTaken = page.reached.size + page.unsure.size > 0;
+    this.pagesTaken += Number(isTaken);
+    for (const fault of new Set(page.faults)) {
+      fault.pages += Number(isTaken);
+      for (const way of page.reached) fault.reached.add(way);
+      for (const way of page.unsure) fault.unsure.add(way);
+      for (const [pager, detail] of page.obstacles) if (!page.reached.has(pager)) fault.obstacles.set(pager, detail);
+    }
+  }
+}
+
+function excuseFor(why: Why | null | undefined, lane: Lane | undefined, { events = [] }: LogLine): number {
+  // Release 1 logged no cause, and opened a fault at the very second of a limit's reset.
+  if (!why) return lane?.stays.at(-1)?.state === 'limited' ? MOMENT : -1;
+  const status = why.kind === 'status' ? why : null;
+  const isOnlyQuiet = why.kind === 'silence' || status?.state === 'stalled' || status?.state === 'sleeping';
+  const isAfterSleep = isOnlyQuiet && events.some(({ event }) => event === 'gap');
+  return isAfterSleep || (status?.state === 'limited' && status.isOverdue) ? SLOW_START : -1;
+}
+
+export function isBudget({ told }: PastFault): boolean {
+  return told.about?.[0]?.why?.kind === 'budget';
+}
+
+function endOf({ lane, wasFinished }: PastFault, { mission }: LogLine): PastFault['end'] {
+  if (lane?.ending === 'finished' && !wasFinished) return 'finished';
+  return !mission ? 'mission-ended' : lane?.isLeftOut ? 'left-out' : 'dropped';
+}
+
+function noteStep({ steps }: PastFault, text: string, { name }: Lane): void {
+  const step = text.startsWith(`${name}: `) ? text.slice(name.length + 2) : text;
+  if (steps.has(step) || steps.size < MOST_STEPS) steps.set(step, (steps.get(step) ?? 0) + 1);
+}

@@ -1,0 +1,43 @@
+import { countText, dollarText, plainLine } from '../base/text.ts';
+import { durationText, MINUTE } from '../base/time.ts';
+import type { Night, NightRun } from '../contract.ts';
+import { isRest } from './lanes.ts';
+
+/** With these, a summary fits what every phone service takes. */
+const RUNS_NAMED = 4;
+const WORDS_QUOTED = 300;
+
+export function describeTotals({ workedMinutes, lostMinutes, pages }: Night): string {
+  const worked = workedMinutes > 0 ? `${durationText(workedMinutes * MINUTE)} worked` : 'No time worked';
+  return `${worked}, ${lostMinutes > 0 ? durationText(lostMinutes * MINUTE) : 'none'} lost, ${countText(pages, 'page')}.`;
+}
+
+/** Such as "2 commits, 1.2M tokens, an estimated $4.20". Empty when nothing is known. */
+export function describeOutput({ commits, tokens, costUsd }: NightRun): string {
+  const count = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+  const parts = [
+    commits.length > 0 && countText(commits.length, 'commit'),
+    tokens !== null && `${count.format(tokens)} tokens`,
+    costUsd !== null && `an estimated ${dollarText(costUsd)}`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** The morning's one message. Only `details` holds transcript text. */
+export function summaryOf(headline: string, night: Night | undefined): { text: string; details: string } {
+  if (!night) return { text: headline, details: '' };
+  // A client that only stood open all night must not take the place of a run.
+  const isBystander = ({ ending, state, tokens }: NightRun): number =>
+    Number(tokens === null && (ending ?? 'unclear') === 'unclear' && isRest(state ?? 'idle'));
+  const runs = night.runs.toSorted((a, b) => isBystander(a) - isBystander(b));
+  const named = runs.slice(0, RUNS_NAMED).map((run) => ({ ...run, name: plainLine(run.name, 80) }));
+  const sentences = named.map(
+    (run) => `${run.name}: ${[run.description, describeOutput(run)].filter(Boolean).join('; ')}.`,
+  );
+  if (runs.length > named.length)
+    sentences.push(`The report has ${countText(runs.length - named.length, 'more run')}.`);
+  const quotes = named.flatMap(({ name, lastWords }) =>
+    lastWords ? `${name}: ${plainLine(lastWords, WORDS_QUOTED)}` : [],
+  );
+  return { text: [headline, describeTotals(night), ...sentences].join(' '), details: quotes.join('\n') };
+}

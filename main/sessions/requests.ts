@@ -1,0 +1,15 @@
+import { AGENTS } from '../agents/kinds.ts';
+import type { Places } from '../storage/places.ts';
+import type { FoundSession } from './assemble.ts';
+
+/** The sessions, each with its dialogs that can be answered. */
+export function withRequests(sessions: FoundSession[], places: Places): FoundSession[] {
+  const held = [...new Set(AGENTS.map(({ dialogs }) => dialogs))]
+    .flatMap((dialogs) => dialogs?.list?.(places) ?? [])
+    .sort((a, b) => a.at - b.at);
+  return sessions.map((session) => {
+    const own = session.client?.request;
+    const requests = own ? [own] : held.filter(({ sessionId }) => sessionId === session.id);
+    return requests.length > 0 ? { ...session, requests } : session;
+  });
+}

@@ -1,0 +1,95 @@
+import type { Look } from '../engine/engine.ts';
+import type { Places } from '../storage/places.ts';
+import { tookTestPageSince } from './drill-results.ts';
+import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
+import type { ServiceTrouble } from './probe-services.ts';
+
+// The readiness list's lines about services beyond this computer.
+
+const PAGER_SETTINGS = settingsAt('Waking me');
+
+/** `drilled` is what the last test pages showed. */
+export function pagerBeyondComputer({ surroundings: { pagers, config } }: Look, drilled: Finding | null): Finding {
+  const broken = pagers.find((pager) => pager.defect());
+  if (broken)
+    return fail(
+      `${broken.name} cannot page: ${broken.defect()}`,
+      'Mend its settings, then run: session-watchdog drill',
+      PAGER_SETTINGS,
+    );
+  if (pagers.length === 0) {
+    return fail(
+      'No pager reaches beyond this computer',
+      'Add your phone under Settings, or run: session-watchdog setup',
+      PAGER_SETTINGS,
+    );
+  }
+  if (drilled?.status === 'fail') return drilled;
+  const names = `Pages go to ${pagers.map(({ name }) => name).join(', ')}`;
+  const isButtonLockedOut = config.settings.pagers.some(
+    (pager) => pager.type === 'ntfy' && (pager.token || /\/\/[^/]*@/.test(pager.url)) && !pager.ackToken,
+  );
+  if (!isButtonLockedOut) return ok(names);
+  return warn(
+    `${names}, but ntfy's Acknowledge button has no token`,
+    'Set ackToken, or let everyone write to the topic that ends in -ack.',
+    PAGER_SETTINGS,
+  );
+}
+
+export function heartbeat({ surroundings, decision }: Look, probed: ServiceTrouble[]): Finding {
+  const settings = surroundings.config.settings.heartbeat;
+  const found = probed.find(({ name }) => name === 'heartbeat');
+  const last = decision.state.heartbeat;
+  const isOfTheseSettings = surroundings.heartbeat && last.purpose.endsWith(surroundings.heartbeat.identity);
+  const error = found && !found.isOnlySlow ? found.text : isOfTheseSettings && last.error;
+  if (!settings)
+    return warn(
+      'No heartbeat: if this machine sleeps or goes offline, nobody is told',
+      'Set up heartbeat under Settings.',
+      surroundings.config.settings.pagers.some(({ type }) => type === 'ntfy')
+        ? mend('Ring my phone', { type: 'add-heartbeat' })
+        : PAGER_SETTINGS,
+    );
+  if (error)
+    return fail(`The heartbeat is failing: ${error}`, 'Check its address and token under Settings.', PAGER_SETTINGS);
+  if (found) return warn(`The heartbeat is slow: ${found.text}`, 'Check the network.');
+  if (settings.type === 'healthchecks' && !settings.apiKey) {
+    return warn(
+      'The heartbeat cannot be paused, so it will raise its alarm after each night',
+      'Give it a read-write apiKey.',
+      PAGER_SETTINGS,
+    );
+  }
+  return ok(`A ${settings.type} heartbeat covers sleep, power and network`);
+}
+
+/** What a probe found just now, or else what went wrong when the pager was last used. */
+export function pagersAnswer(
+  { surroundings: { pagers }, decision }: Look,
+  probed: ServiceTrouble[],
+  places: Places,
+): Finding | null {
+  const troubles = pagers.flatMap((pager) => {
+    const { name } = pager;
+    const now = probed.find((trouble) => trouble.name === name);
+    const before = decision.state.pagerTroubles.find((trouble) => trouble.pager === name);
+    if (now) return `${name}: ${now.text}`;
+    if (!before || tookTestPageSince(before.at, pager, places)) return [];
+    return `${name}, at ${decision.clock(before.at)}: ${before.text}`;
+  });
+  if (troubles.length === 0) return null;
+  const areAllDown = pagers.every(({ name }) => probed.some((trouble) => trouble.name === name && !trouble.isOnlySlow));
+  return (areAllDown ? fail : warn)(
+    `Not answering as it should: ${troubles.join('; ')}`,
+    'Check its address, its token and the network, then run: session-watchdog drill',
+    PAGER_SETTINGS,
+  );
+}
+
+export function judgeAnswers({ decision: { policy, state } }: Look): Finding | null {
+  const error = policy.judge && state.mission?.judging.error;
+  return error
+    ? warn(error, 'Check the judge under Settings. Meanwhile the rules are in charge.', settingsAt('What it may do'))
+    : null;
+}

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { execa } from 'execa';
+
+const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
+/** A terminal sends these to the command itself, and a second one would mean "quit at once" to many. */
+const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'];
+const CTRL_C_EXIT_CODES = [130, 0xc000013a];
+/** How long a command may take to clean up, and still have ended by Ctrl-C. */
+const CLEAN_UP_TIME = 60_000;
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  isByCtrlC: boolean;
+}
+
+export interface Foreground {
+  pid: number;
+  lastOutputAt(): number | null;
+  exited: Promise<Exit>;
+  /** All of its output has been passed on. */
+  closed: Promise<unknown>;
+}
+
+/** Runs a program in our place: it has our input, output and signals. Throws if it cannot be started. */
+export async function startInForeground(program: string, args: string[]): Promise<Foreground> {
+  // A terminal or a file tells by its mtime when it was written to. Only a pipe has to pass through us.
+  const outputs = [process.stdout, process.stderr].map((stream) => ({
+    stream,
+    isShared: stream.isTTY || fs.fstatSync(stream.fd).isFile(),
+  }));
+  const [stdout, stderr] = outputs.map(({ isShared }) => (isShared ? ('inherit' as const) : ('pipe' as const)));
+  const options = {
+    reject: false,
+    buffer: false,
+    cleanup: false,
+    windowsHide: false,
+    forceKillAfterDelay: false,
+  } as const;
+  const child = execa(program, args, {
+    ...options,
+    stdin: 'inherit',
+    stdout,
+    stderr,
+    env: { ELECTRON_RUN_AS_NODE: undefined },
+  });
+  if (child.pid === undefined) throw new Error(`${program} cannot be started (${(await child).code})`);
+
+  let pipedAt: number | null = null;
+  for (const [index, from] of [child.stdout, child.stderr].entries()) {
+    const to = outputs[index]?.stream;
+    if (!from || !to) continue;
+    from.on('data', () => {
+      pipedAt = Date.now();
+    });
+    from.pipe(to, { end: false });
+    to.on('error', () => from.destroy());
+  }
+
+  let interruptedAt = -Infinity;
+  const hasKeyboard = process.stdin.isTTY || outputs.some(({ stream }) => stream.isTTY);
+  const passOn = (signal: NodeJS.Signals): void => {
+    if (signal === 'SIGINT') interruptedAt = Date.now();
+    if (!hasKeyboard || !FROM_KEYBOARD.includes(signal)) child.kill(signal);
+  };
+  for (const signal of PASSED_ON) process.on(signal, passOn);
+
+  const exited = new Promise<Exit>((resolve) =>
+    child.once('exit', (code, signal) => {
+      const isByCtrlC =
+        signal === 'SIGINT' || CTRL_C_EXIT_CODES.includes(code ?? 0) || Date.now() - interruptedAt < CLEAN_UP_TIME;
+      resolve({ code, signal, isByCtrlC });
+    }),
+  );
+  const lastOutputAt = (): number | null => {
+    const times = outputs
+      .filter(({ isShared }) => isShared)
+      .map(({ stream }) => Math.round(fs.fstatSync(stream.fd).mtimeMs));
+    return Math.max(pipedAt ?? 0, ...times) || null;
+  };
+  return { pid: child.pid, lastOutputAt, exited, closed: child };
+}
+
+/** Ends this process as the command ended, so that a shell's loop above us stops at Ctrl-C too. */
+export function endLike({ code, signal }: Exit): void {
+  for (const passed of PASSED_ON) process.removeAllListeners(passed);
+  process.exitCode = code ?? 128 + (signal ? os.constants.signals[signal] : 0);
+  if (signal && signal !== 'SIGUSR1') process.once('exit', () => process.kill(process.pid, signal));
+}

@@ -1,0 +1,54 @@
+// What every page owes to the keyboard and the pointer.
+
+/** When the focused control goes, focus moves to the heading of the nearest part that is left, and not to nothing. */
+export function keepFocus(): void {
+  let trail: Element[] = [];
+  document.addEventListener('focusin', (event) => {
+    trail = event.composedPath().filter((target) => target instanceof Element);
+  });
+  new MutationObserver(() => {
+    if (trail[0]?.isConnected !== false || document.activeElement !== document.body) return;
+    const part = trail.find((element) => element.isConnected && element.matches('section, body'));
+    const heading = part?.querySelector<HTMLElement>('h1, h2');
+    heading?.setAttribute('tabindex', '-1');
+    heading?.focus();
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
+/** A double click on a button, or Enter held down, would also press whatever has come into the button's place. */
+export function ignoreRepeats(): void {
+  const isOnButton = ({ target }: Event): boolean => target instanceof Element && target.closest('button') !== null;
+  const swallow = (event: Event): void => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  let beganOnButton = false;
+  const onPress = (event: MouseEvent): void => {
+    if (event.detail <= 1) beganOnButton = isOnButton(event);
+    else if (beganOnButton) swallow(event);
+  };
+  document.addEventListener('mousedown', onPress, true);
+  document.addEventListener('click', onPress, true);
+  document.addEventListener(
+    'keydown',
+    (event) => event.repeat && event.key === 'Enter' && isOnButton(event) && swallow(event),
+    true,
+  );
+}
+
+/** A field saves when it is left, and closing the window leaves it. */
+export function leaveFieldOnClose(): void {
+  window.addEventListener('beforeunload', () => document.activeElement?.dispatchEvent(new FocusEvent('blur')));
+}
+
+const ATTENDED_FOR_MS = 10 * 60_000;
+
+/** Returns a way to ask whether the page can be changed without taking it from under someone's hands. */
+export function watchAttendance(): () => boolean {
+  let usedAt = Date.now();
+  const note = (): void => {
+    usedAt = Date.now();
+  };
+  for (const type of ['pointerdown', 'keydown', 'wheel']) document.addEventListener(type, note, true);
+  return () => Date.now() - usedAt > ATTENDED_FOR_MS;
+}

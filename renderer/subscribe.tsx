@@ -1,0 +1,37 @@
+import type { JSX } from 'preact';
+import { encode } from 'uqr';
+import type { Subscription } from '../main/contract.ts';
+
+/** How to make a phone hear an ntfy pager. */
+export function Subscribe({ topic, androidLink, phones }: Subscription): JSX.Element {
+  return (
+    <div class="subscribe">
+      <QrCode text={androidLink} label="QR code that subscribes an Android phone" />
+      <div>
+        <p>This is your topic. Keep it to yourself: its name is its password.</p>
+        <code>{topic}</code>
+      </div>
+      {phones.map(({ name, steps }) => (
+        <section key={name}>
+          <strong>{name}</strong>
+          <ol>
+            {steps.map((step) => (
+              <li key={step}>{step}</li>
+            ))}
+          </ol>
+        </section>
+      ))}
+    </div>
+  );
+}
+
+export function QrCode({ text, label }: { text: string; label: string }): JSX.Element {
+  const { data, size } = encode(text, { border: 3 });
+  const dots = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : '')));
+  return (
+    <svg class="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label={label} shape-rendering="crispEdges">
+      <rect width={size} height={size} fill="#fff" />
+      <path d={dots.join('')} />
+    </svg>
+  );
+}

@@ -1,0 +1,79 @@
+import { describe, expect, it } from 'vitest';
+import { Home, IS_WINDOWS, IS_WINE, until } from '../support/home.ts';
+import * as record from '../support/records.ts';
+
+const QUICK = { graceMinutes: 0 };
+const node = (script, ...args) => ['run', '--', process.execPath, '-e', script, '--', ...args];
+const WAITS = 'console.log("up"); setInterval(() => {}, 1e6)';
+
+describe('run', () => {
+  it('arms, and passes on arguments, input, output and the exit code', async () => {
+    const home = new Home().configure(QUICK);
+    const pages = home.program('pavlok');
+    const script = 'console.error(process.argv[1]); process.stdin.pipe(process.stdout); process.exitCode = 3';
+    const { code, out, err } = await home.start(node(script, '--now $(a) "b"'), { input: 'typed' }).ended;
+    expect([code, out]).toEqual([3, 'typed']);
+    expect(err).toMatch(/^Armed: .*Nothing is watching/s);
+    expect(err).toContain('--now $(a) "b"');
+    await home.cli('check');
+    expect(pages()).toMatchObject([{ reason: expect.stringContaining('exited with code 3') }]);
+  });
+
+  it('finishes the mission with exit 0', async () => {
+    const home = new Home().configure(QUICK);
+    await home.cli(...node(''));
+    expect((await home.json('check')).outcome).toBe('disarmed');
+  });
+
+  it('arms nothing for a program that is not there', async () => {
+    const home = new Home().configure();
+    expect((await home.cli('run', '--', 'no-such-program')).code).toBe(127);
+    expect((await home.json('status')).armed).toBe(false);
+  });
+
+  it.skipIf(IS_WINDOWS).each([
+    ['SIGTERM', 'paged'],
+    ['SIGINT', 'disarmed'],
+  ])('passes on %s, after which the check says %s', async (signal, outcome) => {
+    const home = new Home().configure(QUICK);
+    home.program('pavlok');
+    const wrapper = home.start(node(WAITS));
+    await until(() => wrapper.out.includes('up'));
+    wrapper.kill(signal);
+    await wrapper.ended;
+    expect([wrapper.signalCode, (await home.json('check')).outcome]).toEqual([signal, outcome]);
+  });
+
+  it.skipIf(IS_WINDOWS)('outlasts a hang-up together with a command under nohup', async () => {
+    const home = new Home().configure(QUICK);
+    home.lend('nohup');
+    const wrapper = home.start(['run', '--', 'nohup', 'sh', '-c', 'echo up; read line; exit 7']);
+    await until(() => wrapper.out.includes('up'));
+    wrapper.kill('SIGHUP');
+    wrapper.stdin.end('go\n');
+    expect((await wrapper.ended).code).toBe(7);
+  });
+
+  // Wine's PowerShell lists no processes.
+  it.skipIf(IS_WINE)(
+    'owns the sessions beneath it, in any folder and outside the projects, and no others',
+    async () => {
+      const home = new Home().configure().arm(5, { projects: ['/work/other'] });
+      const wrapper = home.start(node('console.log(process.pid); process.stdin.resume()'));
+      const pid = Number(await until(() => wrapper.out));
+      for (const id of ['ours', 'other']) home.append(id, [record.prompt(Date.now()), record.step(Date.now())]);
+      home.register('ours', { pid, startedAt: Date.now() });
+      home.register('other');
+      const runs = await until(async () => {
+        const { runs: found } = await home.json('status');
+        return found.length === 2 && found;
+      }, 50_000);
+      expect(runs.map(({ name, role, sessionCount }) => [name, role, sessionCount]).sort()).toEqual([
+        ['other', 'watched', 1],
+        ['ours', 'watched', 2],
+      ]);
+      wrapper.stdin.end();
+      await wrapper.ended;
+    },
+  );
+});

@@ -1,0 +1,90 @@
+import { describe, expect, it } from 'vitest';
+import { answerChores, choreTimes, JUDGE, saying, stoppingNight } from '../../support/chores.ts';
+import * as record from '../../support/records.ts';
+import { wait } from '../../support/short-night.ts';
+
+const UNCLEAR = 'The total comes from cart.js.';
+
+async function unclearAt0100(answers, settings = {}) {
+  const night = await stoppingNight({ nudge: { enabled: true }, inactivityThresholdMinutes: 25, ...settings }, answers);
+  night.finish('shop', UNCLEAR);
+  return night;
+}
+
+describe('the closing question', () => {
+  it('ends the mission when the answer is done', async () => {
+    const night = await unclearAt0100({ reply: saying('All is in place.\nWATCHDOG: DONE') });
+    await wait(night, '01:03');
+    expect([choreTimes(night, 'nudge'), night.marker]).toEqual([['01:01'], null]);
+    expect(night.events).toContainEqual(
+      expect.objectContaining({ text: 'shop: asked the closing question through tmux' }),
+    );
+  });
+
+  it('pages after the grace when the answer is that it needs you', async () => {
+    const night = await unclearAt0100({ reply: saying('WATCHDOG: NEEDS YOU to log in') });
+    await wait(night, '01:10');
+    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:06']]);
+  });
+
+  it('is asked once, and an answer that is as unclear does not put off the silence rule', async () => {
+    const night = await unclearAt0100({ reply: saying(UNCLEAR) });
+    await wait(night, '01:27');
+    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:25']]);
+  });
+
+  it('is asked again after a tool call', async () => {
+    const night = await unclearAt0100({ reply: ({ now }) => [record.step(now), record.finish(now, UNCLEAR)] });
+    await wait(night, '01:02');
+    answerChores(night, { reply: saying(UNCLEAR) });
+    await wait(night, '01:10');
+    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:02', '01:03']);
+  });
+
+  it.each([
+    ['answered', saying(UNCLEAR)],
+    ['lost', () => null],
+  ])('is not asked again when it was %s and the clock is set back', async (_, reply) => {
+    const night = await unclearAt0100({ reply });
+    await wait(night, '01:03');
+    night.jumpTo('00:50');
+    await wait(night, '01:10');
+    expect(choreTimes(night, 'nudge')).toEqual(['01:01']);
+  });
+
+  it('is asked of a pause that may wake nobody', async () => {
+    const night = await stoppingNight({ nudge: { enabled: true }, whenIdle: 'notify' }, { reply: saying(UNCLEAR) });
+    night.finish('shop', 'Step 1 is done. Shall I continue with step 2?');
+    await wait(night, '01:30');
+    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], []]);
+  });
+
+  it('is not asked after a chat, so the mission still stands when the work begins', async () => {
+    const night = await stoppingNight({ nudge: { enabled: true } }, { reply: saying('WATCHDOG: DONE') });
+    night.jumpTo('01:01');
+    night.prompt('shop', 'Where does the total come from?');
+    night.finish('shop', UNCLEAR);
+    await wait(night, '01:10');
+    expect([choreTimes(night, 'nudge'), night.snapshot.armed]).toEqual([[], true]);
+  });
+
+  it('is tried three times while there is no way', async () => {
+    const night = await unclearAt0100({ way: null });
+    await wait(night, '01:20');
+    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07']);
+  });
+
+  it.each([
+    ['nudging is off', { nudge: {} }, () => {}],
+    ['the judge settles it', JUDGE, () => {}],
+    ['a person pressed Escape', {}, (night) => night.stop('shop', record.interrupt(night.now))],
+    ['a person is at the keyboard', {}, (night) => (night.atKeyboard = true)],
+    ['a dialog is open', {}, (night) => night.client('shop', { status: 'waiting' })],
+    ['its client has gone', {}, (night) => night.die('shop')],
+  ])('is not asked when %s', async (_, settings, happen) => {
+    const night = await unclearAt0100({ verdict: 'ESCALATE' }, settings);
+    happen(night);
+    await wait(night, '01:03');
+    expect(choreTimes(night, 'nudge')).toEqual([]);
+  });
+});

@@ -1,0 +1,113 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { onTestFailed, onTestFinished } from 'vitest';
+import { platform } from '../../main/system/platform/current.ts';
+import { listProcesses } from '../../main/system/processes.ts';
+import { Home, pause, until } from '../support/home.ts';
+import { SECONDS } from './client.ts';
+import { calls } from './responses-api.ts';
+
+const MODEL = 'mock-model';
+
+/** How each real client is pointed at a mock API, and how its model runs a command. */
+export const CLIENTS = {
+  codex: {
+    variable: 'CODEX_TEST_BIN',
+    runs: (cmd, more = {}) => calls('exec_command', { cmd, yield_time_ms: 1000, login: false, ...more }),
+    readOnly: ['--sandbox', 'read-only'],
+    headless: (task) => ['exec', '--skip-git-repo-check', task],
+    configure(home, api) {
+      home.env.MOCK_KEY = 'made-up';
+      home.write('.codex/app-server-daemon/settings.json', { updater: { autoUpdateEnabled: false } });
+      home.write(
+        '.codex/config.toml',
+        `model = "${MODEL}"
+        model_provider = "mock"
+        check_for_update_on_startup = false
+        approval_policy = "on-request"
+        sandbox_mode = "danger-full-access"
+        analytics.enabled = false
+        features = { daemon_updates = false, plugins = false, apps = false }
+        projects."${home.project}".trust_level = "trusted"
+        [model_providers.mock]
+        name = "mock"
+        base_url = "${api.url}"
+        env_key = "MOCK_KEY"
+        wire_api = "responses"
+        request_max_retries = 0
+        stream_max_retries = 0`,
+      );
+    },
+  },
+  pi: {
+    variable: 'PI_TEST_BIN',
+    runs: (command) => calls('bash', { command }),
+    readOnly: ['--tools', 'read'],
+    headless: (task) => ['-p', task],
+    configure(home, api) {
+      Object.assign(home.env, { PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1' });
+      const mock = { baseUrl: api.url, api: 'openai-responses', apiKey: 'made-up', models: [{ id: MODEL }] };
+      home.write('.pi/agent/models.json', { providers: { mock } });
+      home.write('.pi/agent/settings.json', {
+        defaultProvider: 'mock',
+        defaultModel: MODEL,
+        retry: { baseDelayMs: 50 },
+      });
+    },
+  },
+};
+
+/** A scratch home that is armed, with a phone to page, in which the agent's real client can run against `api`. */
+export function homeFor(agent, api, settings = {}) {
+  const { variable, configure } = CLIENTS[agent];
+  if (!process.env[variable]) throw new Error(`Set ${variable} to a scratch copy of ${agent}: see docs/testing.md`);
+  const home = new Home()
+    .configure({ graceMinutes: 3 * SECONDS, pagers: [{ type: 'command', command: 'phone' }], ...settings })
+    .arm(1);
+  const messages = home.program('phone');
+  home.pages = () =>
+    messages()
+      .map(({ args }) => JSON.parse(args.at(-1)))
+      .filter(({ kind }) => kind === 'page');
+  home.project = home.path('shop');
+  fs.mkdirSync(home.project);
+  home.lend('bash', 'tmux', 'sleep', 'rm');
+  fs.symlinkSync(process.env[variable], home.path('bin', agent));
+  Object.assign(home.env, { SHELL: home.path('bin/bash'), LANG: 'C.UTF-8', TERM: 'xterm-256color' });
+  configure(home, api);
+  // Codex's daemon and pi's commands outlive their terminal. They are known by this test's own home.
+  onTestFinished(async () => {
+    const own = (await listProcesses()).filter(({ pid }) => platform.variableOf(pid, 'HOME') === home.root);
+    for (const { pid } of own) if (platform.pidExists(pid)) process.kill(pid, 'SIGKILL');
+    await pause(200);
+  });
+  return home;
+}
+
+/** Starts the interactive client in a private tmux server, and gives it its task. */
+export async function startInTerminal(home, agent, model = MODEL) {
+  const tmux = (...args) =>
+    execFileSync('tmux', ['-S', home.path('tmux.sock'), ...args], { env: home.env, encoding: 'utf8' });
+  const screen = () => tmux('capture-pane', '-p');
+  tmux('-f', '/dev/null', 'new-session', '-d', '-x', '120', '-y', '40', '-c', home.project, 'bash --norc --noprofile');
+  let lastWords = '';
+  onTestFailed(() => console.log(lastWords));
+  onTestFinished(() => {
+    lastWords = `${screen()}\n${home
+      .log()
+      .flatMap(({ events = [] }) => events.map((event) => JSON.stringify(event)))
+      .join('\n')}`;
+  });
+
+  async function type(text) {
+    tmux('send-keys', '-l', text);
+    await pause(600);
+    tmux('send-keys', 'Enter');
+  }
+
+  tmux('send-keys', agent, 'Enter');
+  await until(() => screen().toLowerCase().includes(model), 60_000);
+  await pause(1000);
+  await type('Fix the cart total');
+  return { type };
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { check, look } from '../../main/engine/once.ts';
+import { Home } from '../support/home.ts';
+import { SHARED } from '../support/shared.ts';
+
+const RECORDINGS = path.join(SHARED, 'agents/recordings');
+const { lay } = await import(path.join(RECORDINGS, 'lay.mjs'));
+const names = fs.readdirSync(RECORDINGS).filter((name) => fs.existsSync(path.join(RECORDINGS, name, 'truth.json')));
+
+describe.each(names)('the recording %s', (name) => {
+  const truth = JSON.parse(fs.readFileSync(path.join(RECORDINGS, name, 'truth.json'), 'utf8'));
+
+  /** A process cannot be started in the past, so it is the clock that moves. */
+  async function laid(ageMinutes) {
+    const home = new Home().configure().arm(10);
+    const { clients, now } = await lay(path.join(RECORDINGS, name), home.root, ageMinutes);
+    home.children.push(...clients.map((client) => client.ref() ?? client));
+    vi.useFakeTimers({ toFake: ['Date'], now, shouldAdvanceTime: true });
+    onTestFinished(() => vi.useRealTimers());
+    return home;
+  }
+
+  async function checkAt(ageMinutes) {
+    const home = await laid(ageMinutes);
+    const pages = home.program('pavlok');
+    const { outcome, reason } = await check(home.places, false, new AbortController().signal);
+    return { outcome, reason, pages: pages().length };
+  }
+
+  it(`is ${truth.states.join(' or ')}`, async () => {
+    const { sessions, problems } = (await look((await laid(0)).places)).snapshot;
+    const { agent, state, cause } = sessions.find(({ id }) => id === truth.sessionId);
+    expect(truth.states).toContain(state);
+    expect([agent, cause, problems.filter((text) => !/pager/i.test(text))]).toEqual([truth.agent, truth.cause, []]);
+  });
+
+  it(`is quiet after ${truth.quietAtMinutes} minutes`, async () => {
+    expect(await checkAt(truth.quietAtMinutes)).toMatchObject({ outcome: 'healthy', pages: 0 });
+  });
+
+  it(`pages by ${truth.pagesByMinutes} minutes`, async () => {
+    expect(await checkAt(truth.pagesByMinutes)).toMatchObject({ outcome: 'paged', pages: 1 });
+  });
+});

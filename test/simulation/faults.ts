@@ -1,0 +1,133 @@
+import { GRACE, SILENCE, STALL, within } from './script.ts';
+
+// The faults of a night, worked out from its script and the documented rules alone.
+// A fault may page from `dueAt` until `to`. It must from `owedAt`, which is Infinity where the rules leave it open.
+
+const MINUTES_TO_PAGE = {
+  outage: GRACE,
+  'logged-out': GRACE,
+  refusal: GRACE,
+  'retry-loop': GRACE,
+  limit: GRACE,
+  'wake-up': GRACE,
+  dialog: GRACE,
+  crash: GRACE,
+  hang: STALL,
+  'subagent-hang': STALL,
+  'error-loop': STALL,
+  polling: SILENCE,
+  'needs-you': GRACE,
+  question: GRACE,
+  blocked: GRACE,
+  paused: GRACE,
+  'loop-stop': GRACE,
+};
+const BY_WORDING = ['question', 'blocked', 'paused', 'loop-stop'];
+const BY_VERDICT = { DONE: 'done', NEEDS_NUDGE: 'paused', ESCALATE: 'blocked' };
+const API_FAILURES = ['outage', 'retry-loop', 'limit'];
+/** A new mission takes these up however old they are, as long as their client lives. */
+const ERRORS_AND_DIALOGS = ['outage', 'logged-out', 'refusal', 'retry-loop', 'dialog'];
+
+/** Every episode, with the judge's word on it where the judge has spoken. */
+export function episodesOf({ runs }) {
+  return runs.flatMap(({ name, isLoop, episodes }) =>
+    episodes.map((episode) => ({ ...episode, run: name, isLoop, kind: BY_VERDICT[episode.verdict] ?? episode.kind })),
+  );
+}
+
+export function isNudgeable({ nudging }, { kind, isLoop }) {
+  return Boolean(nudging) && !isLoop && (API_FAILURES.includes(kind) || kind === 'paused');
+}
+
+export function hasSlowTries({ settings }, { kind }) {
+  return settings.nudge?.retryEveryMinutes > 0 && API_FAILURES.includes(kind);
+}
+
+export function isRestartable({ settings }, { kind, isLoop }) {
+  return Boolean(settings.restart) && !isLoop && kind === 'crash';
+}
+
+/** How long after the stop its page may still be waiting for a remedy. */
+function patienceWith(script, episode) {
+  const { nudging, lookEvery, settings } = script;
+  if (isRestartable(script, episode)) return GRACE + 2 * lookEvery;
+  if (!isNudgeable(script, episode)) return 0;
+  // A client that is busy trying by itself is never at its prompt, so no nudge is found to fail.
+  if (nudging !== 'arrives' && episode.kind !== 'retry-loop') return 2 * GRACE + 2 * lookEvery;
+  return 1 + (hasSlowTries(script, episode) ? settings.nudge.patienceMinutes : STALL);
+}
+
+/** When an episode becomes a fault that is due, or null if it never does. */
+export function dueTimeOf({ settings }, { kind, from, backAt, repliedAt, isLoop, longestPause, verdict }) {
+  const isWording = BY_WORDING.includes(kind) && !(verdict in BY_VERDICT);
+  if (!(kind in MINUTES_TO_PAGE) || (isWording && settings.whenIdle === 'notify')) return null;
+  return (
+    (backAt ?? repliedAt ?? from) + (isLoop && isWording ? Math.max(STALL, 3 * longestPause) : MINUTES_TO_PAGE[kind])
+  );
+}
+
+function ownFaults(script) {
+  return episodesOf(script).flatMap((episode) => {
+    const dueAt = dueTimeOf(script, episode);
+    if (dueAt === null) return [];
+    const stoppedAt = episode.backAt ?? episode.from;
+    const owedAt = Math.max(
+      dueAt,
+      stoppedAt + patienceWith(script, episode),
+      // A loop's first new try gets its own grace, and repeating is proved by the next repeat.
+      episode.isLoop && (episode.kind === 'outage' || episode.kind === 'error-loop') ? dueAt + 2 : 0,
+      // A judge has a minute to answer, from the look that asks it.
+      script.judge && BY_WORDING.includes(episode.kind) ? dueAt + script.lookEvery : 0,
+    );
+    // The look that sends a cure may send a page too.
+    return [{ ...episode, stoppedAt, dueAt, owedAt, to: episode.to + (episode.isCured ? 0.5 : 0) }];
+  });
+}
+
+/** Each two hours without progress, unless the fault of the run that worked last explains them. */
+function silences(script, { progress }, own) {
+  const { whenIdle } = script.settings;
+  const episodes = episodesOf(script);
+  return progress.flatMap(({ minute: from }, index) => {
+    const to = progress[index + 1]?.minute ?? Infinity;
+    if (to - from <= SILENCE || whenIdle === 'notify') return [];
+    const standing = episodes.filter((episode) => within(from, [episode]) && episode.kind !== 'done');
+    const hasFault = ({ run }) => own.some((fault) => fault.run === run && within(from + 0.5, [fault]));
+    const workedAt = ({ run }) => progress.findLast((step) => step.run === run && step.minute <= from).minute;
+    const lastWorkedAt = Math.max(...standing.map(workedAt));
+    if (standing.length === 0 || standing.some((last) => workedAt(last) === lastWorkedAt && hasFault(last))) return [];
+
+    const mayBeFinished = whenIdle === 'page-unless-finished';
+    if (mayBeFinished && standing.every(({ kind }) => kind === 'finished')) return [];
+    const isOpenQuestion = mayBeFinished && standing.every((rest) => rest.kind === 'finished' || hasFault(rest));
+    const backAt = Math.max(...standing.map((episode) => episode.backAt ?? 0));
+    const dueAt = Math.max(from + SILENCE, backAt + GRACE);
+    const owedAt = isOpenQuestion ? Infinity : Math.max(dueAt, backAt + 2 * GRACE);
+    return [{ run: null, kind: 'silence', from, stoppedAt: from, dueAt, owedAt, to }];
+  });
+}
+
+/** Disarming ends every fault. Those that the new mission finds begin again, with their counts at nought. */
+function acrossNewMission(faults, script, { progress }, at) {
+  const split = faults.flatMap((fault) => {
+    if (fault.to <= at) return [fault];
+    if (fault.from > at && fault.kind !== 'silence') return [fault];
+    const again = { ...fault, from: at, dueAt: Math.max(fault.dueAt, at + GRACE) };
+    const isFound = ERRORS_AND_DIALOGS.includes(fault.kind) && !fault.isLoop;
+    const owedAt = isFound ? Math.max(fault.owedAt, at + GRACE + patienceWith(script, fault)) : Infinity;
+    return [...(fault.from < at ? [{ ...fault, to: at }] : []), ...(fault.run ? [{ ...again, owedAt }] : [])];
+  });
+  // Runs that stopped long before are no part of it, so their faults explain no silence.
+  const steps = [at, ...progress.map(({ minute }) => minute).filter((minute) => minute > at)];
+  const quiet = steps.flatMap((from, index) => {
+    const [dueAt, to] = [from + (index === 0 ? STALL : SILENCE), steps[index + 1] ?? Infinity];
+    return dueAt < to ? [{ run: null, kind: 'silence', from, stoppedAt: from, dueAt, owedAt: Infinity, to }] : [];
+  });
+  return [...split, ...quiet];
+}
+
+export function faultsOf(script, seen) {
+  const own = ownFaults(script);
+  const faults = [...own, ...silences(script, seen, own)];
+  return seen.armedAfreshAt ? acrossNewMission(faults, script, seen, seen.armedAfreshAt) : faults;
+}

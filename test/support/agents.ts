@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { check, look } from '../../main/engine/once.ts';
+import * as codex from './codex-records.ts';
+import { ago, until } from './home.ts';
+import * as pi from './pi-records.ts';
+import * as claude from './records.ts';
+
+/** For each agent: its records, where they go under its root, and the variable that moves the folder above that. */
+export const KITS = {
+  claude: {
+    records: { ...claude, header: (_, sessionId, cwd) => ({ type: 'permission-mode', sessionId, cwd }) },
+    root: '.claude/projects',
+    variable: 'CLAUDE_CONFIG_DIR',
+    file: (id) => `-work/${id}.jsonl`,
+  },
+  codex: {
+    records: codex,
+    root: '.codex/sessions',
+    variable: 'CODEX_HOME',
+    file: (id) => `2026/06/10/rollout-2026-06-10T22-00-00-${id}.jsonl`,
+  },
+  pi: {
+    records: pi,
+    root: '.pi/agent/sessions',
+    variable: 'PI_CODING_AGENT_DIR',
+    file: (id) => `--work--/2026-06-10T22-00-00-000Z_${id}.jsonl`,
+  },
+};
+
+/** One session of an agent in a scratch home. It runs in the folder that has its name, unless `folder` gives another. */
+export class AgentSession {
+  constructor(home, agent, id, { folder = id, root = KITS[agent].root, startedAt = ago(300), header } = {}) {
+    Object.assign(this, { home, agent, id, cwd: home.path(folder) });
+    fs.mkdirSync(this.cwd, { recursive: true });
+    this.header = claude.lines(KITS[agent].records.header(startedAt, id, this.cwd, header));
+    this.file = home.write(path.join(root, KITS[agent].file(id)), this.header);
+  }
+
+  write(...records) {
+    return this.writeText(claude.lines(records.flat(3)));
+  }
+
+  writeText(text) {
+    fs.appendFileSync(this.file, text);
+    return this;
+  }
+
+  /** Starts a stand-in for its client, as its agent would be found. Linux only. */
+  async run(...args) {
+    const { home, agent, cwd } = this;
+    const program = home.path('stand-in', agent);
+    fs.mkdirSync(path.dirname(program), { recursive: true });
+    if (!fs.existsSync(program)) fs.symlinkSync('/bin/sh', program);
+    const held = fs.openSync(this.file, 'r');
+    const stdio = ['pipe', 'pipe', 'pipe', ...(agent === 'codex' ? [held] : [])];
+    this.client = home.spawn(program, ['-c', 'while read -r line; do eval "$line"; done', ...args], { cwd, stdio });
+    fs.closeSync(held);
+    await until(() => fs.readFileSync(`/proc/${this.client.pid}/comm`, 'utf8') === `${agent}\n`);
+    if (agent === 'claude') home.register(this.id, { pid: this.client.pid, cwd, status: null });
+    return this;
+  }
+
+  async kill() {
+    this.client.kill('SIGKILL');
+    await this.client.ended;
+  }
+}
+
+export async function snapshotOf(home) {
+  return (await look(home.places)).snapshot;
+}
+
+/** Each session's state by its id, with the cause if it has one. */
+export async function statesIn(home) {
+  const { sessions } = await snapshotOf(home);
+  return Object.fromEntries(sessions.map(({ id, state, cause }) => [id, cause ? `${state}/${cause}` : state]));
+}
+
+export const checkOnce = (home) => check(home.places, false, new AbortController().signal);
