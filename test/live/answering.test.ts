@@ -18,7 +18,8 @@ describe('answering the real client', () => {
     for (const name of names) home.write(`shop/${name}`, name);
     await home.cli('hooks', 'install');
     const client = await startClient(home);
-    const isAsking = (name) => client.entry().status === 'waiting' && client.screen().includes(` rm ${name}\n`);
+    // Just after a key, the client holds its dialog back, and another key would go to the prompt.
+    const isAsking = (name) => new RegExp(`^ rm ${name}$.*❯ 1\\. Yes`, 'ms').test(client.screen());
     const dialog = async (name) => {
       await until(() => isAsking(name), 60_000);
       await until(async () => (await home.json('status')).runs[0].request?.text === `rm ${name}`);

@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { onTestFailed, onTestFinished } from 'vitest';
 import { Home, IS_WINDOWS, pause, until } from '../support/home.ts';
+import { openTerminal } from './terminal.ts';
 
 const KEY = 'sk-ant-made-up-key-for-the-mock-api-0000';
 export const SECONDS = 1 / 60;
@@ -42,29 +41,13 @@ export function liveHome(api, settings) {
   return home;
 }
 
-/** Starts the interactive client in a private tmux server, and gives it its task. */
+/** Starts the interactive client, and gives it its task. */
 export async function startClient(home, flags = '') {
-  const tmux = (...args) =>
-    execFileSync('tmux', ['-S', home.path('tmux.sock'), ...args], { env: home.env, encoding: 'utf8' });
-  const screen = () => tmux('capture-pane', '-p');
+  const { tmux, screen, type } = openTerminal(home, `claude ${flags}`);
   const entry = () => {
     const [name] = fs.readdirSync(home.path('.claude/sessions')).filter((file) => file.endsWith('.json'));
     return name && JSON.parse(home.read(`.claude/sessions/${name}`) || '{}');
   };
-  tmux('-f', '/dev/null', 'new-session', '-d', '-x', '120', '-y', '40', '-c', home.project, 'bash --norc --noprofile');
-  let lastWords = '';
-  onTestFailed(() => console.log(lastWords));
-  onTestFinished(async () => {
-    lastWords = `${screen()}\n${JSON.stringify(
-      home.log().flatMap(({ events = [] }) => events),
-      null,
-      1,
-    )}`;
-    tmux('kill-server');
-    await pause(1000);
-  });
-
-  tmux('send-keys', `claude ${flags}`, 'Enter');
   await until(() => entry()?.status && screen().includes('❯'), 60_000);
   await pause(1500);
   // The offer of auto mode.
@@ -72,8 +55,7 @@ export async function startClient(home, flags = '') {
     tmux('send-keys', 'Escape');
     await pause(700);
   }
-  tmux('send-keys', '-l', 'Fix the cart total');
-  await pause(400);
-  tmux('send-keys', 'Enter');
-  return { pid: entry().pid, entry, screen, tmux };
+  const pid = await until(() => entry().pid);
+  await type('Fix the cart total');
+  return { pid, entry, screen, tmux };
 }

@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { onTestFailed, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { platform } from '../../main/system/platform/current.ts';
 import { listProcesses } from '../../main/system/processes.ts';
 import { Home, pause, until } from '../support/home.ts';
 import { SECONDS } from './client.ts';
 import { calls } from './responses-api.ts';
+import { openTerminal } from './terminal.ts';
 
 const MODEL = 'mock-model';
 
@@ -78,34 +78,21 @@ export function homeFor(agent, api, settings = {}) {
   // Codex's daemon and pi's commands outlive their terminal. They are known by this test's own home.
   onTestFinished(async () => {
     const own = (await listProcesses()).filter(({ pid }) => platform.variableOf(pid, 'HOME') === home.root);
-    for (const { pid } of own) if (platform.pidExists(pid)) process.kill(pid, 'SIGKILL');
+    for (const { pid } of own) {
+      try {
+        process.kill(pid, 'SIGKILL');
+      } catch {
+        // It has gone with its parent.
+      }
+    }
     await pause(200);
   });
   return home;
 }
 
-/** Starts the interactive client in a private tmux server, and gives it its task. */
+/** Starts the interactive client, and gives it its task. */
 export async function startInTerminal(home, agent, model = MODEL) {
-  const tmux = (...args) =>
-    execFileSync('tmux', ['-S', home.path('tmux.sock'), ...args], { env: home.env, encoding: 'utf8' });
-  const screen = () => tmux('capture-pane', '-p');
-  tmux('-f', '/dev/null', 'new-session', '-d', '-x', '120', '-y', '40', '-c', home.project, 'bash --norc --noprofile');
-  let lastWords = '';
-  onTestFailed(() => console.log(lastWords));
-  onTestFinished(() => {
-    lastWords = `${screen()}\n${home
-      .log()
-      .flatMap(({ events = [] }) => events.map((event) => JSON.stringify(event)))
-      .join('\n')}`;
-  });
-
-  async function type(text) {
-    tmux('send-keys', '-l', text);
-    await pause(600);
-    tmux('send-keys', 'Enter');
-  }
-
-  tmux('send-keys', agent, 'Enter');
+  const { screen, type } = openTerminal(home, agent);
   await until(() => screen().toLowerCase().includes(model), 60_000);
   await pause(1000);
   await type('Fix the cart total');

@@ -93,9 +93,10 @@ describe('with the real client', () => {
     await home.watch();
     const client = await startClient(home, '--permission-mode acceptEdits');
     await until(() => api.asked[2], 60_000);
-    while (!client.screen().includes('manual mode on')) {
+    const mode = () => until(() => /(\w+ \w+) on\b.*\s*$/.exec(client.screen())?.[1]);
+    for (let shown = await mode(); shown !== 'manual mode'; shown = await mode()) {
       client.tmux('send-keys', 'BTab');
-      await pause(1500);
+      await until(async () => (await mode()) !== shown);
     }
     home.write('narrowed', 'yes');
     await until(() => api.asked[3], 60_000);
