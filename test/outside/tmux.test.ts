@@ -26,26 +26,29 @@ async function pane(screen = '❯ ') {
   };
 }
 
+/** Signals the client, and waits until the shell has said what became of it. */
+function signal({ client, tmux }, name) {
+  process.kill(client.pid, name);
+  return until(() => /Stopped|Killed/.test(tmux('capture-pane', '-p')));
+}
+
 const aim = (session, freshClient = () => session.client) => ({ session, agent: claude, freshClient });
 
 describe('a tmux nudge', () => {
   it('clears the draft, pastes, and presses Enter once', async () => {
     const { client, session, typed } = await pane();
     await pasteLine(aim({ client }), '-go on;\nplease;');
-    expect(await typed()).toBe('\x15\x1b[200~-go on; please; \x1b[201~\r');
+    const line = '\x15\x1b[200~-go on; please; \x1b[201~\r';
+    await expect.poll(typed, { timeout: 30_000 }).toBe(line);
     await pressEscape(aim(session, () => ({ ...client, status: 'busy' })));
-    expect((await typed()).at(-1)).toBe('\x1b');
+    await expect.poll(typed, { timeout: 30_000 }).toBe(`${line}\x1b`);
   });
 
   it.each([
     ['a dialog is open', ({ client }) => Object.assign(client, { status: 'waiting' }), 'its state has changed'],
     ['the pane is in copy mode', ({ tmux }) => tmux('copy-mode'), 'copy mode'],
-    [
-      'the client is suspended, and the shell is back',
-      ({ client }) => process.kill(client.pid, 'SIGSTOP') && pause(300),
-      'foreground',
-    ],
-    ['the client is dead', ({ client }) => process.kill(client.pid, 'SIGKILL') && pause(300), 'another process'],
+    ['the client is suspended, and the shell is back', (target) => signal(target, 'SIGSTOP'), 'foreground'],
+    ['the client is dead', (target) => signal(target, 'SIGKILL'), 'another process'],
   ])('sends no key when %s', async (_, change, why) => {
     const target = await pane();
     await change(target);

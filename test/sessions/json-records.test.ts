@@ -12,7 +12,7 @@ describe('a large record', () => {
         const line = JSON.stringify({ text: '{"a":[1,\\"]},'.repeat(60_000), value });
         expect(recordsOn(line)).toEqual([JSON.parse(line)]);
       }),
-      { numRuns: 20 },
+      { seed: 20_261_225, numRuns: 20 },
     );
   });
 
