@@ -100,10 +100,12 @@ describe('it goes on paging, and only once,', () => {
   it('when its folder is deleted', async () => {
     const { home, pages, fail } = await armed();
     await home.watch();
-    fs.rmSync(home.places.home, { recursive: true, maxRetries: 5 });
+    // In one step, since the engine puts files back faster than a removal on a busy machine ends.
+    const remove = (name) => fs.renameSync(home.places.home, home.path(name));
+    remove('first');
     fail();
     await until(() => pages().length > 0 && home.state().faults?.[0]?.pagesSent === 1);
-    fs.rmSync(home.places.home, { recursive: true, maxRetries: 5 });
+    remove('second');
     await until(() => home.state().faults?.[0]?.pagesSent === 1);
     await pause(3000);
     expect(pages()).toHaveLength(1);
