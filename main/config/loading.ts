@@ -36,7 +36,8 @@ export function markerPathOf(setting: string | undefined, places: Places): strin
 export class ConfigFile {
   private readonly lastGoodPath: string;
   private cached: { signature: string; config: Config } | null = null;
-  private kept: Config | null = null;
+  /** Read from a file that is there, and not yet copied. */
+  private unkept: Config | null = null;
   /** From the last time that the file was there. */
   private lastGood: Config['written'] | null = null;
 
@@ -47,18 +48,21 @@ export class ConfigFile {
   /** The same object for as long as nothing has changed. */
   read(): Config {
     const stats = statOrNull(this.places.config);
-    const signature = signatureOf(stats);
+    // What a missing file means depends on the copy beside it, which a removal of the folder may take later.
+    const signature = stats ? signatureOf(stats) : `missing ${signatureOf(statOrNull(this.lastGoodPath))}`;
     if (this.cached?.signature !== signature || this.haveRootsChanged(this.cached.config)) {
-      this.cached = { signature, config: this.load(stats !== null) };
-      if (stats) this.lastGood = this.cached.config.written;
+      const config = this.load(stats !== null);
+      this.cached = { signature, config };
+      this.unkept = stats && config;
+      if (stats) this.lastGood = config.written;
     }
     return this.cached.config;
   }
 
   /** Keeps the settings in force for a later process that finds the file broken. */
   keepAsLastGood(config: Config): void {
-    if (config === this.kept || config.written !== this.lastGood) return;
-    this.kept = config;
+    if (config !== this.unkept) return;
+    this.unkept = null;
     if (JSON.stringify(readJsonOrNull(this.lastGoodPath) ?? {}) === JSON.stringify(config.written)) return;
     try {
       replaceFile(this.lastGoodPath, jsonText(config.written), 0o600);

@@ -204,6 +204,22 @@ describe('a config', () => {
     };
     expect([after('config'), after('home')]).toEqual([0, 1]);
   });
+
+  it("keeps its pagers when it is read in the middle of its folder's removal, and when an agent's folder then appears", () => {
+    const home = new Home().configure({ pagers: [PHONE] });
+    const file = new ConfigFile(home.places);
+    const pagersAfter = (change) => {
+      change();
+      file.keepAsLastGood(file.read());
+      return file.read().settings.pagers.length;
+    };
+    expect([
+      pagersAfter(() => {}),
+      pagersAfter(() => fs.rmSync(home.places.config)),
+      pagersAfter(() => fs.rmSync(home.places.home, { recursive: true })),
+      pagersAfter(() => fs.mkdirSync(home.path('.codex/sessions'), { recursive: true })),
+    ]).toEqual([1, 0, 1, 1]);
+  });
 });
 
 it('paths are expanded for Windows', () => {
