@@ -72,7 +72,7 @@ describe('it goes on paging, and only once,', () => {
     const { home, pages, fail } = await armed();
     const spoil = onOwnDisk(home)[trouble];
     const engine = await home.watch();
-    spoil();
+    await spoil();
     fail();
     await until(() => pages().length > 0);
     await home.cli('check');

@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
+import { until } from './home.ts';
 
 /** Puts our folder on a small disk of its own, and returns ways to spoil it. Needs Linux and root. */
 export function onOwnDisk(home) {
@@ -13,6 +14,7 @@ export function onOwnDisk(home) {
   return {
     disk,
     full: () => expect(() => fs.writeFileSync(`${disk}/filler`, Buffer.alloc(300_000))).toThrow('ENOSPC'),
-    'read-only': () => execFileSync('mount', ['-o', 'remount,ro', disk]),
+    // It is refused while a file there is open for writing.
+    'read-only': () => until(() => spawnSync('mount', ['-o', 'remount,ro', disk]).status === 0),
   };
 }
