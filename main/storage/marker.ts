@@ -86,34 +86,15 @@ export class MarkerFile {
     try {
       const complaints: Complaint[] = [];
       const written = tidy(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {}, complaints);
-      const {
-        mission,
-        startedUtc,
-        expiresUtc,
-        projects,
-        everyFolder,
-        spec,
-        watchNow,
-        sessions,
-        nudge,
-        restart,
-        whenIdle,
-        budgetUsd,
-      } = markerSchema.parse(written);
+      const { mission, startedUtc, expiresUtc, projects, spec, ...options } = markerSchema.parse(written);
       const marker: Marker = {
+        ...options,
         modifiedAt,
         name: mission?.trim() || undefined,
         startedAt: startedUtc,
         expiresAt: expiresUtc,
         projects: projects?.map((folder) => expandPath(folder, this.places)),
         spec: spec && path.resolve(path.dirname(file), expandPath(spec, this.places)),
-        everyFolder,
-        watchNow,
-        sessions,
-        nudge,
-        restart,
-        whenIdle,
-        budgetUsd,
       };
       return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
     } catch (error) {
