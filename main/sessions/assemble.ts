@@ -1,8 +1,9 @@
 import type { Root } from '../agents/agent.ts';
 import { plainLine } from '../base/text.ts';
 import { isAfter, latest, MINUTE } from '../base/time.ts';
-import { type Activity, emptyActivity, fold } from '../core/session/activity.ts';
+import { type Activity, emptyActivity } from '../core/session/activity.ts';
 import type { SessionFacts } from '../core/session/facts.ts';
+import { fold } from '../core/session/fold.ts';
 import { withUntoldEnds } from '../core/session/untold-ends.ts';
 import type { FoundClient } from './clients.ts';
 import { hostOf } from './host.ts';

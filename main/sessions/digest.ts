@@ -1,7 +1,8 @@
 import type { ParsedRecord, Parser } from '../agents/agent.ts';
 import { MINUTE } from '../base/time.ts';
-import { type Activity, emptyActivity, fold, noLaterThan } from '../core/session/activity.ts';
+import { type Activity, emptyActivity, noLaterThan } from '../core/session/activity.ts';
 import type { SessionEvent } from '../core/session/events.ts';
+import { fold } from '../core/session/fold.ts';
 import { loopIn } from '../core/session/repeats.ts';
 import { recordsOn } from './json-records.ts';
 

@@ -1,6 +1,7 @@
 import { isAfter, latest } from '../../base/time.ts';
-import { type Activity, fold } from '../../core/session/activity.ts';
+import type { Activity } from '../../core/session/activity.ts';
 import type { SessionFacts } from '../../core/session/facts.ts';
+import { fold } from '../../core/session/fold.ts';
 import type { SpooledEvent } from '../../storage/hook-files.ts';
 import { causeOfCode } from './failures.ts';
 

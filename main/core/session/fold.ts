@@ -1,0 +1,247 @@
+import { fingerprint } from '../../base/fingerprint.ts';
+import { isAfter, latest } from '../../base/time.ts';
+import { type Activity, NOT_ENDED, type Pause, REPLIES_COUNTED } from './activity.ts';
+import type { SessionEvent, Wake } from './events.ts';
+import { failedAgain } from './failure.ts';
+import { type LastWords, readLastWords } from './last-words.ts';
+import { kindOfNudge, REPLY_MARK } from './nudge-text.ts';
+import { NO_REPEATS, type Step, stepId, withOpeningStep, withStep } from './repeats.ts';
+
+/** Lists in an activity keep their newest entries only, so that no transcript can grow one without end. */
+const LIST_LIMIT = 64;
+/** A loop's prompts begin alike, and then name a ticket. */
+const PROMPT_START = 32;
+const PAUSES_KEPT = 16;
+
+type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
+
+const HANDED_IN: LastWords = { ...readLastWords(''), wording: 'finished' };
+
+export function fold(activity: Activity, event: SessionEvent): Activity {
+  switch (event.type) {
+    case 'prompt':
+      return {
+        ...(nudged(activity, event) ?? prompted(activity, event)),
+        hookWakes: event.origin === 'person' ? 0 : activity.hookWakes + Number(event.byHook === true),
+      };
+    case 'turn-started':
+      return {
+        ...moved(activity, event),
+        turn: 'open',
+        closed: activity.closed,
+        firstPromptSinceProgress: activity.firstPromptSinceProgress ?? { at: event.at, scheduled: false },
+      };
+    case 'reply':
+      return replied(activity, event);
+    case 'call':
+      return {
+        ...progressed(activity, event),
+        calls: withEntry(activity.calls, { ...event.call, startedAt: event.at }),
+        calledToolAt: event.at,
+        nudged: null,
+        endedBeforeNote: null,
+        hookWakes: 0,
+      };
+    case 'call-started':
+      return {
+        ...activity,
+        calls: activity.calls.map((call) => (call.id === event.id ? { ...call, startedAt: event.at } : call)),
+      };
+    case 'call-lost':
+      return { ...activity, calls: without(activity.calls, event.id) };
+    case 'result':
+      return answered(activity, event);
+    case 'attempt':
+      return { ...activity, unansweredAttempts: activity.unansweredAttempts + 1 };
+    case 'retry':
+      // The failed attempt and the one to come, also on clients that do not record attempts.
+      return { ...activity, unansweredAttempts: Math.max(2, activity.unansweredAttempts) };
+    case 'failure':
+      return failed(activity, event);
+    case 'turn-ended':
+      return { ...turnOver(moved(activity, event)), lastWords: event.isComplete ? HANDED_IN : activity.lastWords };
+    case 'goal-met':
+      return { ...activity, isGoalMet: true };
+    case 'stopped':
+      return { ...turnOver(moved(activity, event)), stoppedBy: event.by };
+    case 'continued-in':
+      return { ...turnOver(activity), continuedIn: event.sessionId, closed: true };
+    case 'driven':
+      return activity.isHeadless === event.isHeadless ? activity : { ...activity, isHeadless: event.isHeadless };
+    case 'interrupted':
+      return {
+        ...turnOver(moved(activity, event)),
+        firstPromptSinceProgress: null,
+        interrupted: true,
+        repeats: NO_REPEATS,
+      };
+    case 'closed':
+      return { ...activity, closed: true };
+    case 'task-started': {
+      const command = activity.calls.find((call) => call.id === event.callId)?.command ?? null;
+      return { ...activity, tasks: withEntry(activity.tasks, { ...event.task, command, startedAt: event.at }) };
+    }
+    case 'task-ended':
+      return {
+        ...activity,
+        tasks: without(activity.tasks, event.id),
+        endedTasks: [...activity.endedTasks, event.id].slice(-LIST_LIMIT),
+      };
+    case 'wake-set': {
+      const asked = event.wake.dueAt === null ? activity.calls.find(({ id }) => id === event.callId)?.firesAt : null;
+      return { ...activity, wakes: withEntry(activity.wakes, { ...event.wake, ...asked, setAt: event.at }) };
+    }
+    case 'wake-fired':
+      return wakeFired(activity, event);
+    case 'wake-cancelled':
+      return { ...activity, wakes: without(activity.wakes, event.id) };
+  }
+}
+
+function moved(activity: Activity, { at, stamp = at }: SessionEvent): Activity {
+  const firstEventAt = activity.firstEventAt ?? at;
+  return { ...activity, firstEventAt, lastEventAt: latest(activity.lastEventAt, at), eventStamp: stamp, closed: false };
+}
+
+function turnOver(activity: Activity): Activity {
+  return { ...activity, turn: 'ended', calls: [], unansweredAttempts: 0 };
+}
+
+function progressed(activity: Activity, event: SessionEvent): Activity {
+  const { at, stamp = at } = event;
+  return {
+    ...moved(activity, event),
+    ...NOT_ENDED,
+    progressAt: latest(activity.progressAt, at),
+    progressStamp: stamp,
+    turn: 'open',
+    interrupted: false,
+    failure: null,
+    firstPromptSinceProgress: null,
+    unansweredAttempts: 0,
+  };
+}
+
+function counted(replies: Activity['replies'], { id, at }: EventOf<'reply'>): Activity['replies'] {
+  return replies.lastId === id ? replies : { lastId: id, times: [...replies.times.slice(1 - REPLIES_COUNTED), at] };
+}
+
+function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
+  const { at, origin, text } = event;
+  const { failure } = activity;
+  const start = text
+    .slice(0, 200)
+    .replace(/[\d\s]/g, '')
+    .slice(0, PROMPT_START);
+  const promptId = text ? fingerprint(start) : null;
+  const personPromptId = origin === 'person' ? fingerprint(text) : activity.personPromptId;
+  return {
+    ...moved(activity, event),
+    ...NOT_ENDED,
+    // A reply that we passed on may start no turn, and what it answers then stands.
+    lastWords: text.includes(REPLY_MARK) ? activity.lastWords : null,
+    firstPromptId: activity.firstPromptId ?? promptId,
+    promptId: origin === 'task' ? activity.promptId : promptId,
+    pauses: origin === 'program' && activity.closed ? resumed(activity, promptId, at) : activity.pauses,
+    personPromptId,
+    nudged: null,
+    endedBeforeNote: null,
+    // New orders make old steps new. A script that types "continue" again gives none.
+    repeats: personPromptId === activity.personPromptId ? activity.repeats : NO_REPEATS,
+    stepsInTurn: 0,
+    isScheduledTurn: origin === 'schedule' || (origin === 'task' && activity.isScheduledTurn),
+    turn: 'open',
+    calls: [],
+    unansweredAttempts: 0,
+    promptAt: origin === 'task' ? activity.promptAt : at,
+    personPromptAt: origin === 'person' ? at : activity.personPromptAt,
+    firstPromptSinceProgress: activity.firstPromptSinceProgress ?? { at, scheduled: origin === 'schedule' },
+    failure: failure && { ...failure, firstRetryAt: failure.firstRetryAt ?? at },
+    wakes: origin === 'schedule' ? activity.wakes.filter((wake) => !isSpent(wake, at)) : activity.wakes,
+  };
+}
+
+/** Our own nudge is nobody's prompt, also when it was pasted. How the last turn ended stands until it is answered. */
+function nudged(activity: Activity, event: EventOf<'prompt'>): Activity | null {
+  const kind = kindOfNudge(event.text);
+  if (kind === null) return null;
+  const { progressAt, isForFault = false } = activity.nudged ?? { progressAt: activity.progressAt };
+  const { lastWords, isGoalMet, failure } = activity;
+  const isNote = kind === 'note';
+  return {
+    ...prompted(activity, { ...event, origin: isNote ? 'task' : 'program' }),
+    lastWords,
+    endedBeforeNote: isNote && lastWords ? { lastWords, isGoalMet } : null,
+    nudgeStamp: isNote ? activity.nudgeStamp : (event.stamp ?? event.at),
+    nudged: { progressAt, isForFault: isForFault || kind === 'for-fault' || (isNote && failure !== null) },
+  };
+}
+
+function resumed(activity: Activity, promptId: string | null, at: number): Pause[] {
+  if (promptId !== activity.promptId) return [];
+  const { pauses, promptAt, calledToolAt, lastEventAt } = activity;
+  return isAfter(promptAt, calledToolAt)
+    ? pauses
+    : [...pauses, { from: lastEventAt ?? at, to: at }].slice(-PAUSES_KEPT);
+}
+
+function replied(activity: Activity, event: EventOf<'reply'>): Activity {
+  const { id, at, turn, text } = event;
+  const next = { ...progressed(activity, event), replies: counted(activity.replies, event) };
+  if (turn === 'open' || next.calls.length > 0) return next;
+
+  const earlierPart = activity.replies.lastId === id ? (activity.lastWords?.text ?? '') : '';
+  const lastWords = readLastWords(`${earlierPart}\n${text}`);
+  // "Noted" neither takes back a question nor reopens finished work.
+  const ended = { ...turnOver(next), turn, lastWords, ...(lastWords.closingLine ? null : activity.endedBeforeNote) };
+  const isTalk = turn === 'ended' && activity.stepsInTurn === 0 && text !== '';
+  return isTalk ? stepped(ended, { id: stepId('', text, false), at, tool: null, hasFailed: false }) : ended;
+}
+
+function failed(activity: Activity, event: EventOf<'failure'>): Activity {
+  // One failure may take two records, of which only the first names its cause.
+  const known = event.failure.cause === 'unknown' && activity.turn === 'ended' ? activity.failure : null;
+  const isIncurable = event.failure.isIncurable ?? known?.isIncurable;
+  const failure = failedAgain(activity.failure, { ...(known ?? event.failure), isIncurable }, event.at);
+  // The wait for a reset is not time spent repeating.
+  return { ...turnOver(moved(activity, event)), failure, repeats: failure.limit ? NO_REPEATS : activity.repeats };
+}
+
+function answered(activity: Activity, event: EventOf<'result'>): Activity {
+  const { at, id, hasFailed, text, rest = '' } = event;
+  const call = activity.calls.find((pending) => pending.id === id);
+  const next = { ...progressed(activity, event), calls: without(activity.calls, id), calledToolAt: at };
+  if (!call) return next;
+  return stepped(next, { id: stepId(call.fingerprint + rest, text, hasFailed), at, tool: call.tool, hasFailed });
+}
+
+function stepped(activity: Activity, made: Omit<Step, 'startsTurn' | 'isScheduled'>): Activity {
+  const { repeats, opening, stepsInTurn, isScheduledTurn } = activity;
+  const step = { ...made, startsTurn: stepsInTurn === 0, isScheduled: isScheduledTurn };
+  return {
+    ...activity,
+    repeats: withStep(repeats, step),
+    opening: withOpeningStep(opening, step),
+    stepsInTurn: stepsInTurn + 1,
+  };
+}
+
+function wakeFired(activity: Activity, { at, id, next }: EventOf<'wake-fired'>): Activity {
+  const fired = activity.wakes.find((wake) => wake.id === id) ?? activity.wakes.find((wake) => isSpent(wake, at));
+  const wakes = without(activity.wakes, fired?.id ?? id);
+  if (fired && !fired.recurring) return { ...activity, wakes };
+  // A schedule whose creation lies before what was read may not recur, so its next time is no promise.
+  return { ...activity, wakes: withEntry(wakes, { ...next, dueAt: fired ? next.dueAt : null, setAt: at }) };
+}
+
+function isSpent(wake: Wake, at: number): boolean {
+  return !wake.recurring && (wake.dueAt ?? at) <= at + wake.slackMs;
+}
+
+function without<Entry extends { id: string }>(list: Entry[], id: string): Entry[] {
+  return list.filter((entry) => entry.id !== id);
+}
+
+function withEntry<Entry extends { id: string }>(list: Entry[], entry: Entry): Entry[] {
+  return [...without(list, entry.id), entry].slice(-LIST_LIMIT);
+}
