@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../core/session/events.ts';
-import type { Client, Launch, SessionFacts } from '../core/session/facts.ts';
+import type { Client, SessionFacts } from '../core/session/facts.ts';
+import type { Launch } from '../core/session/launch.ts';
 import type { Answer, Request } from '../core/session/requests.ts';
 import type { SpooledEvent } from '../storage/hook-files.ts';
 import type { Environment, Places } from '../storage/places.ts';

@@ -1,5 +1,5 @@
 import { plainLine } from '../base/text.ts';
-import type { Launch } from '../core/session/facts.ts';
+import type { Launch } from '../core/session/launch.ts';
 
 /** What follows a flag: nothing, one word, perhaps one word, a path, any text, or all words up to the next flag. */
 type Takes = 'nothing' | 'word' | 'maybe-word' | 'path' | 'text' | 'list';

@@ -16,7 +16,8 @@ import { MarkerFile } from '../storage/marker.ts';
 import { expandPath, type Places } from '../storage/places.ts';
 import { realPathOf, removeQuietly } from '../system/files.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
-import { clockIn, missionLines, readinessLines, runLines, say, warn } from './output.ts';
+import { clockIn, missionLines, readinessLines, say, warn } from './output.ts';
+import { runLines } from './run-lines.ts';
 
 export interface ArmOptions {
   hours?: number;

@@ -1,5 +1,5 @@
 import { dollarText, plainLine } from '../base/text.ts';
-import { clockText, durationText, utcText } from '../base/time.ts';
+import { clockText, utcText } from '../base/time.ts';
 import type { Readiness, Snapshot } from '../contract.ts';
 import { pagingLine } from '../engine/paging-line.ts';
 
@@ -39,24 +39,6 @@ export function missionLines(snapshot: Snapshot): string[] {
       ? []
       : [`Its budget is ${dollarText(budgetUsd)}, of which about ${dollarText(spentUsd ?? 0)} is spent.`];
   return [`Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`, pages, ...budget];
-}
-
-export function runLines(runs: Snapshot['runs']): string[] {
-  const width = Math.max(0, ...runs.map(({ name }) => name.length));
-  const namesAgent = runs.some(({ agent }) => agent !== runs[0]?.agent);
-  return runs.flatMap(({ sessionId, name, agentName, sessionCount, description, lastProgressUtc, role, request }) => {
-    const notes = [
-      namesAgent && agentName,
-      sessionCount > 1 && `${sessionCount} sessions`,
-      lastProgressUtc
-        ? `last progress ${durationText(Date.now() - Date.parse(lastProgressUtc))} ago`
-        : 'no progress yet',
-      role !== 'outside' && role.replace('-', ' '),
-    ];
-    const label = `${sessionId.slice(0, 8).padEnd(8)}  ${`${name}:`.padEnd(width + 1)}`;
-    const asked = request?.text.split('\n').map((line) => `    | ${line}`) ?? [];
-    return [`  ${label} ${description} (${notes.filter(Boolean).join(', ')})`, ...asked];
-  });
 }
 
 const MARKS: Record<Readiness['status'], string> = { ok: 'ok  ', warn: 'warn', fail: 'FAIL' };

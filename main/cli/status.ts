@@ -3,7 +3,8 @@ import type { Outcome } from '../core/paging/outcome.ts';
 import { check, look } from '../engine/once.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
-import { clockIn, missionLines, printJson, runLines, say, warn } from './output.ts';
+import { clockIn, missionLines, printJson, say, warn } from './output.ts';
+import { runLines } from './run-lines.ts';
 import { stopSignal } from './signals.ts';
 
 export async function status(places: Places, { json }: { json?: boolean }): Promise<void> {

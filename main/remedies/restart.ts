@@ -26,7 +26,7 @@ export async function restartClient(places: Places, target: Target, restart: Res
   if (!agent.restart || !transcriptPath || !PLAIN_ID.test(id)) throw new Error('it cannot be resumed');
   if (!path.isAbsolute(cwd) || !statOrNull(cwd)?.isDirectory()) throw new Error('its folder is gone');
 
-  const { argv, env } = await agent.restart.command({ ...restart, root, transcriptPath }, places);
+  const { argv, env } = await agent.restart.command({ ...restart, ...restart.launch, root, transcriptPath }, places);
   const [name = '', ...args] = argv;
   const { program, PATH } = findOutside(restart.watchedFolders, name, places);
   const { execa } = await import('execa');

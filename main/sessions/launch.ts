@@ -1,5 +1,5 @@
 import type { Agent, ClientEntry } from '../agents/agent.ts';
-import type { Launch } from '../core/session/facts.ts';
+import type { Launch } from '../core/session/launch.ts';
 import { platform } from '../system/platform/current.ts';
 import type { ProcessInfo } from '../system/processes.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Launch } from '../../core/session/facts.ts';
+import type { Launch } from '../../core/session/launch.ts';
 
 // What the extension and the engine agree on. The extension's bundle holds this file, so it imports little.
 

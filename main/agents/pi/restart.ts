@@ -1,4 +1,4 @@
-import type { Launch } from '../../core/session/facts.ts';
+import type { Launch } from '../../core/session/launch.ts';
 import type { Restarter } from '../agent.ts';
 import { type FlagTable, readFlags } from '../flags.ts';
 

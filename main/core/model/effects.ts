@@ -1,4 +1,5 @@
 import type { DriftScope, RunningItem } from '../session/findings.ts';
+import type { Launch } from '../session/launch.ts';
 import type { Answer } from '../session/requests.ts';
 import type { RunSources } from './log-events.ts';
 import type { MissionPlan } from './mission-plan.ts';
@@ -28,7 +29,7 @@ export type Effect =
       type: 'restart';
       faultKey: string;
       sessionId: string;
-      flags: string[];
+      launch: Exclude<Launch, { obstacle: string }>;
       isHeadless: boolean;
       prompt: string;
       /** No program is taken from these. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { VERDICTS } from '../session/findings.ts';
+import { launchSchema } from '../session/launch.ts';
 import { answerRecordSchema, offerSchema } from './answer.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
 import { savedRunSchema } from './run.ts';
@@ -35,7 +36,7 @@ const member = z.object({
   started: z
     .object({
       pid: z.number(),
-      launch: z.union([z.object({ flags: z.array(z.string()) }), z.object({ obstacle: z.string() })]),
+      launch: launchSchema,
     })
     .nullable()
     .default(null),

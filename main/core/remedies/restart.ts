@@ -4,7 +4,8 @@ import { inputsOf } from '../model/context.ts';
 import { graceEndsAt } from '../model/fault.ts';
 import { type Armed, type Roll, type Tracked, type Watched, watchedNamed, watchedRuns } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
-import { isHeadless, type Launch } from '../session/facts.ts';
+import { isHeadless } from '../session/facts.ts';
+import type { Launch } from '../session/launch.ts';
 import { RESTART_TEXT } from '../session/nudge-text.ts';
 import { mayRemedy, remark } from './inquiries.ts';
 import { settleTime } from './triage.ts';
@@ -70,7 +71,7 @@ function restart(draft: Draft<'mission'>, night: Roll, fault: Fault, run: Watche
     type: 'restart',
     faultKey: fault.key,
     sessionId: facts.id,
-    flags: launch.flags,
+    launch,
     isHeadless: isHeadless(facts),
     prompt: RESTART_TEXT,
     watchedFolders: [...watchedRuns(night).map(({ facts }) => facts.cwd), ...(night.mission?.projects ?? [])],

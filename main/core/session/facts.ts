@@ -3,6 +3,7 @@ import { isAfter, latest } from '../../base/time.ts';
 import { type Activity, progressOf } from './activity.ts';
 import type { WrappedCommand } from './command.ts';
 import type { FailureCause } from './events.ts';
+import type { Launch } from './launch.ts';
 import type { Request } from './requests.ts';
 
 export const SESSION_STATES = [
@@ -22,9 +23,6 @@ export const SESSION_STATES = [
 export type SessionState = (typeof SESSION_STATES)[number];
 export type WaitCause = 'permission' | 'question' | 'plan' | 'dialog';
 export type Cause = FailureCause | WaitCause | 'api' | 'tool' | 'scheduled' | 'background';
-
-/** The flags that a restart of a client would carry, or why it must not be restarted. */
-export type Launch = { flags: string[] } | { obstacle: string };
 
 /** The process that runs a session, and what it last said it was doing. */
 export interface Client {

@@ -28,7 +28,7 @@ describe('a client that is killed in mid-turn', () => {
     await comeBack(night, 500);
     await night.workUntil('01:10');
     expect(night.chores).toMatchObject([
-      { type: 'restart', ...LAUNCH, prompt: expect.stringMatching(/approves nothing/) },
+      { type: 'restart', launch: LAUNCH, prompt: expect.stringMatching(/approves nothing/) },
     ]);
     expect([choreTimes(night, 'restart'), night.pages()]).toEqual([['01:01'], []]);
   });
