@@ -1,22 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { countText } from '../base/text.ts';
-import { ConfigFile } from '../config/loading.ts';
-import type { Order } from '../core/model/inputs.ts';
-import { type ArmRequest, expiryOf } from '../core/model/mission-plan.ts';
+import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { nextTimeOfDay } from '../core/model/paging-hours.ts';
 import type { WhenIdle } from '../core/policy.ts';
 import { writeMarker } from '../engine/arming.ts';
-import type { Look } from '../engine/engine.ts';
-import { type Caller, isUnderAgent, whoIsDone } from '../engine/finishing.ts';
-import { command, look, type Obeyed } from '../engine/once.ts';
+import { findCaller, isUnderAgent } from '../engine/finishing.ts';
+import { command, look } from '../engine/once.ts';
+import type { Look } from '../engine/surroundings.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
-import { MarkerFile } from '../storage/marker.ts';
 import { expandPath, type Places } from '../storage/places.ts';
-import { realPathOf, removeQuietly } from '../system/files.ts';
-import { ancestorsOf, listProcesses } from '../system/processes.ts';
-import { clockIn, missionLines, readinessLines, say, warn } from './output.ts';
+import { realPathOf } from '../system/files.ts';
+import { missionLines, readinessLines, say, warn } from './output.ts';
 import { runLines } from './run-lines.ts';
 
 export interface ArmOptions {
@@ -30,6 +26,7 @@ export interface ArmOptions {
   restart?: boolean;
   whenIdle?: WhenIdle;
   budget?: number;
+  armedBy?: 'run';
 }
 
 export async function arm(places: Places, name: string | undefined, options: ArmOptions): Promise<void> {
@@ -78,12 +75,9 @@ export function armWith(
     restart,
     whenIdle,
     budgetUsd: options.budget,
+    armedBy: options.armedBy,
   };
   return writeMarker(places, before, request);
-}
-
-export async function findCaller({ env }: Places): Promise<Caller> {
-  return { ancestors: ancestorsOf(process.pid, await listProcesses()), env };
 }
 
 /** Sessions report their folder with links resolved. */
@@ -91,51 +85,5 @@ function realPath(given: string, places: Places): string {
   return realPathOf(path.resolve(expandPath(given, places)));
 }
 
-export async function disarm(places: Places): Promise<void> {
-  const { markerPath, settings } = new ConfigFile(places).read();
-  const { marker } = new MarkerFile(places).read(markerPath);
-  // Before anything that may be slow, and without the engine's help, which may be frozen.
-  removeQuietly(markerPath);
-  const { snapshot } = await give(places, { type: 'disarm' });
-  if (snapshot.armed) throw new Error(`Still armed: ${markerPath} cannot be deleted.`);
-  say(marker && expiryOf(marker, settings) > Date.now() ? 'Disarmed.' : 'Not armed.');
-}
-
-export async function acknowledge(places: Places): Promise<void> {
-  const { snapshot } = await give(places, { type: 'ack', by: 'the command line' });
-  const covered = snapshot.faults.filter(({ acknowledged }) => acknowledged);
-  say(...(covered.length > 0 ? covered.map(({ reason }) => `Acknowledged: ${reason}`) : ['Nothing to acknowledge.']));
-  if (snapshot.snoozedUntilUtc) say(`Still snoozed until ${clockIn(snapshot)(snapshot.snoozedUntilUtc)}.`);
-}
-
-export async function snooze(places: Places, minutes: number | 'off'): Promise<void> {
-  const { snapshot } = await give(places, minutes === 'off' ? { type: 'cancel-snooze' } : { type: 'snooze', minutes });
-  const until = snapshot.snoozedUntilUtc;
-  say(
-    until
-      ? `Snoozed until ${clockIn(snapshot)(until)}.`
-      : snapshot.armed
-        ? 'The snooze is over.'
-        : 'Not armed, so there is nothing to snooze.',
-  );
-}
-
-export async function done(places: Places): Promise<void> {
-  const [{ decision }, caller] = await Promise.all([look(places), findCaller(places)]);
-  if (!decision.mission) return say('Not armed, so there is nothing to finish.');
-  const who = whoIsDone(caller, decision.runs);
-  if ('refusal' in who) throw new Error(who.refusal);
-
-  const { snapshot } = await give(places, { type: 'done', ...who });
-  const others = snapshot.runs.filter(({ role }) => role === 'watched').length;
-  const rest =
-    others > 0 ? `Still watching ${countText(others, 'other')}.` : 'The mission ends unless another follows.';
-  say(snapshot.armed ? `This session is finished. ${rest}` : 'The mission is finished. Disarmed.');
-}
-
-async function give(places: Places, order: Order): Promise<Obeyed> {
-  const obeyed = await command(places, order);
-  if (obeyed.isPending)
-    throw new Error('The running watchdog is not answering. The order waits for it, or for the next check.');
-  return obeyed;
-}
+export { findCaller } from '../engine/finishing.ts';
+export { acknowledge, disarm, done, snooze } from './quieting.ts';

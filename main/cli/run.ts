@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { errorText } from '../base/text.ts';
 import { command, look } from '../engine/once.ts';
-import { followCommand } from '../engine/wrapper.ts';
+import { COMMAND_VARIABLE, followCommand } from '../engine/wrapper.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import type { Places } from '../storage/places.ts';
@@ -27,32 +28,23 @@ export async function runCommand(
   }
 
   const before = await look(places);
-  const wasArmed = before.snapshot.armed;
-  if (!wasArmed || Object.keys(options).length > 0)
-    await armWith(places, before, options.name, { ...options, add: true });
+  if (!before.snapshot.armed || Object.keys(options).length > 0)
+    await armWith(places, before, options.name, { ...options, add: true, armedBy: 'run' });
   const armed = await look(places);
   const failures = (await checkReadiness(armed, thisMachine(places))).filter(({ status }) => status === 'fail');
   warn(...missionLines(armed.snapshot), ...readinessLines(failures));
 
-  const started = await startInForeground(program, args);
+  const id = randomUUID();
+  const started = await startInForeground(program, args, { [COMMAND_VARIABLE]: id });
   const said = new Set<string>();
-  const exit = await followCommand(places, argv, started, (error) => {
+  const exit = await followCommand(places, id, argv, started, (error) => {
     const text = `Session Watchdog cannot follow this command: ${errorText(error)}`;
     if (!said.has(text)) warn(text);
     said.add(text);
   });
   endLike(exit);
-  if (exit.isByCtrlC && !wasArmed) await disarmIfAlone(places);
+  // A mission that `run` armed ends with its last command, which a pass finds out.
+  if (armed.decision.mission?.armedBy === 'run' && !(await command(places, null)).snapshot.armed)
+    warn('Disarmed, as nothing else was at work.');
   await started.closed;
-}
-
-/** A mission that was armed for this command alone would otherwise page for the silence after Ctrl-C. */
-async function disarmIfAlone(places: Places): Promise<void> {
-  const { decision } = await look(places);
-  const others = decision.runs.filter(
-    ({ role, hasWorked, facts }) => role === 'watched' && hasWorked && !facts.command?.exit?.isByCtrlC,
-  );
-  if (!decision.mission || others.length > 0) return;
-  await command(places, { type: 'disarm' });
-  warn('Disarmed, as nothing else was at work.');
 }

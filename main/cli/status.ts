@@ -31,5 +31,5 @@ export async function checkOnce(
   if (json) printJson(outcome satisfies Outcome);
   else say(`${outcome.outcome}: ${outcome.reason}`);
   warn(...problems.map((problem) => `Problem: ${problem}`));
-  if (outcome.outcome === 'pavlok-error' || outcome.outcome === 'page-failed') process.exitCode = 1;
+  if (['pavlok-error', 'page-failed', 'watchdog-error'].includes(outcome.outcome)) process.exitCode = 1;
 }

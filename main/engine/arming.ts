@@ -13,7 +13,7 @@ import { Lock } from '../storage/lock.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import type { Places } from '../storage/places.ts';
 import { removeQuietly, statOrNull } from '../system/files.ts';
-import type { Look } from './engine.ts';
+import type { Look } from './surroundings.ts';
 
 const GLANCE = 20;
 /** A turn takes milliseconds, so whoever keeps it this long is frozen. */
@@ -44,7 +44,8 @@ export function moveMarker(places: Places, before: Look, file: string, redirect:
   const now = Date.now();
   const current = file === markerPath ? null : missionIn(markers.read(markerPath).marker, before, now);
   if (current && statOrNull(file)) throw new Error(`The armed mission cannot move there, as ${file} exists.`);
-  if (current) markers.write(file, planMission({ until: current.expiresAt }, current, settings, now));
+  if (current)
+    markers.write(file, planMission({ until: current.expiresAt, armedBy: current.armedBy }, current, settings, now));
   let leftOver = file;
   try {
     redirect();

@@ -12,10 +12,12 @@ export async function keepBooks(
   { history }: World,
   effect: Extract<Effect, { type: 'sum-up' | 'count-spending' }>,
   reading: Reading,
-): Promise<Result> {
+): Promise<Result | null> {
   const { missionStartedAt } = effect;
-  if (effect.type === 'sum-up')
-    return { type: 'summary', ...summaryOf(effect.headline, await history.sumUp(missionStartedAt, reading)) };
+  if (effect.type === 'sum-up') {
+    const night = await history.sumUp(missionStartedAt, reading);
+    return effect.headline === null ? null : { type: 'summary', ...summaryOf(effect.headline, night) };
+  }
   const spent = await history.spending(missionStartedAt, effect.sources, reading);
   return { type: 'spending', missionStartedAt, writtenAt: effect.writtenAt, ...spent };
 }

@@ -2,27 +2,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
-import type { Snapshot } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import type { Facts, Runner } from '../core/model/context.ts';
 import type { Effect } from '../core/model/effects.ts';
 import type { Input, Order, Result } from '../core/model/inputs.ts';
+import type { State } from '../core/model/state.ts';
+import { followBreakdown, pageIdOf, standDownsOf } from '../core/paging/breakdown.ts';
 import { clientsOutOfSight } from '../core/runs/runs.ts';
 import type { DatedOrder } from '../storage/inbox.ts';
-import type { Role } from '../storage/lock.ts';
+import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
 import { BOOKS_LANE, keepBooks } from './book-jobs.ts';
+import { breakdownPage, brokenLook } from './breakdown.ts';
 import { Jobs } from './jobs.ts';
 import { Journal } from './journal.ts';
 import { awaitsPhones, Listeners } from './listeners.ts';
 import { PagerJobs } from './pager-jobs.ts';
 import { SavedState } from './saved-state.ts';
 import { snapshotOf } from './snapshot.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { Look, Surroundings } from './surroundings.ts';
 import type { World } from './world.ts';
 
 /** How long a message waits for an acknowledgement that may have been given already. A shock waits for all of it. */
 const WAIT_FOR_PHONES = 3 * SECOND;
+/** So many failed passes in a row are a breakdown. */
+const FAILED_PASSES = 3;
 const ERROR_SHOWN_FOR = 30 * MINUTE;
 
 /** What the tray or the terminal adds to an engine. */
@@ -38,14 +42,6 @@ export interface Host {
   wake?(): void;
 }
 
-export interface Look {
-  decision: Decision;
-  snapshot: Snapshot;
-  surroundings: Surroundings;
-  /** False when another engine holds the lock, and this one only looked. */
-  acted: boolean;
-}
-
 /** The one loop behind the tray, `watch`, `check` and the commands: gather facts, decide, save, act. */
 export class Engine {
   readonly jobs: Jobs;
@@ -56,6 +52,9 @@ export class Engine {
   private readonly runner: Runner;
   private orders: DatedOrder[] = [];
   private results: Input[] = [];
+  private failedPasses = 0;
+  private surroundings: Surroundings | null = null;
+  private lastLook: Look | null = null;
   private crash: (Problem & { at: number }) | null = null;
 
   constructor(
@@ -76,7 +75,9 @@ export class Engine {
   }
 
   get hasNews(): boolean {
-    return this.orders.length > 0 || this.results.length > 0;
+    return (
+      this.orders.length > 0 || this.results.length > 0 || (this.failedPasses > 0 && this.failedPasses < FAILED_PASSES)
+    );
   }
 
   submit(order: Order): number {
@@ -86,29 +87,50 @@ export class Engine {
     return at;
   }
 
-  /** Passes must not overlap. */
+  /** Passes must not overlap. It throws only if not even the settings could ever be read. */
   async pass(): Promise<Look> {
+    try {
+      this.lastLook = await this.tryPass();
+      this.failedPasses = 0;
+      return this.lastLook;
+    } catch (error) {
+      if (!this.surroundings) throw error;
+      this.noteCrash(error);
+      this.failedPasses += 1;
+      return this.afterFailedPass(this.surroundings);
+    }
+  }
+
+  private async tryPass(): Promise<Look> {
     let surroundings = await this.world.gather();
-    const claim = this.world.lock.claim();
+    this.surroundings = surroundings;
+    const claim = this.claimLock();
     if (claim === 'elsewhere') return this.standBy(surroundings);
-    if (claim === 'taken') {
-      this.dropPlans();
-      this.saved.reload({ repair: true });
-      // An acknowledgement given while nobody was listening must be heard before the next page.
-      if (this.runner.mode !== 'command' && awaitsPhones(this.saved.state) && !this.world.inbox.hasMail()) {
-        await Promise.race([
-          this.listeners.ask(this.saved.state, surroundings.pagers),
-          sleep(WAIT_FOR_PHONES, null, { ref: false }),
-        ]);
-        surroundings = await this.world.gather();
-      }
+    // An acknowledgement given while nobody was listening must be heard before the next page.
+    if (
+      claim === 'taken' &&
+      this.runner.mode !== 'command' &&
+      awaitsPhones(this.alarms) &&
+      !this.world.inbox.hasMail()
+    ) {
+      await Promise.race([
+        this.listeners.ask(this.alarms, surroundings.pagers),
+        sleep(WAIT_FOR_PHONES, null, { ref: false }),
+      ]);
+      surroundings = await this.world.gather();
     }
     return this.act(surroundings);
   }
 
   /** Changes and sends nothing. */
   async look(): Promise<Look> {
-    return this.observe(await this.world.gather());
+    const surroundings = await this.world.gather();
+    try {
+      return this.observe(surroundings);
+    } catch (error) {
+      this.noteCrash(error);
+      return this.brokenLook(surroundings, false);
+    }
   }
 
   /** Ends what is running, and lets another engine take over at once. */
@@ -120,6 +142,15 @@ export class Engine {
 
   noteCrash(error: unknown): void {
     this.crash = { text: `The watchdog hit an error of its own: ${errorText(error)}`, at: this.world.now() };
+  }
+
+  private claimLock(): Claim {
+    const claim = this.world.lock.claim();
+    if (claim === 'taken') {
+      this.dropPlans();
+      this.saved.reload({ repair: true });
+    }
+    return claim;
   }
 
   private act(surroundings: Surroundings): Look {
@@ -157,6 +188,59 @@ export class Engine {
     return { decision, snapshot, surroundings, acted: true };
   }
 
+  /** Once passes keep failing, it says so in the log and, while armed, by a page that does not shock. */
+  private afterFailedPass(surroundings: Surroundings): Look {
+    const { world, saved, runner } = this;
+    const look = this.brokenLook(surroundings, this.claimLock() !== 'elsewhere');
+    const { decision } = look;
+    if (!look.acted) return look;
+    if (this.failedPasses < FAILED_PASSES) return this.lastLook ?? look;
+
+    // Whatever came in may be what the rules throw on, so it is used up here.
+    const mail = world.inbox.collect();
+    const inputs = [...this.results.splice(0), ...mail.orders, ...this.orders.splice(0)];
+    const before = saved.state.breakdown;
+    const mayPage = decision.inPagingHours && runner.mode !== 'command';
+    const facts = { id: world.newId(), inputs, mayPage, policy: decision.policy, now: decision.now };
+    const { breakdown = null, pages } = decision.mission ? followBreakdown(before, facts) : {};
+    saved.commit({ ...saved.state, breakdown }, decision.now, () => true);
+    mail.discard();
+    // Sends whose results were used up count as cut short, once the rules work again.
+    runner.id = world.newId();
+
+    const { pagers } = surroundings;
+    if (before && !before.isAcknowledged && (breakdown?.isAcknowledged ?? true))
+      for (const job of standDownsOf(before, pagers)) this.pagerJobs.runQueued({ id: '', ...job }, pagers);
+    if (breakdown && pages) {
+      const send = { pageId: pageIdOf(breakdown), message: breakdownPage(breakdown, decision) };
+      for (const { name } of pagers.filter(({ shocks, hasGentleSteps }) => !shocks || hasGentleSteps))
+        this.pagerJobs.send({ pager: name, ...send }, pagers, breakdown, false);
+    }
+    if (breakdown && !before) this.host.notify?.(decision.reason);
+    this.listeners.keepUp(this.alarms, pagers, runner.mode === 'watch');
+    const latest = this.brokenLook(surroundings, true);
+    this.journal.note(latest.decision, latest.snapshot.problems);
+    return latest;
+  }
+
+  private brokenLook(surroundings: Surroundings, acted: boolean): Look {
+    return {
+      acted,
+      ...brokenLook(surroundings, this.saved.state, this.problems(surroundings), this.host.role, this.world.now()),
+    };
+  }
+
+  /** What a phone may answer. */
+  private get alarms(): Pick<State, 'alarm' | 'offers'> {
+    const { breakdown, alarm, offers } = this.saved.state;
+    return breakdown
+      ? {
+          alarm: breakdown.isAcknowledged ? null : { faultKeys: [], namedAt: {}, isHushed: false, ...breakdown },
+          offers: [],
+        }
+      : { alarm, offers };
+  }
+
   private carryOut(effect: Effect, decision: Decision, surroundings: Surroundings, isSaved: boolean): void {
     const { pagers, heartbeat, config } = surroundings;
     try {
@@ -189,7 +273,10 @@ export class Engine {
         case 'count-spending': {
           const unwritten = this.journal.events.length > 0 ? [this.journal.draft(decision, decision)] : [];
           const reading = { now: decision.now, prices: config.settings.prices, unwritten };
-          void this.jobs.start(async (report) => report(await keepBooks(this.world, effect, reading)), BOOKS_LANE);
+          void this.jobs.start(async (report) => {
+            const result = await keepBooks(this.world, effect, reading);
+            if (result) report(result);
+          }, BOOKS_LANE);
           break;
         }
         case 'notify':
@@ -253,3 +340,4 @@ export class Engine {
     return [...problems, ...this.saved.problems, ...this.pagerJobs.problems(), ...this.listeners.problems(), ...own];
   }
 }
+export type { Look } from './surroundings.ts';

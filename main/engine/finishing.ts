@@ -1,39 +1,43 @@
 import { AGENTS } from '../agents/kinds.ts';
+import { holds } from '../base/paths.ts';
 import type { Watched } from '../core/model/phases.ts';
 import { isClientProcess } from '../sessions/clients.ts';
-import type { Environment } from '../storage/places.ts';
+import type { Environment, Places } from '../storage/places.ts';
+import { realPathOf } from '../system/files.ts';
 import type { ProcessInfo } from '../system/processes.ts';
+import { ancestorsOf, listProcesses } from '../system/processes.ts';
 
 export interface Caller {
   /** Its parent processes, nearest first. */
   ancestors: ProcessInfo[];
   env: Environment;
+  cwd: string;
 }
 
 export function isUnderAgent({ ancestors, env }: Caller): boolean {
   return AGENTS.some((agent) => agent.clients.callerIn?.(env) || ancestors.some((one) => isClientProcess(one, agent)));
 }
 
-/** Whose work `done` finishes: one session's, or with a null id the whole mission's. */
-export function whoIsDone(caller: Caller, sessions: Watched[]): { sessionId: string | null } | { refusal: string } {
+/** The run that a command was called from, by its agent or its wrapped script. */
+export function runOfCaller(caller: Caller, runs: Watched[]): Watched | undefined {
   const ids = AGENTS.map(({ clients }) => clients.callerIn?.(caller.env)?.sessionId);
   const isClaimed = ({ facts }: Watched): boolean => ids.includes(facts.id);
   for (const { pid } of caller.ancestors) {
     // One process may run several sessions.
-    const own = sessions.filter(
+    const own = runs.filter(
       ({ facts: { client, command } }) =>
         (client?.liveness === 'alive' && client.pid === pid) || (command?.exit === null && command.pid === pid),
     );
-    const session = own.find(isClaimed) ?? own.find(({ facts }) => !facts.client?.isShared);
-    if (session) return { sessionId: session.facts.id };
+    const run = own.find(isClaimed) ?? own.find(({ facts }) => !facts.client?.isShared);
+    if (run) return run;
   }
-  // A sandboxed command cannot see its parents.
-  const claimed = sessions.find(isClaimed);
-  if (claimed) return { sessionId: claimed.facts.id };
+  // A sandboxed command cannot see its parents, and an older client does not say which session it runs.
+  const isHere = ({ role, facts }: Watched): boolean =>
+    role === 'watched' && facts.cwd !== '' && holds(facts.cwd, caller.cwd);
+  const [here, another] = isUnderAgent(caller) ? runs.filter(isHere) : [];
+  return runs.find(isClaimed) ?? (another ? undefined : here);
+}
 
-  if (!isUnderAgent(caller)) return { sessionId: null };
-  const watched = sessions.filter(({ role }) => role === 'watched');
-  if (watched.length <= 1) return { sessionId: null };
-  const refusal = `Cannot tell which of the mission's ${watched.length} runs this is, so all are still watched.`;
-  return { refusal };
+export async function findCaller({ env }: Places): Promise<Caller> {
+  return { ancestors: ancestorsOf(process.pid, await listProcesses()), env, cwd: realPathOf(process.cwd()) };
 }

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/time.ts';
 import type { Order } from '../core/model/inputs.ts';
 import type { LogEvent } from '../core/model/log-events.ts';
 import type { Outcome } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
-import { Engine, type Look } from './engine.ts';
+import { Engine } from './engine.ts';
+import type { Look } from './surroundings.ts';
 import { RealWorld, type World } from './world.ts';
 
 const GLANCE = 50;
@@ -65,10 +66,16 @@ function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome
 
 async function finishWork(engine: Engine, world: World, first: Look, stop: AbortSignal): Promise<Look> {
   let look = first;
+  // Counted from a pass's end, so that the jobs get their turn however long a pass takes.
+  let passedAt = performance.now();
   while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop.aborted) {
-    const isDue = engine.hasNews || world.inbox.hasMail() || Math.abs(world.now() - look.decision.now) >= PASS_EVERY;
-    if (isDue) look = await engine.pass();
-    else await sleep(GLANCE);
+    if (!engine.hasNews && !world.inbox.hasMail() && performance.now() - passedAt < PASS_EVERY) {
+      await sleep(GLANCE);
+      continue;
+    }
+    look = await engine.pass();
+    passedAt = performance.now();
+    await setImmediate();
   }
   return look;
 }

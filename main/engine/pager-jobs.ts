@@ -29,9 +29,9 @@ export class PagerJobs {
   }
 
   send(
-    { pageId, pager: name, message }: Extract<Effect, { type: 'send' }>,
+    { pageId, pager: name, message }: Pick<Extract<Effect, { type: 'send' }>, 'pageId' | 'pager' | 'message'>,
     pagers: Pager[],
-    alarm: Alarm | null,
+    alarm: Pick<Alarm, 'receipts'> | null,
     mayShock: boolean,
   ): void {
     const pager = pagers.find((known) => known.name === name);
@@ -60,7 +60,7 @@ export class PagerJobs {
    * Quiet work has one lane a pager, beside its pages, so that no service sees more than two connections. A dead
    * service costs the lane one time limit, however much is queued.
    */
-  runQueued({ id, pager: name, job }: QueuedJob, pagers: Pager[]): void {
+  runQueued({ id, pager: name, job }: Pick<QueuedJob, 'id' | 'pager' | 'job'>, pagers: Pager[]): void {
     const pager = pagers.find((known) => known.name === name);
     void this.jobs.start(async (report, signal) => {
       const done = (result: SendResult): void => report({ type: 'queued-job-run', jobId: id, result });

@@ -7,7 +7,8 @@ import type { Order } from '../core/model/inputs.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { followSystemZone } from '../system/time-zone.ts';
-import { Engine, type Host, type Look } from './engine.ts';
+import { Engine, type Host } from './engine.ts';
+import type { Look } from './surroundings.ts';
 import { RealWorld } from './world.ts';
 
 /** Deadlines are compared with the wall clock at each tick, so sleep and clock changes need no timers of their own. */

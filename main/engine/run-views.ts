@@ -39,7 +39,7 @@ export function sessionViews(decision: Decision): SessionView[] {
     .map(({ run, session }) => {
       const isLatest = session === run.run.session;
       // One that has written nothing yet is only taken to be as its run was left.
-      const reading = isLatest && lastEvent(session) !== null ? run : readAlone(session, decision);
+      const reading = isLatest && (run.error || lastEvent(session) !== null) ? run : readAlone(session, decision);
       const wasMember = run.member && !isAfter(mission?.armedAt, lastEvent(session));
       return {
         id: session.id,

@@ -7,6 +7,7 @@ import { describeFault, reasonOf } from '../core/faults/describe.ts';
 import { willPage } from '../core/faults/page-count.ts';
 import { missionProgress } from '../core/faults/silence.ts';
 import { describeUnpriced } from '../core/mission/budget.ts';
+import { optional } from '../core/model/context.ts';
 import { dueTime, nextPageTime, ringingFaults, withOtherUnanswered } from '../core/model/fault.ts';
 import { watchesEverything } from '../core/model/mission-plan.ts';
 import type { Fault } from '../core/model/state.ts';
@@ -20,12 +21,22 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
   const { mission, state, policy, facts, now } = decision;
   const problems = [
     ...knownProblems,
+    ...decision.problems,
     ...deliveryProblems(decision),
     ...judgeProblems(decision),
     ...budgetProblems(decision),
   ];
   const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd ?? null;
-  const incident = incidentOf(decision);
+  // No page may be lost to what only shows it, and the popup needs none of the lists.
+  const shown = <View>(what: string, view: (decision: Decision) => View): View | undefined =>
+    optional({ problems }, `Showing ${what}`, () => view(decision));
+  const incident = shown('the incident', incidentOf) ?? null;
+  const lists = {
+    faults: shown('the faults', () => decision.faults.map((fault) => faultView(fault, decision))) ?? [],
+    sessions: shown('the sessions', sessionViews) ?? [],
+    runs: shown('the runs', runViews) ?? [],
+    forecast: shown('the forecast', forecastViews) ?? [],
+  };
   return {
     armed: mission !== null,
     inWindow: decision.inPagingHours,
@@ -40,6 +51,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       nudge: mission.nudge ?? policy.nudge.enabled,
       restart: mission.restart ?? policy.restart.enabled,
       whenIdle: mission.whenIdle ?? policy.whenIdle,
+      ...{ quiet: mission.isQuiet },
       budgetUsd,
       spentUsd: budgetUsd === null ? null : (state.mission?.spending.usd ?? 0),
     },
@@ -52,10 +64,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     snoozedUntilUtc: utcText(state.snoozedUntil),
     reminder: state.evening?.reminder ?? null,
     incident,
-    faults: decision.faults.map((fault) => faultView(fault, decision)),
-    sessions: sessionViews(decision),
-    runs: runViews(decision),
-    forecast: forecastViews(decision),
+    ...lists,
     remarks: mission ? (state.mission?.remarks ?? []).map(({ at, text }) => ({ utc: utcText(at), text })) : [],
     pagers: facts.pagers.map(({ name, afterMinutes, shocks }) => ({ name, afterMinutes, shocks })),
     shocksLeft: shocksLeft(state, now),

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,12 +8,15 @@ import { CommandFiles, type CommandRecord } from '../storage/commands.ts';
 import type { Places } from '../storage/places.ts';
 import { realPathOf } from '../system/files.ts';
 import type { Exit, Foreground } from '../system/foreground.ts';
+import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses, pidDomain, quickStartToken } from '../system/processes.ts';
 import { RealWorld } from './world.ts';
 
 const LOOK_EVERY = 15 * SECOND;
 const SETTLE = 200;
 const SESSIONS_KEPT = 256;
+/** Holds the command's id in all that descends from it, also once its parent has gone. */
+export const COMMAND_VARIABLE = 'SESSION_WATCHDOG_RUN';
 
 /**
  * Keeps a wrapped command's file up to date until it exits. A check every five minutes would miss most of a loop's
@@ -22,12 +24,13 @@ const SESSIONS_KEPT = 256;
  */
 export async function followCommand(
   places: Places,
+  id: string,
   argv: string[],
   command: Foreground,
   onError: (error: unknown) => void,
 ): Promise<Exit> {
   const files = new CommandFiles(places);
-  const record = newRecord(argv, command.pid);
+  const record = newRecord(id, argv, command.pid);
   let wake = (): void => {};
   const world = new RealWorld(places, { role: 'command', hasPopup: false, onChange: () => wake() });
   let written = '';
@@ -52,6 +55,7 @@ export async function followCommand(
     if (exit) record.exit = { ...exit, at: Date.now() };
     if (Date.now() >= record.aliveAt + MINUTE) record.aliveAt = Date.now();
     try {
+      if (exit) record.leftovers = await leftoversOf(record);
       const outputAt = command.lastOutputAt();
       if (isAfter(outputAt, (record.outputAt ?? record.startedAt) + (exit ? 0 : MINUTE))) record.outputAt = outputAt;
       save();
@@ -67,10 +71,10 @@ export async function followCommand(
   return command.exited;
 }
 
-function newRecord(argv: string[], pid: number): CommandRecord {
+function newRecord(id: string, argv: string[], pid: number): CommandRecord {
   const cwd = realPathOf(process.cwd());
   return {
-    id: randomUUID(),
+    id,
     name: path.basename(argv[0] ?? ''),
     lineId: fingerprint(JSON.stringify([cwd, argv])),
     cwd,
@@ -84,6 +88,7 @@ function newRecord(argv: string[], pid: number): CommandRecord {
     outputAt: null,
     sessions: [],
     strangers: [],
+    leftovers: [],
     exit: null,
   };
 }
@@ -103,4 +108,12 @@ async function sortClients(world: RealWorld, record: CommandRecord): Promise<voi
     const list = ancestorsOf(pid, table).some((ancestor) => ancestor.pid === process.pid) ? 'sessions' : 'strangers';
     record[list] = [...record[list], id].slice(-SESSIONS_KEPT);
   }
+}
+
+/** The processes that the command left running. Only Linux shows their variables, and Windows keeps a dead parent's pid. */
+async function leftoversOf({ id, child }: CommandRecord): Promise<CommandRecord['leftovers']> {
+  return (await listProcesses())
+    .filter(({ pid, parent }) => parent === child.pid || platform.variableOf(pid, COMMAND_VARIABLE) === id)
+    .slice(0, SESSIONS_KEPT)
+    .map(({ pid }) => ({ pid, startToken: quickStartToken(pid) }));
 }

@@ -8,7 +8,7 @@ import { identify } from '../sessions/transcript.ts';
 import { type Ledger, newRunLedger } from '../storage/ledgers.ts';
 import { listOrEmpty, statOrNull } from '../system/files.ts';
 import { noteCommits } from './commits.ts';
-import { loadPricer } from './prices.ts';
+import { loadPricer, noteRelatives } from './prices.ts';
 import { type Period, type Tallying, tally } from './tally.ts';
 
 const DEEPEST = 4;
@@ -39,6 +39,7 @@ export class Bookkeeper {
       }
     }
     await inSlices(countAll());
+    await noteRelatives(runs, price, period.from);
   }
 
   async findCommits(ledger: Ledger, period: Period): Promise<void> {

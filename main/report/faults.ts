@@ -70,7 +70,8 @@ export class Faults {
     const isFresh = lane !== undefined && own !== undefined && at - (own.to ?? at) <= MOMENT;
     switch (event.event) {
       case 'fault':
-        this.open(event, at, lane, line);
+        if (event.isRelapse && own?.to) this.reopen(own);
+        else this.open(event, at, lane, line);
         return;
       case 'recovered':
       case 'unresolved': {
@@ -180,6 +181,11 @@ export class Faults {
     if (this.list.push(fault) <= MOST_KEPT) return;
     const quiet = this.list.findIndex((other) => other.to !== null && other.pages === 0);
     this.list.splice(Math.max(quiet, 0), 1);
+  }
+
+  private reopen(fault: PastFault): void {
+    this.recoveries -= Number(fault.end === 'recovered');
+    Object.assign(fault, { end: null, to: null });
   }
 
   private end(fault: PastFault, end: PastFault['end'], at: number): PastFault | undefined {

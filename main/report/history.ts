@@ -7,8 +7,10 @@ import type { LogLine } from '../storage/log.ts';
 import { Bookkeeper } from './bookkeeper.ts';
 import { NIGHTS_SHOWN, NightLogs, readLog } from './log-reading.ts';
 import type { NightLog, OwnClock } from './night.ts';
+import type { Cost } from './prices.ts';
 import { costOf } from './prices.ts';
 import { withLedger } from './runs.ts';
+import { figuresOf, sinceLastSummary } from './summary.ts';
 import type { Period } from './tally.ts';
 
 /** An agent that ends the mission with `done` has its last words still to say. */
@@ -42,20 +44,26 @@ export class History {
     return nights;
   }
 
-  /** For a mission that has just ended. It saves that night's ledger, and closes the one before. */
+  /**
+   * For a mission that has gone quiet or ended: what is new since its last summary.
+   * It saves that night's ledger, and closes the one before.
+   */
   async sumUp(startedAt: number, reading: Reading): Promise<Night | undefined> {
-    let own: Night | undefined;
+    let news: Night | undefined;
     for (const told of await this.fromLog(reading, 2)) {
       const { night, ledger, isChanged } = await this.complete(told, reading);
       const start = Date.parse(told.log.startedUtc);
+      if (start === startedAt) {
+        news = sinceLastSummary(night, ledger);
+        ledger.summedUp = figuresOf(night, reading.now);
+      }
       if (isChanged) this.ledgers.save(start, ledger);
-      if (start === startedAt) own = night;
     }
-    return own;
+    return news;
   }
 
   /** What an armed mission has spent. It reads only what has been written since the last count. */
-  async spending(startedAt: number, inSight: RunSources[], reading: Reading): Promise<ReturnType<typeof costOf>> {
+  async spending(startedAt: number, inSight: RunSources[], reading: Reading): Promise<Cost> {
     const ledger = this.ledgers.load(startedAt);
     // A budget may be set in mid-night, when some sessions are long out of sight.
     const told = Object.keys(ledger.runs).length > 0 ? [] : await this.fromLog(reading, 1);
@@ -65,7 +73,11 @@ export class History {
     this.ledgers.save(startedAt, { ...ledger, completeUntil: null });
     const costs = Object.values(ledger.runs).map((run) => costOf(run, reading.prices));
     const unpricedModels = [...new Set(costs.flatMap((cost) => cost.unpricedModels))];
-    return { usd: costs.reduce((sum, { usd }) => sum + usd, 0), unpricedModels };
+    return {
+      usd: costs.reduce((sum, { usd }) => sum + usd, 0),
+      unpricedModels,
+      estimates: Object.assign({}, ...costs.map((cost) => cost.estimates)),
+    };
   }
 
   private async fromLog(reading: Reading, most: number): Promise<{ log: NightLog; night: Night }[]> {

@@ -46,6 +46,7 @@ export class NightLog {
   private story: { event: LogEvent; at: number }[] = [];
   private untold = 0;
   private wasSnoozed = false;
+  private isQuiet = false;
 
   constructor(
     readonly startedUtc: string,
@@ -59,10 +60,13 @@ export class NightLog {
   add(line: LogLine): void {
     const at = Date.parse(line.timeUtc);
     this.notePagingHours(at);
+    // A quiet mission has nothing to watch, so the lid may be closed.
+    if (this.isQuiet) this.watchedAt = at;
     for (const event of line.events ?? []) {
       if (event.event === 'armed') this.name = event.mission;
       if (event.event === 'mission-ended') this.ended = event;
       if (event.event === 'gap') this.noteLook(Date.parse(event.fromUtc));
+      if (event.event === 'quiet' || event.event === 'woken') this.isQuiet = event.event === 'quiet';
       this.wasSnoozed ||= event.event === 'snoozed';
       this.noteEvent(event, at, line);
     }
@@ -77,12 +81,14 @@ export class NightLog {
     const { from, lanes, faults, last } = this;
     // A mission also runs out when nothing is there to log it.
     const hasRunOut = last.expiresUtc && now !== null && Date.parse(last.expiresUtc) <= now;
-    const expiry = hasRunOut ? { why: 'expired' as const, endedUtc: last.expiresUtc ?? '' } : undefined;
+    const expiry = hasRunOut
+      ? ({ why: this.isQuiet ? 'finished' : 'expired', endedUtc: last.expiresUtc ?? '' } as const)
+      : undefined;
     const ended = last.mission ? expiry : this.ended;
     const ending = ended?.why ?? (now === null ? 'unknown' : null);
     const to = Math.max(from, (ended ? Date.parse(ended.endedUtc) : now) || Date.parse(last.timeUtc));
     this.notePagingHours(to);
-    const gaps = before([...this.gaps, { from: this.watchedAt ?? from, to }], to).filter(
+    const gaps = before([...this.gaps, { from: this.isQuiet ? to : (this.watchedAt ?? from), to }], to).filter(
       (gap) => gap.to - gap.from > UNWATCHED_AFTER,
     );
     const total = (what: 'worked' | 'lost'): number =>

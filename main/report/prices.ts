@@ -1,6 +1,7 @@
 import type { Provider } from '@pydantic/genai-prices';
 import type { Tokens } from '../agents/agent.ts';
 import type { RunLedger } from '../storage/ledgers.ts';
+import { nearestRelative } from './relatives.ts';
 
 /** What a reply cost at its provider's list prices, in dollars. Null for a model that the list does not have. */
 export type Pricer = (model: string, tokens: Tokens, at: number) => number | null;
@@ -31,15 +32,52 @@ export async function loadPricer(): Promise<Pricer> {
   };
 }
 
-/** What a run cost, and the models that this leaves out. What the list lacks is priced by the owner or the client. */
-export function costOf(run: RunLedger, ownPrices: string[]): { usd: number; unpricedModels: string[] } {
-  const costs = Object.entries(run.unpriced).map(
-    ([model, tokens]) => [model, byOwnPrice(ownPrices, model, tokens) ?? byBills(run, model, tokens)] as const,
-  );
-  return {
-    usd: costs.reduce((sum, [, usd]) => sum + (usd ?? 0), run.usd),
-    unpricedModels: costs.flatMap(([model, usd]) => (usd === null ? model : [])),
-  };
+/** Notes the nearest relative of each model that the list lacks. */
+export async function noteRelatives(runs: RunLedger[], price: Pricer, at: number): Promise<void> {
+  const { findProvider } = await import('@pydantic/genai-prices');
+  const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  for (const run of runs) {
+    for (const name of Object.keys(run.unpriced).filter((known) => !Object.hasOwn(run.relatives, known))) {
+      // A gateway puts the maker's name in front.
+      const modelId = name.slice(name.lastIndexOf('/') + 1).toLowerCase();
+      const listed = findProvider({ modelId })?.models.map(({ id }) => id) ?? [];
+      const model = nearestRelative(
+        modelId,
+        listed.filter((id) => price(id, none, at) !== null),
+      );
+      if (!model) continue;
+      // A small request is priced, as very long ones cost more for each token.
+      const of = (kind: keyof typeof none): number => 1000 * (price(model, { ...none, [kind]: 1000 }, at) ?? 0);
+      const prices = {
+        input: of('input'),
+        output: of('output'),
+        cacheRead: of('cacheRead'),
+        cacheWrite: of('cacheWrite'),
+      };
+      run.relatives[name] = { model, prices };
+    }
+  }
+}
+
+export interface Cost {
+  usd: number;
+  /** The models that `usd` leaves out. */
+  unpricedModels: string[];
+  /** By model: the relative that it was priced as. */
+  estimates: Record<string, string>;
+}
+
+/** What the list lacks is priced by the owner, else by the client, and else as its nearest relative. */
+export function costOf(run: RunLedger, ownPrices: string[]): Cost {
+  const cost: Cost = { usd: run.usd, unpricedModels: [], estimates: {} };
+  for (const [model, tokens] of Object.entries(run.unpriced)) {
+    const known = byOwnPrice(ownPrices, model, tokens) ?? byBills(run, model, tokens);
+    const relative = run.relatives[model];
+    cost.usd += known ?? (relative ? priceAt(relative.prices, tokens) : 0);
+    if (known === null && relative) cost.estimates[model] = relative.model;
+    else if (known === null) cost.unpricedModels.push(model);
+  }
+  return cost;
 }
 
 export function totalOf({ input, output, cacheRead, cacheWrite }: Tokens): number {
@@ -58,7 +96,10 @@ function byOwnPrice(lines: string[], model: string, tokens: Tokens): number | nu
   const line = lines.map((text) => text.split(/\s+/)).findLast(([name]) => name?.toLowerCase() === model.toLowerCase());
   if (!line) return null;
   const [input = 0, output = 0, cacheRead = input, cacheWrite = input] = line.slice(1).map(Number);
-  const perMillion =
-    tokens.input * input + tokens.output * output + tokens.cacheRead * cacheRead + tokens.cacheWrite * cacheWrite;
-  return perMillion / 1e6;
+  return priceAt({ input, output, cacheRead, cacheWrite }, tokens);
+}
+
+function priceAt(perMillion: Tokens, tokens: Tokens): number {
+  const kinds = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+  return kinds.reduce((sum, kind) => sum + tokens[kind] * perMillion[kind], 0) / 1e6;
 }

@@ -1,6 +1,7 @@
 import { countText, dollarText, plainLine } from '../base/text.ts';
-import { durationText, MINUTE } from '../base/time.ts';
+import { durationText, isAfter, MINUTE } from '../base/time.ts';
 import type { Night, NightRun } from '../contract.ts';
+import type { Ledger } from '../storage/ledgers.ts';
 import { isRest } from './lanes.ts';
 
 /** With these, a summary fits what every phone service takes. */
@@ -21,6 +22,32 @@ export function describeOutput({ commits, tokens, costUsd }: NightRun): string {
     costUsd !== null && `an estimated ${dollarText(costUsd)}`,
   ];
   return parts.filter(Boolean).join(', ');
+}
+
+export function figuresOf({ workedMinutes, lostMinutes, pages, runs }: Night, at: number): Ledger['summedUp'] {
+  const byRun = Object.fromEntries(runs.map(({ id, tokens, costUsd }) => [id, { tokens, costUsd }]));
+  return { at, workedMinutes, lostMinutes, pages, runs: byRun };
+}
+
+/** The night without what its last summary told. */
+export function sinceLastSummary(night: Night, { summedUp: told, runs: ledgers }: Ledger): Night {
+  if (!told) return night;
+  const less = (total: number, before?: number | null): number => Math.max(0, total - (before ?? 0));
+  const runs = night.runs
+    .filter(({ id }) => !told.runs[id] || isAfter(ledgers[id]?.lastAt, told.at))
+    .map((run) => ({
+      ...run,
+      commits: run.commits.filter(({ utc }) => Date.parse(utc) > told.at),
+      tokens: run.tokens && less(run.tokens, told.runs[run.id]?.tokens),
+      costUsd: run.costUsd && less(run.costUsd, told.runs[run.id]?.costUsd),
+    }));
+  return {
+    ...night,
+    workedMinutes: less(night.workedMinutes, told.workedMinutes),
+    lostMinutes: less(night.lostMinutes, told.lostMinutes),
+    pages: less(night.pages, told.pages),
+    runs,
+  };
 }
 
 /** The morning's one message. Only `details` holds transcript text. */

@@ -16,6 +16,10 @@ export function describeEvent(event: LogEvent, nameOf?: (sessionId: string) => s
       return `Armed: ${event.mission}`;
     case 'mission-ended':
       return ENDINGS[event.why];
+    case 'quiet':
+      return 'All work is finished. The mission stays armed for new work';
+    case 'woken':
+      return 'New work has begun';
     case 'gap':
       return 'Watching again after a gap: the machine was asleep, or the watchdog was not running';
     case 'clock-set-back':
@@ -52,6 +56,8 @@ export function describeEvent(event: LogEvent, nameOf?: (sessionId: string) => s
       return 'The snooze was cancelled';
     case 'snoozed':
       return 'Snoozed';
+    case 'run-snoozed':
+      return `${who(event.id)} snoozed its own faults`;
     case 'verdict':
     case 'nudge':
     case 'answer':

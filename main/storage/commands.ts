@@ -28,6 +28,8 @@ const commandSchema = z.object({
   outputAt: z.number().nullable(),
   sessions: z.array(z.string()),
   strangers: z.array(z.string()),
+  /** What still ran of it when it exited. */
+  leftovers: z.array(processSchema).default(() => []),
   exit: z
     .object({ at: z.number(), code: z.number().nullable(), signal: z.string().nullable(), isByCtrlC: z.boolean() })
     .nullable(),

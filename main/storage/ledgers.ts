@@ -31,6 +31,8 @@ const run = z.object({
   usd: z.number().default(0),
   /** By model: the tokens that `usd` leaves out. */
   unpriced: z.record(z.string(), tokens).default(() => ({})),
+  /** By model: its nearest relative in the price list, and what a million of each kind of token cost there. */
+  relatives: z.record(z.string(), z.object({ model: z.string(), prices: tokens })).default(() => ({})),
   lastWords: z.object({ replyId: z.string(), at: z.number(), text: z.string() }).nullable().default(null),
   /** These four tell its commits from those of others. */
   folders: z.array(z.string()).default(() => []),
@@ -43,6 +45,17 @@ const run = z.object({
 const ledger = z.object({
   /** Nothing up to this time is left to count. */
   completeUntil: z.number().nullable().default(null),
+  /** The figures as of the last summary, so that the next tells only of what is new. */
+  summedUp: z
+    .object({
+      at: z.number(),
+      workedMinutes: z.number(),
+      lostMinutes: z.number(),
+      pages: z.number(),
+      runs: z.record(z.string(), z.object({ tokens: z.number().nullable(), costUsd: z.number().nullable() })),
+    })
+    .nullable()
+    .default(null),
   /** By the run's key. */
   runs: z.record(z.string(), run).default(() => ({})),
   /** The tokens and dollars that each reply has been counted with, so that no record of it counts again. */

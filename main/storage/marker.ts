@@ -34,6 +34,7 @@ const markerSchema = z.looseObject({
   restart: z.boolean().optional(),
   whenIdle: z.enum(WHEN_IDLE).optional(),
   budgetUsd: z.number().positive().optional(),
+  armedBy: z.enum(['run', 'evening']).optional(),
 });
 
 export interface MarkerReading {

@@ -6,10 +6,11 @@ import { STATE_VERSION, type State, stateSchema } from '../core/model/state.ts';
 import { causeOf, removeQuietly, statOrNull } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 import { StateReserve } from './state-reserve.ts';
-import { FileFault, jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
+import { FileFault, parseObject, readTextFile, replaceFile } from './text-file.ts';
 import { upgradeState } from './upgrade.ts';
 
-const STATE_LIMIT = 16 * 1024 * 1024;
+/** Far more than the limit on runs lets a state grow to. */
+const STATE_LIMIT = 256 * 1024 * 1024;
 const NAME = 'state.json';
 
 export interface Saved {
@@ -41,7 +42,7 @@ export class StateStore {
   }
 
   save(state: State): Saved {
-    const content = jsonText(state);
+    const content = JSON.stringify(state);
     const { home, spare } = this.places;
     let fault: unknown = null;
     const { folder, error } = writeSomewhere(this.places, (folder) => {

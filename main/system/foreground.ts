@@ -24,7 +24,11 @@ export interface Foreground {
 }
 
 /** Runs a program in our place: it has our input, output and signals. Throws if it cannot be started. */
-export async function startInForeground(program: string, args: string[]): Promise<Foreground> {
+export async function startInForeground(
+  program: string,
+  args: string[],
+  env: Record<string, string>,
+): Promise<Foreground> {
   // A terminal or a file tells by its mtime when it was written to. Only a pipe has to pass through us.
   const outputs = [process.stdout, process.stderr].map((stream) => ({
     stream,
@@ -43,7 +47,7 @@ export async function startInForeground(program: string, args: string[]): Promis
     stdin: 'inherit',
     stdout,
     stderr,
-    env: { ELECTRON_RUN_AS_NODE: undefined },
+    env: { ...env, ELECTRON_RUN_AS_NODE: undefined },
   });
   if (child.pid === undefined) throw new Error(`${program} cannot be started (${(await child).code})`);
 

@@ -153,13 +153,42 @@ describe('done', () => {
     expect([out, home.read(home.markerPath)]).toEqual(['The mission is finished. Disarmed.\n', '']);
   });
 
-  it.each([
-    [['shop'], 0, false],
-    [['shop', 'blog'], 1, true],
-  ])('under an unknown agent, with the sessions %j', async (ids, code, armed) => {
-    const home = mission(...ids);
-    expect((await home.start(['done'], { env: { CLAUDECODE: '1' } }).ended).code).toBe(code);
-    expect((await home.json('status')).armed).toBe(armed);
+  it('does nothing under an agent whose run cannot be told', async () => {
+    const home = mission('shop');
+    expect((await home.start(['done'], { env: { CLAUDE_CODE_SESSION_ID: 'unknown' } }).ended).code).toBe(1);
+    expect(await roles(home)).toEqual(['shop watched']);
+  });
+});
+
+describe('under an agent', () => {
+  function bothFailed() {
+    const home = new Home().configure().arm();
+    for (const id of ['shop', 'blog'])
+      home.append(id, [record.prompt(ago(3)), record.step(ago(2)), record.apiError(ago(1))]);
+    const as = (id, ...args) => home.start(args, { env: { CLAUDE_CODE_SESSION_ID: id } }).ended;
+    return { home, as };
+  }
+
+  it('ack and snooze touch only its own run', async () => {
+    const { home, as } = bothFailed();
+    const isPutOff = async () => {
+      const { faults } = await home.json('status');
+      return Object.fromEntries(
+        faults.map(({ id, nextPageUtc }) => [id, nextPageUtc && Date.parse(nextPageUtc) > ago(-60)]),
+      );
+    };
+    await as('shop', 'snooze', '300');
+    expect(await isPutOff()).toEqual({ shop: true, blog: false });
+    await as('shop', 'ack');
+    expect(await isPutOff()).toEqual({ shop: null, blog: false });
+  });
+
+  it('disarm leaves its run out, and ends the mission only with the last unfinished one', async () => {
+    const { home, as } = bothFailed();
+    expect((await as('shop', 'disarm')).out).toBe(
+      'This run is left out. The mission stays armed for 1 unfinished run.\n',
+    );
+    expect([(await as('blog', 'disarm')).out, home.read(home.markerPath)]).toEqual(['Disarmed.\n', '']);
   });
 });
 

@@ -98,11 +98,31 @@ it("a model that the price list lacks has no cost, unless its client's bill or t
   const { home, count } = books();
   const shop = home.append('shop', [paid('21:00', undefined, 'new-model'), paid('23:00', undefined, 'new-model')]);
   const { shop: run } = await count({ shop });
-  expect(costOf(run, [])).toEqual({ usd: 0, unpricedModels: ['new-model'] });
-  expect(costOf(run, ['New-Model  2 10'])).toEqual({ usd: 0.003, unpricedModels: [] });
+  expect(costOf(run, [])).toEqual({ usd: 0, unpricedModels: ['new-model'], estimates: {} });
+  expect(costOf(run, ['New-Model  2 10'])).toEqual({ usd: 0.003, unpricedModels: [], estimates: {} });
   const modelUsage = { 'new-model[1m]': { inputTokens: 2000, outputTokens: 200, costUSD: 0.5 } };
   home.append('shop', [{ ...record.closing(), modelUsage }]);
-  expect(costOf((await count({ shop })).shop, [])).toEqual({ usd: 0.25, unpricedModels: [] });
+  expect(costOf((await count({ shop })).shop, [])).toEqual({ usd: 0.25, unpricedModels: [], estimates: {} });
+});
+
+it.each([
+  ['claude-opus-5-6', 'claude-opus-5-5'],
+  ['claude-haiku-7-20290101', 'claude-haiku-5-5'],
+  ['gpt-6.3-astra', 'gpt-6-astra'],
+  ['openai/gpt-6.4-mini', 'gpt-5.4-mini'],
+])('%s is priced as %s, until the owner gives its price', async (model, relative) => {
+  const { home, count } = books();
+  const [shop, blog] = [model, relative].map((name, index) =>
+    home.append(`s${index}`, [paid('23:00', undefined, name)]),
+  );
+  const runs = await count({ shop, blog });
+  expect(runs.blog.usd).toBeGreaterThan(0);
+  expect(costOf(runs.shop, [])).toEqual({
+    usd: expect.closeTo(runs.blog.usd, 8),
+    unpricedModels: [],
+    estimates: { [model]: relative },
+  });
+  expect(costOf(runs.shop, [`${model} 2 10`])).toEqual({ usd: 0.003, unpricedModels: [], estimates: {} });
 });
 
 it('long last words keep both ends, and nothing that could steer a terminal', async () => {

@@ -118,3 +118,21 @@ it('pages once past a budget, from scheduled checks, and counts only what is new
   expect((await home.json('status')).mission).toMatchObject({ budgetUsd: 2, spentUsd: 4.5 });
   expect((await home.cli('arm', '--budget', '1,50')).err).toContain('such as 20 or 7.50');
 });
+
+it('a later summary tells only of new work', async () => {
+  const home = new Home().configure().arm(60);
+  const work = async (id, minutesAgo) => {
+    const at = ago(minutesAgo);
+    home.append(id, [record.prompt(at), record.step(at), record.paid(record.reply(at, 'WATCHDOG: DONE', 'end_turn'))]);
+    await home.cli('check');
+  };
+  await work('shop', 30);
+  await work('blog', 0);
+  await work('shop', 0);
+  const summaries = home.events('notice').filter(({ reason }) => reason.startsWith('Clear the board'));
+  expect(summaries.map(({ reason }) => reason.match(/\w+: finished; \S+ tokens/g))).toEqual([
+    ['shop: finished; 1.1K tokens'],
+    ['blog: finished; 1.1K tokens'],
+    ['shop: finished; 1.1K tokens'],
+  ]);
+});

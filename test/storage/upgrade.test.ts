@@ -56,3 +56,23 @@ describe('an upgrade in mid-incident', () => {
     ]);
   });
 });
+
+// Release 1 saved this at 03:10. `shop` and `blog` stopped at 01:00, and their silence paged once and was acknowledged.
+const SILENCE = fs.readFileSync(path.join(ROOT, 'test/fixtures/format-1-silence/state.json'), 'utf8');
+
+it.each([
+  ['both stopped short', 'Now let me write the tests.', true],
+  ['the one that spoke last had only talked', 'The cart keeps its totals in cents.', false],
+])('an acknowledged silence of two runs stays so when %s', async (_, words, hasBlogWorked) => {
+  const night = unarmedNight({}, { role: 'check' }).arm();
+  night.start('shop');
+  night[hasBlogWorked ? 'start' : 'prompt']('blog');
+  night.jumpTo('00:59');
+  night.finish('shop', words);
+  night.jumpTo('01:00');
+  night.finish('blog', words);
+  night.jumpTo('03:10');
+  night.disk.state = SILENCE;
+  await night.until('06:00', { step: 5 * MINUTE });
+  expect([night.pages(), night.snapshot.outcome]).toEqual([[], 'acknowledged']);
+});

@@ -41,7 +41,7 @@ export class Night {
   chores = [];
   remedyJobs = () => [];
   /** What a count of the mission's spending gives. */
-  spent = { usd: 0, unpricedModels: [] };
+  spent = { usd: 0, unpricedModels: [], estimates: {} };
   notices = [];
   log = [];
   disk = { state: null, isFull: false };

@@ -5,7 +5,7 @@ import type { Concern, Reviewed, Watched } from '../model/phases.ts';
 import type { Alarm, Fault, FaultsDraft, Frozen } from '../model/state.ts';
 import { failureKindOf } from '../model/why.ts';
 import { isHeadless } from '../session/facts.ts';
-import { countAfresh, leaveOnePage, oweNoPage, owePage } from './page-count.ts';
+import { countAfresh, leaveOnePage, oweNoPage, owePage, takeOverCount } from './page-count.ts';
 
 /** Applies what people said: acknowledgements and snoozes. */
 export function heedOrders(draft: FaultsDraft, night: Reviewed): void {
@@ -51,6 +51,20 @@ export function noteFailureKind({ runs }: Reviewed, fault: Fault, { why }: Conce
   }
   fault.acknowledgedAt = null;
   countAfresh(fault);
+  return true;
+}
+
+/**
+ * A run that had stopped before a silence was paged is part of that silence, whichever run it was attributed to.
+ * Its fault takes over the count and the acknowledgement. True if it has.
+ */
+export function joinSilence(fault: Fault, { why, since, progressAt }: Concern, silence: Fault): boolean {
+  const isCovered = coveredBy('silence').includes(failureKindOf(why) ?? '');
+  const isPartOfIt = why.kind === 'silence' ? !isAfter(progressAt, silence.progressAt) : since < silence.since;
+  const isKnown = silence.acknowledgedAt !== null || silence.pagesSent > 0;
+  if (!isCovered || !isPartOfIt || !isKnown || fault.key === silence.key) return false;
+  takeOverCount(fault, silence);
+  Object.assign(fault, { acknowledgedAt: silence.acknowledgedAt, acknowledgedKinds: silence.acknowledgedKinds });
   return true;
 }
 

@@ -88,6 +88,8 @@ function describeWhy(why: Why, agent: string, clock: Clock): string {
       return `stopped again${why.at === null ? '' : ` at ${clock(why.at)}`}, without doing any work`;
     case 'unresumed':
       return 'restarted mid-turn and not continued';
+    case 'error':
+      return "cannot be watched, through an error of the watchdog's own";
     case 'budget':
       return `over its budget of ${dollarText(why.budgetUsd)}, with about ${dollarText(why.spentUsd)} spent. Its work goes on`;
     case 'silence': {

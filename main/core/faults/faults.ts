@@ -1,12 +1,13 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { dueTime, lastPageFor, openFaults } from '../model/fault.ts';
 import type { Concern, Mission, Reviewed, Tracked, Watched } from '../model/phases.ts';
+import { watchedRuns } from '../model/phases.ts';
 import { type Draft, type Fault, type FaultsDraft, newFault } from '../model/state.ts';
-import { kindOf } from '../model/why.ts';
+import { failureKindOf, kindOf } from '../model/why.ts';
 import { renewNudges } from '../remedies/nudge.ts';
 import { stampsOf } from '../runs/last-seen.ts';
 import { lastStep } from '../session/facts.ts';
-import { heedOrders, heedPrompts, isPromptedByPerson, noteFailureKind } from './acknowledge.ts';
+import { heedOrders, heedPrompts, isPromptedByPerson, joinSilence, noteFailureKind } from './acknowledge.ts';
 import { reasonOf, toldOf } from './describe.ts';
 import { type EndedFault, tellOfEndings, tellOfNewFaults } from './news.ts';
 import { countAfresh, oweNoPage } from './page-count.ts';
@@ -23,9 +24,10 @@ export function trackFaults(draft: FaultsDraft, night: Reviewed): Tracked {
   const concerns = new Map(night.concerns);
   const { hold = null, found } = mission ? findSilence(draft, night, mission) : {};
   if (found) concerns.set(found.key, found.concern);
+  const silence = structuredClone(openFaults(draft).find(({ kind }) => kind === 'silence'));
   tellOfEndings(draft, night, endFaults(draft, night, concerns));
   if (mission) {
-    const news = [...concerns].flatMap(([key, concern]) => updateFault(draft, night, mission, key, concern));
+    const news = [...concerns].flatMap(([key, concern]) => updateFault(draft, night, mission, key, concern, silence));
     tellOfNewFaults(draft, night, news);
   }
 
@@ -64,13 +66,21 @@ function putOff(night: Reviewed, fault: Fault): boolean {
 }
 
 /** Returns the fault if it is news. */
-function updateFault(draft: FaultsDraft, night: Reviewed, mission: Mission, key: string, concern: Concern): Fault[] {
+function updateFault(
+  draft: FaultsDraft,
+  night: Reviewed,
+  mission: Mission,
+  key: string,
+  concern: Concern,
+  silence: Fault | undefined,
+): Fault[] {
   const { since, ...current } = { ...concern, kind: kindOf(concern.why), reason: reasonOf([concern], night.clock) };
   const known = draft.faults.find((fault) => fault.key === key);
   const fault = known ?? newFault({ ...current, since, key });
   if (!known) draft.faults.push(fault);
   const begins = known?.endedAt !== null || noteFailureKind(night, fault, concern);
-  const isNews = begins && beginFault(night, fault, concern);
+  const isNews = begins && beginFault(night, fault, concern) && !(silence && joinSilence(fault, concern, silence));
+  fault.runSnoozedUntil = runSnoozeOf(night, fault.key, current.kind);
 
   // Whoever has just armed is awake: they get the notice, and time to act on it.
   const earliest = mission.armedAt + (concern.why.kind === 'silence' ? 0 : night.policy.graceMinutes * MINUTE);
@@ -80,6 +90,12 @@ function updateFault(draft: FaultsDraft, night: Reviewed, mission: Mission, key:
     fault.notBefore = latest(fault.notBefore, draft.gapGraceUntil);
   }
   return isNews ? [fault] : [];
+}
+
+/** The silence is everyone's, so it waits only while every run is snoozed. */
+function runSnoozeOf(night: Reviewed, key: string, kind: string): number | null {
+  const runs = watchedRuns(night).filter((run) => kind === 'silence' || run.key === key);
+  return runs.length > 0 ? Math.min(...runs.map(({ member }) => member?.snoozedUntil ?? 0)) || null : null;
 }
 
 function progressFor(night: Reviewed, fault: Fault): number | null {
@@ -103,16 +119,17 @@ function runsOf({ runs }: Reviewed, fault: Fault): Watched[] {
 /** Opens a new fault, or an ended one again. Only unattended flapping keeps its count and its next page time. */
 function beginFault(night: Reviewed, fault: Fault, concern: Concern): boolean {
   const { previousLookAt, policy, now } = night;
-  const kind = kindOf(concern.why);
-  // One prompt for permission after another, each answered in time, is not news each time.
-  const isOldNews =
-    fault.endedAt !== null && fault.kind === kind && (fault.pagesSent === 0 || fault.acknowledgedAt !== null);
+  const isRelapse =
+    fault.endedAt !== null && [null, failureKindOf(concern.why)].includes(fault.why && failureKindOf(fault.why));
+  // Whoever was told that it had ended hears once that it has not. One prompt for permission after another is no news.
+  const isOldNews = isRelapse && (fault.pagesSent === 0 || fault.acknowledgedAt !== null || fault.relapses > 0);
   const wasAttended = fault.isAttended || runsOf(night, fault).some((run) => isPromptedByPerson(run, fault.since));
   const wasMended = wasAttended && isAfter(concern.progressAt, fault.progressAt);
   if (wasMended) {
     countAfresh(fault);
     fault.isAttended = false;
   }
+  fault.relapses = isRelapse && !wasMended ? fault.relapses + 1 : 0;
   // A crash leaves no time of its own, but the process was still there at the last look.
   const { why } = concern;
   const isDeath =
@@ -120,7 +137,12 @@ function beginFault(night: Reviewed, fault: Fault, concern: Concern): boolean {
   const notBefore = isDeath && previousLookAt !== null ? previousLookAt + policy.graceMinutes * MINUTE : null;
   renewNudges(fault, night, wasMended);
   Object.assign(fault, concern, { openedAt: now, endedAt: null, hadGapGrace: false, notBefore, restart: null });
-  night.events.push({ event: 'fault', id: concern.sessionId, ...toldOf([concern], night.clock) });
+  night.events.push({
+    event: 'fault',
+    id: concern.sessionId,
+    ...toldOf([concern], night.clock),
+    ...(fault.relapses > 0 && fault.pagesSent > 0 && { isRelapse: true }),
+  });
   return !isOldNews;
 }
 

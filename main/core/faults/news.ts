@@ -23,10 +23,10 @@ export function tellOfNewFaults(draft: Draft, night: Reviewed, faults: Fault[]):
   if (quiet.length > 0) notice(night, (clock) => reasonOf(accounts, clock), ...quiet.map(({ sessionId }) => sessionId));
 }
 
-/** Only those who were paged need to hear of the end. */
+/** Only those who were paged need to hear of the end, and only once for each page. */
 export function tellOfEndings(draft: Draft, night: Reviewed, endings: EndedFault[]): void {
   for (const [hasProgressed, alike] of groupBy(endings, (ending) => ending.hasProgressed)) {
-    const ended = alike.map(({ fault }) => fault);
+    const ended = alike.map(({ fault }) => fault).filter(({ relapses }) => relapses === 0);
     for (const [incidentId, faults] of groupBy(ended, (fault) => lastPageFor(draft, fault)?.alarmId)) {
       if (incidentId === undefined) continue;
       const say = (clock: Clock): string =>

@@ -26,7 +26,8 @@ export function notePageStarted(count: Count, at: number, policy: Policy): void 
   count.nextPageAt = at + policy.repageMinutes * MINUTE;
 }
 
-export function notePageTaken(count: Count): void {
+export function notePageTaken(count: Count & Pick<Fault, 'relapses'>): void {
+  count.relapses = 0;
   count.pagesSent += 1;
   count.owedPage = false;
 }
@@ -43,6 +44,10 @@ export function oweNoPage(count: Count): void {
 
 export function countAfresh(count: Count): void {
   Object.assign(count, { pagesSent: 0, nextPageAt: null, owedPage: false });
+}
+
+export function takeOverCount(count: Count, { pagesSent, nextPageAt }: Count): void {
+  Object.assign(count, { pagesSent, nextPageAt });
 }
 
 export function leaveOnePage(count: Count, policy: Policy): void {

@@ -40,7 +40,7 @@ export function findSilence(
   const progressAt = missionProgress(night);
   const dueAt = silenceDueAt(draft, night, mission);
   if (watched.some(({ status }) => isAfter(status.expectedBackAt, now))) draft.expectingAt = toTheMinute(now);
-  if (now < dueAt) return {};
+  if (now < dueAt || mission.isQuiet) return {};
 
   const last = whoseSilence(night, mission);
   if (last?.concern && last.concern.dueAt <= now) return {};
@@ -59,8 +59,9 @@ export function findSilence(
 export function silenceDueAt(draft: Draft, night: Roll, mission: Mission): number {
   const { runs, policy } = night;
   const progressAt = missionProgress(night);
-  // Arming, leaving a run out and the very first prompt each show that someone is there.
+  // Arming, new work after the quiet, leaving a run out and the very first prompt each show that someone is there.
   const attendedAt = latest(
+    draft.mission?.wokeAt,
     ...runs.map(({ member }) => member?.leftOutAt),
     ...runs.map(({ role, facts }) =>
       progressAt === null && role === 'watched' && !isGone(facts) ? facts.activity.firstPromptSinceProgress?.at : null,
@@ -83,11 +84,12 @@ export function silenceDueAt(draft: Draft, night: Roll, mission: Mission): numbe
 export function holdOn(draft: Draft, night: Roll, mission: Mission): Hold | null {
   const { policy, now } = night;
   const watched = watchedRuns(night);
+  if (mission.isQuiet) return 'finished';
   const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
   if (expected) return accountOf(expected, whyOfStatus(expected.status));
   // Its files do not all change in the same instant as it wakes.
   if (draft.expectingAt !== null && now < draft.expectingAt + policy.graceMinutes * MINUTE) return 'due-back';
-  if (areAllFinished(night)) return 'background';
+  if (areAllFinished(draft, night)) return 'background';
   if (watched.some((run) => isAfter(verdictAwaitedUntil(night, run), now))) return 'verdict';
 
   // A prompt makes no long rest a fault: the turn gets its time, and pages for itself if it stalls.

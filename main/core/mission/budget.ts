@@ -20,7 +20,7 @@ export function watchBudget(draft: Draft<'mission'>, night: Roll): [string, Conc
 
   const { spending } = mission;
   spending.exceededAt = spending.usd > budgetUsd ? (spending.exceededAt ?? night.now) : null;
-  if (spending.exceededAt === null) return [];
+  if (spending.exceededAt === null || night.mission.isQuiet) return [];
   const trouble = { since: spending.exceededAt, dueAt: spending.exceededAt, progressAt: null };
   const why = { kind: 'budget', budgetUsd, spentUsd: spending.usd } as const;
   // Each budget has a key of its own, so that one which was raised can page too.
@@ -32,11 +32,16 @@ export function describeUnpriced(model: string): string {
 }
 
 function takeInCounts({ spending, startedAt }: Mission, night: Roll): void {
-  for (const { missionStartedAt, writtenAt, usd, unpricedModels } of inputsOf(night, 'spending')) {
+  for (const { missionStartedAt, writtenAt, usd, unpricedModels, estimates } of inputsOf(night, 'spending')) {
     if (missionStartedAt !== startedAt) continue;
     for (const model of unpricedModels.filter((name) => !spending.unpricedModels.includes(name)))
       notice(night, describeUnpriced(model));
-    Object.assign(spending, { writtenAt, usd, unpricedModels });
+    for (const [model, like] of Object.entries(estimates).filter(([name]) => !spending.estimatedModels.includes(name)))
+      notice(
+        night,
+        `The price of ${plainLine(model, 80)} is not known. The budget counts it as ${like}, which is an estimate.`,
+      );
+    Object.assign(spending, { writtenAt, usd, unpricedModels, estimatedModels: Object.keys(estimates) });
   }
 }
 

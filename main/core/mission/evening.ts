@@ -5,7 +5,10 @@ import { planMission } from '../model/mission-plan.ts';
 import { comingPagingHours } from '../model/paging-hours.ts';
 import type { Roll, Watched } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
+import { isLoop } from '../runs/loops.ts';
 import { hasOnlyTalked } from '../session/facts.ts';
+import { ownWordOf } from '../session/own-word.ts';
+import { hasEndedCleanly } from '../session/status.ts';
 
 /** Forgetting to arm leaves a whole night unwatched. Work near the paging hours earns one reminder, or arms. */
 export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
@@ -26,8 +29,7 @@ export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
   // Whoever ended a mission this evening knew of the work so far. Nobody decided for one that ran out.
   const knownUntil = hadMission && endedAt < (expiresAt ?? Infinity) ? endedAt : null;
   const atWork = night.runs.filter(
-    ({ status, facts: { activity } }) =>
-      ['working', 'retrying'].includes(status.state) && (!knownUntil || isAfter(activity.personPromptAt, knownUntil)),
+    (run) => isAtWork(run, night) && (!knownUntil || isAfter(run.facts.activity.personPromptAt, knownUntil)),
   );
   // It arms once. If that failed, or a mission has ended since, it only reminds.
   const arms = policy.whenUnarmed === 'arm' && !hadMission && !draft.evening;
@@ -37,7 +39,10 @@ export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
   const who = `${plainLine(first.name, 80)} ${others.length > 0 ? `and ${others.length} more are` : 'is'} at work`;
   if (arms) {
     draft.evening = { endsAt: hours.end, hasReminded: false, reminder: null };
-    night.effects.push({ type: 'write-marker', plan: planMission({ until: hours.end }, null, policy, now) });
+    night.effects.push({
+      type: 'write-marker',
+      plan: planMission({ until: hours.end, armedBy: 'evening' }, null, policy, now),
+    });
     const say = (clock: Clock): string => `${who}, so the watchdog is arming itself until ${clock(hours.end)}.`;
     tell(night, say(night.clock));
     night.effects.push({ type: 'notify', text: say(night.desktopClock) });
@@ -48,6 +53,13 @@ export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
   tell(night, reason);
   // The tray app shows the reminder in a window, as a notification cannot have a button everywhere.
   if (!night.facts.runner.hasPopup) night.effects.push({ type: 'notify', text: reason });
+}
+
+/** A loop between two rounds is at work too. */
+function isAtWork(run: Watched, { policy, now }: Roll): boolean {
+  const { status, mayGoOnUntil, facts } = run;
+  const awaitsRound = isLoop(run) && isAfter(mayGoOnUntil, now) && ownWordOf(facts.activity, policy) === null;
+  return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
 }
 
 /** A question at bedtime must not arm a mission, whose silence would then page. */

@@ -1,34 +1,62 @@
-import { isAfter } from '../../base/time.ts';
+import { isAfter, latest } from '../../base/time.ts';
 import type { Roll, Watched } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
-import { dismissMission } from './lifecycle.ts';
+import { dismissMission, sumUp } from './lifecycle.ts';
 
 /** Talk is not work: once any run has called a tool, those that have called none do not count. */
 export function isAnyToolCalled({ runs }: Pick<Roll, 'runs'>): boolean {
   return runs.some(({ role, calledToolAt }) => (role === 'watched' || role === 'finished') && calledToolAt !== null);
 }
 
-export function areAllFinished(roll: Roll): boolean {
-  const skipsTalk = isAnyToolCalled(roll);
-  const isOnlyTalk = ({ calledToolAt, ended, concern, looming }: Watched): boolean =>
-    skipsTalk && calledToolAt === null && ended !== null && !concern && !looming;
+export function areAllFinished(draft: Draft, roll: Roll): boolean {
+  const skipsTalk = isAnyToolCalled(roll) || draft.mission?.summedUpAt != null;
+  const isOnlyTalk = ({ role, calledToolAt, ended, concern, looming }: Watched): boolean =>
+    skipsTalk && role !== 'finished' && calledToolAt === null && ended !== null && !concern && !looming;
   // It may have stopped short just before arming.
   const hasWork = ({ hasWorked, ended, concern, looming }: Watched): boolean =>
     hasWorked || (ended !== null && (concern ?? looming) !== null);
   const workers = roll.runs.filter(
     (run) => (run.role === 'finished' || (run.role === 'watched' && hasWork(run))) && !isOnlyTalk(run),
   );
-  return workers.length > 0 && workers.every(({ role }) => role === 'finished');
+  // A finished run's talk, such as a headless session's summary, does not finish a night in which others call tools.
+  const counts = ({ calledToolAt }: Watched): boolean => calledToolAt !== null || !isAnyToolCalled(roll);
+  return workers.some(counts) && workers.every((run) => run.role === 'finished' || isCalledOff(run, roll));
 }
 
-export function disarmWhenAllFinished(draft: Draft<'mission' | 'dismissedMarker'>, roll: Roll): Roll {
-  const skipsTalk = isAnyToolCalled(roll);
-  // Another session may follow a headless or a wrapped one, and background work may wake one that only the judge called finished.
-  const mayGoOn = ({ role, member, status, mayGoOnUntil, calledToolAt, facts }: Watched): boolean =>
-    role === 'finished' &&
-    !(skipsTalk && calledToolAt === null) &&
-    (isAfter(mayGoOnUntil, roll.now) ||
-      facts.command?.exit === null ||
-      (member?.triage?.verdict === 'DONE' && status.cause === 'background'));
-  return areAllFinished(roll) && !roll.runs.some(mayGoOn) ? dismissMission(draft, roll, 'finished') : roll;
+/** Nobody asked for a mission that armed itself, or that `run` armed, to watch the rest that its owner brought about. */
+function isCalledOff({ ended, facts, concern }: Watched, { mission }: Roll): boolean {
+  if (concern || !mission?.armedBy) return false;
+  return facts.command?.exit?.isByCtrlC || (mission.armedBy === 'evening' && ended?.isAttended === true);
+}
+
+/** Makes the mission quiet when all its work is finished, and wakes it for new work. */
+export function followQuiet(draft: Draft<'mission' | 'dismissedMarker'>, roll: Roll): Roll {
+  const { mission } = draft;
+  if (!mission || !roll.mission) return roll;
+  const isQuiet = areAllFinished(draft, roll) && !roll.runs.some((run) => mayGoOn(run, roll));
+  const commands = roll.runs.flatMap(({ member, facts }) => (member && facts.command) ?? []);
+  const haveCommandsGone = commands.length > 0 && commands.every(({ exit, hasLeftovers }) => exit && !hasLeftovers);
+  if (isQuiet && roll.mission.armedBy === 'run' && haveCommandsGone)
+    return dismissMission(draft, roll, commands.every(({ exit }) => exit?.isByCtrlC) ? 'disarmed' : 'finished');
+
+  if (isQuiet !== mission.isQuiet) roll.events.push({ event: isQuiet ? 'quiet' : 'woken' });
+  if (mission.isQuiet && !isQuiet) mission.wokeAt = roll.now;
+  mission.isQuiet = isQuiet;
+  // New work may begin and finish between two checks.
+  const workBeganAt = latest(
+    ...roll.runs.map(({ member, facts }) => member && latest(facts.activity.workPromptAt, facts.command?.startedAt)),
+  );
+  const isNews = mission.summedUpAt === null || isAfter(workBeganAt, mission.summedUpAt);
+  if (isQuiet && isNews) sumUp(mission, roll, 'is finished. It stays armed for new work.');
+  return { ...roll, mission: { ...roll.mission, isQuiet } };
+}
+
+/** Another session may follow a headless or a wrapped one, and background work may wake one that only the judge called finished. */
+function mayGoOn({ role, member, status, mayGoOnUntil, calledToolAt, facts }: Watched, roll: Roll): boolean {
+  if (role !== 'finished' || (calledToolAt === null && isAnyToolCalled(roll))) return false;
+  return (
+    isAfter(mayGoOnUntil, roll.now) ||
+    facts.command?.exit === null ||
+    (member?.triage?.verdict === 'DONE' && status.cause === 'background')
+  );
 }

@@ -32,12 +32,20 @@ export function followMarker(draft: MissionDraft, context: Context): Armed {
   }
 
   const before = draft.mission?.startedAt;
-  const { startedAt, armedAt, name } = takeUp(draft, context, marker, expiresAt);
+  const { startedAt, armedAt, name, isQuiet } = takeUp(draft, context, marker, expiresAt);
   const limit = marker.watchNow ? null : hours;
   const paging = { start: Math.max(limit?.start ?? 0, armedAt), end: Math.min(limit?.end ?? Infinity, expiresAt) };
   const armed: Armed = {
     ...unarmed,
-    mission: { ...marker, name, startedAt, armedAt, expiresAt, paging: paging.start < paging.end ? paging : null },
+    mission: {
+      ...marker,
+      name,
+      startedAt,
+      armedAt,
+      expiresAt,
+      isQuiet,
+      paging: paging.start < paging.end ? paging : null,
+    },
     isNewMission: startedAt !== before,
     inPagingHours: unarmed.inPagingHours || !limit,
   };
@@ -82,7 +90,17 @@ function takeUp(
 function endMission({ mission }: MissionDraft, context: Context, why: MissionEnd, endedAt: number): void {
   if (!mission || mission.endedAt !== null) return;
   mission.endedAt = context.now;
-  context.events.push({ event: 'mission-ended', why, endedUtc: utcText(endedAt) });
-  const headline = `${plainLine(mission.name, 80)} ${HEADLINES[why]}`;
-  context.effects.push({ type: 'sum-up', missionStartedAt: mission.startedAt, headline });
+  context.events.push({ event: 'mission-ended', why: mission.isQuiet ? 'finished' : why, endedUtc: utcText(endedAt) });
+  // A quiet mission has had its summary.
+  sumUp(mission, context, mission.isQuiet ? null : HEADLINES[why]);
+}
+
+/** Brings the night's figures up to date and, given a headline, tells what is new in them. */
+export function sumUp(mission: NonNullable<State['mission']>, context: Context, headline: string | null): void {
+  if (headline) mission.summedUpAt = context.now;
+  context.effects.push({
+    type: 'sum-up',
+    missionStartedAt: mission.startedAt,
+    headline: headline && `${plainLine(mission.name, 80)} ${headline}`,
+  });
 }

@@ -4,6 +4,7 @@ import { isInProjects, watchesEverything } from '../model/mission-plan.ts';
 import { type Mission, noteTrouble, type Roll, type Traced, type Watched } from '../model/phases.ts';
 import { type Draft, type Member, newMember } from '../model/state.ts';
 import { whyOfStatus } from '../model/why.ts';
+import { MOST_RUNS } from '../runs/limit.ts';
 import { isLoop, nextSessionDue } from '../runs/loops.ts';
 import { nameRuns } from '../runs/names.ts';
 import { keepRuns } from '../runs/runs.ts';
@@ -57,6 +58,8 @@ function belongs(run: Watched, members: Members, mission: Mission, { policy }: C
   if (facts.command && !isAfter(mission.armedAt, facts.command.exit?.at ?? Infinity)) return true;
   if (!isAskedFor && !isInScope(facts, mission)) return false;
 
+  if (run.error)
+    return isKnown || isAfter(latest(...(facts.files ?? []).map((file) => file.modifiedAt)), mission.armedAt);
   const isStillAlive = facts.client?.liveness === 'alive' && facts.client.startedAt <= mission.armedAt;
   // It may have died before the first look, but it lived to write an error.
   const hasWritten = isAfter(lastEvent(facts), mission.armedAt);
@@ -74,27 +77,37 @@ function enrol(run: Watched, members: Members, mission: Mission, context: Contex
   if (status.state === 'waiting') member.waitedAt = status.since;
   run.member = member;
   run.role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';
-  run.hasWorked = isActive(run, mission) || isLoop(run) || !(hasEndedCleanly(status) || status.cause === 'dialog');
+  member.errorSince = run.error ? (member.errorSince ?? context.now) : null;
+  run.hasWorked =
+    isActive(run, mission) ||
+    facts.command !== undefined ||
+    isLoop(run) ||
+    !(hasEndedCleanly(status) || status.cause === 'dialog');
 }
 
 /** A loop that was left out stays so. Whoever starts again by hand expects to be watched. */
 function memberFor(session: SessionFacts, known: Member | undefined): Member {
   if (known?.sessionId === session.id) return known;
-  const { noticed, finishedAt, leftOutAt, restarts } = known ?? {};
+  const { noticed, finishedAt, wasFinishedAt, leftOutAt, snoozedUntil, restarts } = known ?? {};
   return newMember({
     sessionId: session.id,
     noticed,
     finishedAt,
+    wasFinishedAt,
+    snoozedUntil,
     restarts,
     leftOutAt: isHeadless(session) ? leftOutAt : null,
   });
 }
 
-/** What a person said of a run is kept, in case its files come back. */
+/** What was said of a run is kept for the latest of them, in case its files come back. */
 function dropLostMembers(members: Members, runs: Watched[]): void {
   const keys = new Set(runs.map(({ key }) => key));
-  for (const [key, { finishedAt, leftOutAt }] of Object.entries(members))
-    if (!keys.has(key) && finishedAt === null && leftOutAt === null) delete members[key];
+  const lost = Object.entries(members)
+    .filter(([key]) => !keys.has(key))
+    .map(([key, { finishedAt, leftOutAt }]) => ({ key, saidAt: latest(finishedAt, leftOutAt) }))
+    .sort((a, b) => (b.saidAt ?? 0) - (a.saidAt ?? 0));
+  for (const [index, { key, saidAt }] of lost.entries()) if (saidAt === null || index >= MOST_RUNS) delete members[key];
 }
 
 function obeyOrders(run: Watched, member: Member, mission: Mission, context: Context): void {
@@ -110,10 +123,17 @@ function obeyOrders(run: Watched, member: Member, mission: Mission, context: Con
     member.leftOutAt = leftOut ? at : null;
     context.events.push({ event: leftOut ? 'left-out' : 'taken-back', id });
   }
+  for (const { at, minutes } of inputsOf(context, 'snooze-run').filter(isForIt)) {
+    member.snoozedUntil = minutes > 0 ? at + minutes * MINUTE : null;
+    if (member.snoozedUntil) context.events.push({ event: 'run-snoozed', id });
+  }
   // An agent that runs `done` still has its turn to end. A judge's word holds only for the stop that it saw.
-  const resumedAt =
-    member.triage?.verdict === 'DONE' ? activity.lastEventAt : latest(activity.promptAt, activity.firstEventAt);
+  const isJudged = member.triage?.verdict === 'DONE';
+  const resumedAt = isJudged
+    ? activity.lastEventAt
+    : latest(activity.promptAt, activity.turnBeganAt, activity.firstEventAt);
   if (member.finishedAt === null || !isAfter(resumedAt, member.finishedAt)) return;
+  member.wasFinishedAt = isJudged && !isAfter(activity.promptAt, member.finishedAt) ? null : member.finishedAt;
   member.finishedAt = null;
   context.events.push({ event: 'taken-back', id });
 }
@@ -121,6 +141,11 @@ function obeyOrders(run: Watched, member: Member, mission: Mission, context: Con
 function findConcern(run: Watched, mission: Mission, { policy, now }: Context): void {
   const { facts, status, progressAt } = run;
   const { trouble } = status;
+  const errorSince = run.member?.errorSince;
+  if (run.error && errorSince) {
+    const deadline = { since: errorSince, dueAt: errorSince + policy.graceMinutes * MINUTE, progressAt };
+    noteTrouble(run, deadline, { kind: 'error' }, errorSince, now);
+  }
   const isOldLoop =
     status.state === 'looping' && isAfter(mission.armedAt - policy.stallMinutes * MINUTE, lastEvent(facts));
   if (trouble && !(isOldLoop && facts.activity.turn !== 'open'))

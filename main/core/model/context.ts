@@ -1,3 +1,5 @@
+import type { Problem } from '../../base/problem.ts';
+import { errorText } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
 import { clockText, MINUTE } from '../../base/time.ts';
 import type { Policy } from '../policy.ts';
@@ -74,7 +76,7 @@ export type Notice = Omit<Message, 'mission' | 'timeUtc' | 'sessions'> & {
   mission?: string;
 };
 
-/** What every phase of `decide` is given. A phase only adds to the three lists. */
+/** What every phase of `decide` is given. A phase only adds to the lists. */
 export interface Context {
   readonly now: number;
   readonly facts: Facts;
@@ -86,6 +88,8 @@ export interface Context {
   readonly effects: Effect[];
   readonly events: LogEvent[];
   readonly notices: Notice[];
+  /** What went wrong in the rules themselves. */
+  readonly problems: Problem[];
 }
 
 export function newContext(facts: Facts, policy: Policy, now: number): Context {
@@ -105,9 +109,24 @@ export function newContext(facts: Facts, policy: Policy, now: number): Context {
     effects: [],
     events: [],
     notices: [],
+    problems: [],
   };
 }
 
 export function inputsOf<Type extends Input['type']>({ facts }: Context, type: Type): Extract<Input, { type: Type }>[] {
   return facts.inputs.filter((input): input is Extract<Input, { type: Type }> => input.type === type);
+}
+
+/** Runs a step that no page depends on. If it throws, that is named as a problem, and the pass goes on without it. */
+export function optional<Value>(
+  { problems }: Pick<Context, 'problems'>,
+  what: string,
+  step: () => Value,
+): Value | undefined {
+  try {
+    return step();
+  } catch (error) {
+    problems.push({ text: `${what} failed, through an error of the watchdog's own: ${errorText(error)}` });
+    return undefined;
+  }
 }

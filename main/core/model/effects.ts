@@ -19,8 +19,8 @@ export type Effect =
   | { type: 'heartbeat'; deadlineInMs: number | null; sinceLastMs: number }
   /** Any `phone-ack` comes back, and then `phones-asked`. */
   | { type: 'ask-phones' }
-  /** Asks for the night's totals, which come back as a `summary`. */
-  | { type: 'sum-up'; missionStartedAt: number; headline: string }
+  /** Asks for the night's totals, which come back as a `summary` if there is a headline. */
+  | { type: 'sum-up'; missionStartedAt: number; headline: string | null }
   /** Asks what the mission has spent, which comes back as `spending`. */
   | { type: 'count-spending'; missionStartedAt: number; writtenAt: number | null; sources: RunSources[] }
   | { type: 'inquire'; key: string; inquiry: Inquiry; withJudge: boolean }

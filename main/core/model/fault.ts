@@ -15,8 +15,14 @@ export function graceEndsAt({ dueAt, notBefore }: Fault): number {
 
 /** When its grace, and any remedy's wait, are over. */
 export function dueTime(fault: Fault): number {
-  const { nudges, restart, declineHoldUntil } = fault;
-  return Math.max(graceEndsAt(fault), nudges.holdUntil ?? 0, restart?.holdUntil ?? 0, declineHoldUntil ?? 0);
+  const { nudges, restart, declineHoldUntil, runSnoozedUntil } = fault;
+  return Math.max(
+    graceEndsAt(fault),
+    nudges.holdUntil ?? 0,
+    restart?.holdUntil ?? 0,
+    declineHoldUntil ?? 0,
+    runSnoozedUntil ?? 0,
+  );
 }
 
 /** When it next pages, if that is within the paging hours. A snooze's end earns a page, however soon that is. */

@@ -10,6 +10,12 @@ export const orderSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ack'), by: z.string().max(80), only: z.string().optional() }),
   z.object({ type: z.literal('snooze'), minutes: z.number().positive().max(MAX_SNOOZE_MINUTES) }),
   z.object({ type: z.literal('cancel-snooze') }),
+  /** An agent's snooze, which holds its own run's faults alone. With 0 minutes it is cancelled. */
+  z.object({
+    type: z.literal('snooze-run'),
+    sessionId: z.string(),
+    minutes: z.number().min(0).max(MAX_SNOOZE_MINUTES),
+  }),
   z.object({ type: z.literal('dismiss-reminder') }),
   z.object({ type: z.literal('disarm') }),
   /** Without a session, it finishes the whole mission. */
@@ -46,7 +52,14 @@ export type Result =
   | { type: 'heartbeat-sent'; stopped: boolean; result: SendResult }
   /** `details` is transcript text. */
   | { type: 'summary'; text: string; details: string }
-  | { type: 'spending'; missionStartedAt: number; writtenAt: number | null; usd: number; unpricedModels: string[] }
+  | {
+      type: 'spending';
+      missionStartedAt: number;
+      writtenAt: number | null;
+      usd: number;
+      unpricedModels: string[];
+      estimates: Record<string, string>;
+    }
   /** An inquiry is over. `judgeError` is null if the judge answered, and absent if it was not asked. */
   | { type: 'answered'; key: string; judgeError?: string | null; debug?: string }
   | { type: 'verdict'; sessionId: string; progressAt: number; triage: Triage }

@@ -60,6 +60,7 @@ export const seenActivitySchema = z.object({
   lastEventAt: maybeDeadline,
   calledToolAt: maybeDeadline,
   promptAt: maybeDeadline,
+  workPromptAt: maybeDeadline,
   personPromptAt: maybeStamp,
   firstPromptSinceProgress: z.object({ at: deadline, scheduled: z.boolean() }).nullable().default(null),
   nudgeStamp: maybeStamp,

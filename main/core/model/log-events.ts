@@ -19,6 +19,7 @@ export interface RunSources {
 export type LogEvent =
   | { event: 'armed'; mission: string }
   | { event: 'mission-ended'; why: 'disarmed' | 'expired' | 'finished'; endedUtc: string }
+  | { event: 'quiet' | 'woken' }
   | { event: 'gap'; fromUtc: string }
   | { event: 'clock-set-back'; minutes: number }
   | {
@@ -39,7 +40,8 @@ export type LogEvent =
       ending: Ending | null;
     } & RunSources)
   | { event: 'finished' | 'left-out' | 'taken-back' | 'superseded'; id: string }
-  | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null } & Told)
+  /** A relapse is the run's last fault again. */
+  | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null; isRelapse?: true } & Told)
   | ({ event: 'page'; number: number } & Told)
   /** Faults that came due just after a page, and share it. */
   | ({ event: 'page-joined' } & Told)
@@ -48,6 +50,7 @@ export type LogEvent =
   | { event: 'acknowledged'; by: string; only?: string }
   | { event: 'snooze-cancelled' }
   | { event: 'snoozed'; untilUtc: string }
+  | { event: 'run-snoozed'; id: string }
   | { event: 'verdict' | 'nudge' | 'restart' | 'drift' | 'stuck'; id: string; text: string }
   | { event: 'answer'; id: string | null; status: 'given' | 'refused'; choice: Choice; by: string; text: string }
   | { event: 'judgement'; text: string }

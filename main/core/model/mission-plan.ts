@@ -18,6 +18,8 @@ export interface MissionOptions {
   restart?: boolean | undefined;
   whenIdle?: Policy['whenIdle'] | undefined;
   budgetUsd?: number | undefined;
+  /** Set unless a person armed it, or has armed it again since. */
+  armedBy?: 'run' | 'evening' | undefined;
 }
 
 /** What could be read of the marker file. Of an unreadable one, only `modifiedAt` is sure. */
@@ -76,6 +78,7 @@ export function planMission(
     restart: ownChoice(request.restart, current?.restart),
     whenIdle: ownChoice(request.whenIdle, current?.whenIdle),
     budgetUsd: ownChoice(request.budgetUsd, current?.budgetUsd),
+    armedBy: !current || current.armedBy === request.armedBy ? request.armedBy : undefined,
   };
 }
 

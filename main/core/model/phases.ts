@@ -11,6 +11,8 @@ import type { Account, Hold, Why } from './why.ts';
 
 export interface Mission extends MissionPlan {
   armedAt: number;
+  /** Every run that worked has finished. It stays armed for whatever work comes next. */
+  isQuiet: boolean;
   /** When pages may next go out. Null when no paging hours fall within what is left of the mission. */
   paging: Span | null;
 }
@@ -37,6 +39,8 @@ export interface Course
   extends Pick<Past, 'sessions' | 'workers' | 'longestPauseMs' | 'workAt' | 'calledToolAt' | 'cutOffAt'> {
   facts: SessionFacts;
   status: Status;
+  /** What the rules threw for it. Its facts and status are then blank. */
+  error?: string;
 }
 
 export interface Traced extends Looked {

@@ -22,7 +22,13 @@ const member = z.object({
   noticed: z.string().default(''),
   waitedAt: maybeDeadline,
   finishedAt: maybeDeadline,
+  /** When it had finished, while a later turn may yet prove to be only talk. */
+  wasFinishedAt: maybeDeadline,
   leftOutAt: maybeDeadline,
+  /** Its own agent has snoozed its faults. */
+  snoozedUntil: maybeDeadline,
+  /** Since when the rules have thrown an error for it. */
+  errorSince: maybeDeadline,
   /** When we pressed Escape in it. */
   abortedAt: maybeDeadline,
   /** The nudge that is on its way. `stampBefore` is that of the last one in the transcript when it was sent. */
@@ -79,6 +85,7 @@ const judging = z.object({
 const spending = z.object({
   usd: z.number().default(0),
   unpricedModels: z.array(z.string()).default(() => []),
+  estimatedModels: z.array(z.string()).default(() => []),
   /** The last write to a transcript that has been counted. */
   writtenAt: maybeStamp,
   askedAt: maybeDeadline,
@@ -93,6 +100,11 @@ const mission = z.object({
   name: z.string(),
   expiresAt: maybeStamp,
   endedAt: maybeStamp,
+  /** Every run that worked has finished. */
+  isQuiet: z.boolean().default(false),
+  /** When new work last ended the quiet. */
+  wokeAt: maybeDeadline,
+  summedUpAt: maybeDeadline,
   /** By the run's key. */
   members: z.record(z.string(), member).default(() => ({})),
   judging: judging.prefault({}),
@@ -148,7 +160,11 @@ const fault = z.object({
   restart: restart.nullable().default(null),
   /** Set while its dialog has yet to be declined, to the end of the grace that this will earn. */
   declineHoldUntil: maybeDeadline,
+  /** As its run has it. */
+  runSnoozedUntil: maybeDeadline,
   pagesSent: z.number().default(0),
+  /** How often it has ended and come back since its last page. */
+  relapses: z.number().default(0),
   nextPageAt: maybeDeadline,
   /** The end of a snooze earns one page beyond the cap. */
   owedPage: z.boolean().default(false),
@@ -257,6 +273,15 @@ const heartbeat = z.object({
   error: z.string().nullable().default(null),
 });
 
+/** The alarm for a watchdog whose every pass fails. */
+const breakdown = alarm.pick({ id: true, receipts: true }).extend({
+  since: deadline,
+  pagesSent: z.number(),
+  nextPageAt: deadline,
+  snoozedUntil: maybeDeadline,
+  isAcknowledged: z.boolean(),
+});
+
 export const stateSchema = z.object({
   version: z.literal(STATE_VERSION),
   /** Counts saves, so that the newer of two copies can be told. */
@@ -290,6 +315,9 @@ export const stateSchema = z.object({
   pages: z.array(page).default(() => []),
   shocks: z.array(deadline).default(() => []),
   errands: z.array(queued).default(() => []),
+  /** The last day's notices to pagers, which are rationed. */
+  noticesSent: z.array(deadline).default(() => []),
+  breakdown: breakdown.nullable().default(null),
   heartbeat: heartbeat.prefault({}),
   pagerTroubles: z.array(z.object({ pager: z.string(), at: deadline, text: z.string() })).default(() => []),
 });
@@ -300,6 +328,7 @@ export type Fault = z.infer<typeof fault>;
 export type Delivery = z.infer<typeof delivery>;
 export type Page = z.infer<typeof page>;
 export type Alarm = z.infer<typeof alarm>;
+export type Breakdown = z.infer<typeof breakdown>;
 export type Message = z.infer<typeof message>;
 export type QueuedJob = z.infer<typeof queued>;
 
@@ -309,7 +338,16 @@ export type Frozen<Value> = { readonly [Key in keyof Value]: Frozen<Value[Key]> 
 export type Draft<Owns extends keyof State = never> = Pick<State, Owns> & Frozen<Omit<State, Owns>>;
 export type FaultsDraft = Draft<'faults' | 'snoozedUntil' | 'answeredAt' | 'expectingAt'>;
 export type PagingDraft = Draft<
-  'alarm' | 'offers' | 'pages' | 'shocks' | 'errands' | 'heartbeat' | 'pagerTroubles' | 'serial'
+  | 'alarm'
+  | 'breakdown'
+  | 'offers'
+  | 'pages'
+  | 'shocks'
+  | 'errands'
+  | 'noticesSent'
+  | 'heartbeat'
+  | 'pagerTroubles'
+  | 'serial'
 >;
 
 export function emptyState(): State {

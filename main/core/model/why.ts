@@ -37,6 +37,7 @@ export const whySchema = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('nudged-in-vain'), at: maybeStamp }),
   z.object({ kind: z.literal('unresumed') }),
+  z.object({ kind: z.literal('error') }),
   z.object({ kind: z.literal('budget'), budgetUsd: z.number(), spentUsd: z.number() }),
   z.object({
     kind: z.literal('silence'),

@@ -22,7 +22,7 @@ export function keepHeartbeat({ heartbeat: beat }: PagingDraft, night: Armed): v
   recordBeats(beat, night);
   if (!facts.heartbeat) return;
 
-  const paging = mission?.paging;
+  const paging = mission?.isQuiet ? null : mission?.paging;
   const wanted = paging ? 'beat' : 'stop';
   if (wanted === 'stop' && !beat.isSet) return;
   const purpose = `${wanted} ${mission?.startedAt} ${paging?.start} ${facts.heartbeat.identity}`;

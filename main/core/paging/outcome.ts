@@ -22,7 +22,8 @@ export type OutcomeName =
   | 'snoozed'
   | 'pavlok-error'
   | 'page-failed'
-  | 'engine-running';
+  | 'engine-running'
+  | 'watchdog-error';
 
 export interface Outcome {
   outcome: OutcomeName;
@@ -68,6 +69,7 @@ export function outcomeOf(state: PagingDraft, night: Remedied): Outcome {
 
 function healthyReason(night: Tracked): string {
   const { silenceHold, clock } = night;
+  if (night.mission?.isQuiet) return 'quiet: every run that worked has finished';
   if (silenceHold) return describeHold(silenceHold, clock);
   const progressAt = missionProgress(night);
   const progress = progressAt === null ? 'no progress yet' : `last progress at ${clock(progressAt)}`;

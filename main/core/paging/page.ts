@@ -2,17 +2,22 @@ import type { AnswerRecord } from '../model/answer.ts';
 import type { Remedied } from '../model/phases.ts';
 import type { PagingDraft } from '../model/state.ts';
 import { raiseAlarm, silenceAlarm } from './alarm.ts';
+import { standDownsOf } from './breakdown.ts';
 import { confirmAnswers } from './confirmations.ts';
 import { dispatch, recordDeliveries } from './deliveries.ts';
 import { keepHeartbeat } from './heartbeat.ts';
 import { trackOffers } from './offers.ts';
 import type { Outcome } from './outcome.ts';
 import { outcomeOf } from './outcome.ts';
-import { runQueue } from './queue.ts';
+import { enqueue, runQueue } from './queue.ts';
 import { bookDrills } from './shock-budget.ts';
 import { notePagerTroubles } from './troubles.ts';
 /** The last phase: takes in how sends went, stops or raises the alarm, and starts whatever is due to go out. */
 export function page(draft: PagingDraft, night: Remedied, answers: AnswerRecord[]): Outcome {
+  if (draft.breakdown && night.mode !== 'command') {
+    for (const { pager, job } of standDownsOf(draft.breakdown, night.facts.pagers)) enqueue(draft, night, pager, job);
+    draft.breakdown = null;
+  }
   recordDeliveries(draft, night);
   notePagerTroubles(draft, night);
   bookDrills(draft, night);

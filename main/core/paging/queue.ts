@@ -1,5 +1,5 @@
-import { backoff, MINUTE } from '../../base/time.ts';
-import type { Context } from '../model/context.ts';
+import { backoff, DAY, MINUTE } from '../../base/time.ts';
+import type { Context, Notice } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
 import { openFaults } from '../model/fault.ts';
 import type { Roll } from '../model/phases.ts';
@@ -12,6 +12,12 @@ const LEASE = 2 * MINUTE;
 /** A push that keeps ringing matters more than a lost notice. */
 const MAX_ATTEMPTS: Record<QueuedJob['job']['type'], number> = { tell: 3, 'stand-down': 10 };
 
+/**
+ * Services limit a day's messages (ntfy.sh to 250), and pages need what is left. A summary may go beyond the ration for
+ * notices. Word of a fault's end needs none, as it follows a page.
+ */
+const A_DAY = { notices: 40, withSummaries: 50 };
+
 export function enqueue(draft: PagingDraft, { now }: Context, pager: string, job: QueuedJob['job']): void {
   draft.errands.push({ id: `job-${++draft.serial}`, pager, job, dueAt: now, attempts: 0 });
 }
@@ -19,7 +25,8 @@ export function enqueue(draft: PagingDraft, { now }: Context, pager: string, job
 /** Hands the notices to the pagers that take them, and keeps such quiet work until it is done. */
 export function runQueue(draft: PagingDraft, night: Roll): void {
   const { facts, mode, now } = night;
-  for (const { details, ...notice } of night.notices) {
+  draft.noticesSent = draft.noticesSent.filter((at) => now - at < DAY);
+  for (const { details, ...notice } of night.notices.filter((notice) => takeRation(draft, night, notice))) {
     const plain = compose(draft, night, notice);
     for (const { name, hears, detailsRoom } of facts.pagers) {
       const message = details && detailsRoom ? { ...plain, details: linesWithin(details, detailsRoom) } : plain;
@@ -45,11 +52,27 @@ export function runQueue(draft: PagingDraft, night: Roll): void {
     )
     .filter((queued) => !isOvertaken(queued, night));
   for (const queued of draft.errands) {
-    if (queued.dueAt > now) continue;
+    // A service that has refused a page may have room for one message only.
+    const { status, attempts = 0 } = draft.pages.at(-1)?.deliveries[queued.pager] ?? {};
+    const awaitsPage = queued.job.type === 'tell' && (status === 'retry' || (status === 'sending' && attempts > 1));
+    if (queued.dueAt > now || awaitsPage) continue;
     queued.attempts += 1;
     queued.dueAt = now + LEASE;
     night.effects.push({ type: 'queued-job', queued: withNextRequest(draft, night, queued) });
   }
+}
+
+/** Whether a quiet message may go to the pagers. The log and the desktop have it in any case. */
+function takeRation(draft: PagingDraft, { facts, events, now }: Context, { kind, details }: Notice): boolean {
+  if (kind === 'recovered' || kind === 'unresolved' || !facts.pagers.some(({ hears }) => hears.includes(kind)))
+    return true;
+  if (draft.noticesSent.length >= (details === undefined ? A_DAY.notices : A_DAY.withSummaries)) return false;
+  if (draft.noticesSent.push(now) === A_DAY.notices)
+    events.push({
+      event: 'notice',
+      reason: `The pagers have had ${A_DAY.notices} notices in a day. Pages still go out`,
+    });
+  return true;
 }
 
 /** Every line gets an equal share of the room. */

@@ -33,7 +33,7 @@ function isWorthAsking(night: Roll, run: Watched): boolean {
   const { ended, facts, status, concern, looming } = run;
   // A pause that may wake nobody opens no fault, and so gets no other nudge.
   const isUnsettled = ended?.ending === 'unclear' || (ended?.ending === 'paused' && !concern && !looming);
-  // After a chat, "done" would disarm the mission before its work has begun.
+  // After a chat, "done" would finish a run whose work has not begun.
   if (!isUnsettled || ended.isAttended || ended.at === null || hasOnlyTalked(facts)) return false;
   const hasSettled = night.now >= Math.max(ended.at + settleTime(night), verdictAwaitedUntil(night, run) ?? 0);
   const isOfMission = !isAfter(night.mission?.armedAt, ended.at);

@@ -1,3 +1,4 @@
+import { optional } from '../model/context.ts';
 import { dueTime } from '../model/fault.ts';
 import type { Remedied, Tracked } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
@@ -7,8 +8,8 @@ import { restartKilled } from './restart.ts';
 
 /** Tries to get the work going again before anyone is woken. A page waits only while a remedy may still work. */
 export function remedy(draft: Draft<'mission'>, night: Tracked): Remedied {
-  restartKilled(draft, night);
-  nudgeStopped(draft, night);
-  askClosingQuestions(draft, night);
+  optional(night, 'Restarting', () => restartKilled(draft, night));
+  optional(night, 'Nudging', () => nudgeStopped(draft, night));
+  optional(night, 'Asking the closing question', () => askClosingQuestions(draft, night));
   return { overdue: night.faults.filter((fault) => dueTime(fault) <= night.now), ...night };
 }

@@ -1,6 +1,7 @@
 import { watchBudget } from '../mission/budget.ts';
-import { disarmWhenAllFinished } from '../mission/finishing.ts';
+import { followQuiet } from '../mission/finishing.ts';
 import { logRuns } from '../mission/run-log.ts';
+import { optional } from '../model/context.ts';
 import type { Reviewed, Roll } from '../model/phases.ts';
 import { watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
@@ -13,12 +14,13 @@ import { triage } from './triage.ts';
 /** Takes a closer look at the runs: why they stopped, whether they drift, and whether a command is stuck. */
 export function review(draft: Draft<'mission' | 'dismissedMarker'>, roll: Roll): Reviewed {
   closeInquiries(draft, roll);
-  triage(draft, roll);
+  optional(roll, 'Asking the judge', () => triage(draft, roll));
   heedEndings(roll);
-  const night = disarmWhenAllFinished(draft, roll);
-  logRuns(draft, night);
-  checkDrift(draft, night);
-  watchRunningItems(draft, night);
+  const night = followQuiet(draft, roll);
+  optional(night, 'Logging the runs', () => logRuns(draft, night));
+  optional(night, 'Checking for drift', () => checkDrift(draft, night));
+  optional(night, 'Checking for stuck commands', () => watchRunningItems(draft, night));
+  const overBudget = optional(night, 'Counting the budget', () => watchBudget(draft, night)) ?? [];
   const concerns = watchedRuns(night).flatMap(({ key, concern }) => (concern ? [[key, concern] as const] : []));
-  return { concerns: new Map(night.mission ? [...concerns, ...watchBudget(draft, night)] : []), ...night };
+  return { concerns: new Map(night.mission ? [...concerns, ...overBudget] : []), ...night };
 }

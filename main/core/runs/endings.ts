@@ -1,10 +1,11 @@
-import { isAfter, MINUTE } from '../../base/time.ts';
+import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { notice } from '../model/notices.ts';
 import { type Mission, noteTrouble, type Roll, type Watched } from '../model/phases.ts';
 import { type Why, whyOfEnding } from '../model/why.ts';
 import { settleTime, verdictAwaitedUntil, verdictOn } from '../remedies/triage.ts';
 import { hasFailed, type WrappedCommand } from '../session/command.ts';
 import { type Ended, endingOf } from '../session/ending.ts';
+import { ownWordOf } from '../session/own-word.ts';
 import { isLoop, isScriptGoingOn } from './loops.ts';
 
 /** Reads how each run that is at rest ended, and acts on it: some endings finish a run, and some are faults. */
@@ -16,9 +17,25 @@ export function heedEndings(night: Roll): void {
     const { command } = run.facts;
     if (mission && command && hasFailed(command)) noteFailedCommand(night, run, command);
     if (!mission || !ended || ended.at === null || run.role !== 'watched' || run.concern?.why.kind === 'exit') continue;
-    if (finishes(night, mission, run, ended)) finish(night, run, ended);
+    if (staysFinished(night, mission, run, ended)) finish(night, run, ended, false);
+    else if (finishes(night, mission, run, ended)) finish(night, run, ended, run.mayGoOnUntil === null);
     else if (!run.concern) noteStop(night, mission, run, ended, ended.at);
   }
+}
+
+/** Finished work is not undone by a turn that only talks, such as the owner's last question before bed. */
+function staysFinished(
+  { policy }: Roll,
+  mission: Mission,
+  { member, facts, concern }: Watched,
+  { ending }: Ended,
+): boolean {
+  const { earlierEnding, workPromptAt, nudged } = facts.activity;
+  // No pass may have come between the two turns.
+  const saidDoneAt = earlierEnding && ownWordOf(earlierEnding, policy) === 'done' ? earlierEnding.at : null;
+  const finishedAt = latest(member?.wasFinishedAt, saidDoneAt);
+  const isTalk = (ending === 'finished' || ending === 'unclear') && !isAfter(workPromptAt, finishedAt);
+  return isTalk && !isAfter(mission.armedAt, finishedAt) && !concern && !nudged?.isForFault;
 }
 
 /** The judge sees one session, and cannot know that it is the last of a loop or a script. */
@@ -46,11 +63,11 @@ function noteFailedCommand({ policy, now }: Roll, run: Watched, { name, exit }: 
   noteTrouble(run, trouble, { kind: 'exit', name, code: exit.code, signal: exit.signal, at: exit.at }, since, now);
 }
 
-function finish(night: Roll, run: Watched, { at }: Ended): void {
+function finish(night: Roll, run: Watched, { at }: Ended, isNews: boolean): void {
   if (run.member) run.member.finishedAt = at;
   run.role = 'finished';
   night.events.push({ event: 'finished', id: run.facts.id });
-  if (run.mayGoOnUntil === null) notice(night, `${run.name}: finished its work`, run.facts.id);
+  if (isNews) notice(night, `${run.name}: finished its work`, run.facts.id);
 }
 
 function noteStop(night: Roll, mission: Mission, run: Watched, ended: Ended, since: number): void {

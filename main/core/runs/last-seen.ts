@@ -39,6 +39,7 @@ export function rememberActivity(session: SessionFacts, status: Status): SeenAct
     lastEventAt: lastEvent(session),
     calledToolAt: lastToolCall(session),
     promptAt: activity.promptAt,
+    workPromptAt: activity.workPromptAt,
     personPromptAt: activity.personPromptAt,
     firstPromptSinceProgress: activity.firstPromptSinceProgress,
     turn: wasEscaped ? 'ended' : isAtRest ? activity.turn : activity.failure ? 'ended' : 'open',
@@ -109,7 +110,7 @@ export function datedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
   // An old prompt must not seem to have come after `done`, or after an acknowledgement.
   const isAhead = isAfter(lastEvent(session), limit);
   const promptLimit = isAhead ? (seen.activity.promptAt ?? limit) : Infinity;
-  for (const key of ['firstEventAt', 'promptAt', 'personPromptAt'] as const)
+  for (const key of ['firstEventAt', 'promptAt', 'workPromptAt', 'turnBeganAt', 'personPromptAt'] as const)
     activity[key] &&= Math.min(activity[key], promptLimit);
   // With no progress since, the first error is the same one.
   if (activity.failure && failure && !failure.limit)

@@ -75,7 +75,8 @@ export function isInPast(session: SessionFacts, { past, session: latest }: Run):
 
 /** Starting again is no progress, so what the last session left stands until the new one makes some. */
 function continued(past: Past, session: SessionFacts, inherits: boolean): Activity {
-  const [before, own] = [recallActivity(past.activity), session.activity];
+  const before = recallActivity(past.activity);
+  const own = { ...session.activity, workPromptAt: session.activity.workPromptAt ?? before.workPromptAt };
   const repeats = isHeadless(session) ? repeatsAfter(before.repeats, own.repeats, own.opening) : own.repeats;
   if (!inherits) return { ...own, repeats };
   const personPromptAt = own.personPromptAt ?? before.personPromptAt;

@@ -1,13 +1,15 @@
+import { errorText } from '../../base/text.ts';
 import { isAfter, toTheMinute } from '../../base/time.ts';
 import type { Facts } from '../model/context.ts';
-import { openFaults } from '../model/fault.ts';
 import type { Course, Looked, Traced, Watched } from '../model/phases.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { Draft, State } from '../model/state.ts';
-import { type Client, lastEvent, type SessionFacts } from '../session/facts.ts';
-import { statusOf } from '../session/status.ts';
+import { emptyActivity } from '../session/activity.ts';
+import { type Client, lastEvent, type SessionFacts, sessionName } from '../session/facts.ts';
+import { statusOf, UNKNOWN_STATUS } from '../session/status.ts';
 import { withCommands } from './commands.ts';
 import { deadClient, recall, remember, startedAsBefore, waitingClient } from './last-seen.ts';
+import { withinLimit } from './limit.ts';
 import { courseOf, isInPast, pastBefore } from './past.ts';
 import { joinSuccessors } from './succession.ts';
 
@@ -44,23 +46,32 @@ export function findRuns(draft: Draft, looked: Looked): Traced {
     // Faults and counts hang on the key.
     if (standing(earlier) >= standing(later)) later.key = earlier.key;
   });
-  return { traced: runs.map((run) => ({ run, ...trace(draft, looked, run) })), ...looked };
+  return {
+    traced: withinLimit(
+      runs.map((run) => ({ run, ...trace(draft, looked, run) })),
+      looked,
+    ),
+    ...looked,
+  };
 }
 
 /** Saves what could not be worked out again from the files: the mission's runs, successions, and clients. */
 export function keepRuns(draft: Draft<'runs'>, { now }: Looked, runs: Watched[]): void {
+  const saved = new Map(draft.runs.map((run) => [run.key, run]));
   draft.runs = runs
     .filter(({ member, run }) => member || run.past || run.seen || run.session.client)
-    .map(({ facts, status, run: { key, session, past, aliveAt } }) => ({
+    .map(({ facts, status, error, run: { key, session, past, aliveAt, seen } }) => ({
       key,
       sessionId: session.id,
       past,
       aliveAt: session.client?.liveness === 'alive' ? toTheMinute(now) : aliveAt,
-      seen: remember(
-        { ...facts, client: facts.client ?? leftClient(draft, key, session) },
-        status,
-        lastEvent(session) !== null,
-      ),
+      seen: error
+        ? seen
+        : remember(
+            { ...facts, client: facts.client ?? leftClient(saved.get(key), session) },
+            status,
+            lastEvent(session) !== null,
+          ),
     }));
 }
 
@@ -73,12 +84,26 @@ export function clientsOutOfSight({ runs }: State, sessions: SessionFacts[]): Pi
 }
 
 /** A client that has left is still evidence of who comes next. */
-function leftClient(draft: Draft, key: string, session: SessionFacts): Client | null {
-  const saved = draft.runs.find((run) => run.key === key && run.sessionId === session.id);
-  return saved?.seen?.client?.liveness === 'alive' ? saved.seen.client : null;
+function leftClient(saved: SavedRun | undefined, session: SessionFacts): Client | null {
+  return saved?.sessionId === session.id && saved.seen?.client?.liveness === 'alive' ? saved.seen.client : null;
 }
 
+/** An error costs only its own run, which then has that as its fault. */
 function trace(draft: Draft, looked: Looked, run: Run): Course {
+  try {
+    return courseAndStatus(draft, looked, run);
+  } catch (caught) {
+    const error = errorText(caught);
+    const facts = { ...run.session, activity: emptyActivity(), subagents: [], client: null };
+    looked.problems.push({
+      text: `${sessionName(facts)} cannot be watched, through an error of the watchdog's own: ${error}`,
+    });
+    const blank = { sessions: 1, workers: 0, longestPauseMs: 0, workAt: null, calledToolAt: null, cutOffAt: null };
+    return { facts, status: UNKNOWN_STATUS, error, ...blank };
+  }
+}
+
+function courseAndStatus(draft: Draft, looked: Looked, run: Run): Course {
   const { mission, policy, now } = looked;
   const inherits = hasFault(draft, run.key) || (mission !== null && !isAfter(mission.armedAt, run.past?.endedAt));
   const course = courseOf(run, inherits, looked);
@@ -88,7 +113,7 @@ function trace(draft: Draft, looked: Looked, run: Run): Course {
 }
 
 function hasFault(draft: Draft, key: string): boolean {
-  return openFaults(draft).some((fault) => fault.key === key);
+  return draft.faults.some((fault) => fault.key === key && fault.endedAt === null);
 }
 
 /** The sessions that were found, with what is remembered of them and of those that were not. */

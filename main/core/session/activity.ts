@@ -30,6 +30,10 @@ export interface Activity {
   eventStamp: number;
   /** The last prompt that gave new work, which a background task's report does not. */
   promptAt: number | null;
+  /** The last prompt that led to a tool call. */
+  workPromptAt: number | null;
+  /** The last prompt of any kind. */
+  turnBeganAt: number | null;
   personPromptAt: number | null;
   personPromptId: string | null;
   firstPromptSinceProgress: { at: number; scheduled: boolean } | null;
@@ -39,6 +43,8 @@ export interface Activity {
   nudged: { progressAt: number | null; isForFault: boolean } | null;
   /** How the last turn ended, while a note of ours has started every turn since, and none of those has called a tool. */
   endedBeforeNote: Pick<Activity, 'lastWords' | 'isGoalMet'> | null;
+  /** How the last turn before this one ended, of those that called a tool or had a closing line. */
+  earlierEnding: (Pick<Activity, 'lastWords' | 'isGoalMet'> & { at: number }) | null;
   /** The turns that a hook has started since the last tool call or typed prompt. */
   hookWakes: number;
   turn: 'open' | 'ended' | 'maybe-ended';
@@ -80,12 +86,15 @@ export function emptyActivity(): Activity {
     lastEventAt: null,
     eventStamp: 0,
     promptAt: null,
+    workPromptAt: null,
+    turnBeganAt: null,
     personPromptAt: null,
     personPromptId: null,
     firstPromptSinceProgress: null,
     nudgeStamp: null,
     nudged: null,
     endedBeforeNote: null,
+    earlierEnding: null,
     hookWakes: 0,
     turn: 'ended',
     stepsInTurn: 0,

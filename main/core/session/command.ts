@@ -13,6 +13,8 @@ export interface WrappedCommand {
   /** The latest sessions whose clients were seen to descend from it, and those that were seen not to. */
   sessions: string[];
   strangers: string[];
+  /** It has exited, and processes that it started live on. */
+  hasLeftovers?: boolean;
   /** With neither a code nor a signal, it went while its wrapper could not see. */
   exit: { at: number; code: number | null; signal: string | null; isByCtrlC: boolean } | null;
 }

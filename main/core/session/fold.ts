@@ -38,6 +38,7 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
         ...progressed(activity, event),
         calls: withEntry(activity.calls, { ...event.call, startedAt: event.at }),
         calledToolAt: event.at,
+        workPromptAt: activity.promptAt ?? event.at,
         nudged: null,
         endedBeforeNote: null,
         hookWakes: 0,
@@ -144,6 +145,8 @@ function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
     promptId: origin === 'task' ? activity.promptId : promptId,
     pauses: origin === 'program' && activity.closed ? resumed(activity, promptId, at) : activity.pauses,
     personPromptId,
+    turnBeganAt: at,
+    earlierEnding: endingToKeep(activity) ?? activity.earlierEnding,
     nudged: null,
     endedBeforeNote: null,
     // New orders make old steps new. A script that types "continue" again gives none.
@@ -159,6 +162,12 @@ function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
     failure: failure && { ...failure, firstRetryAt: failure.firstRetryAt ?? at },
     wakes: origin === 'schedule' ? activity.wakes.filter((wake) => !isSpent(wake, at)) : activity.wakes,
   };
+}
+
+function endingToKeep(activity: Activity): Activity['earlierEnding'] {
+  const { lastWords, isGoalMet, turnBeganAt, calledToolAt, lastEventAt: at } = activity;
+  const hasWorked = !isAfter(turnBeganAt, calledToolAt);
+  return at !== null && (hasWorked || isGoalMet || lastWords?.closingLine) ? { lastWords, isGoalMet, at } : null;
 }
 
 /** Our own nudge is nobody's prompt, also when it was pasted. How the last turn ended stands until it is answered. */

@@ -83,6 +83,9 @@ export function statusOf(session: SessionFacts, context: StatusContext): Status 
   );
 }
 
+/** For a session whose state could not be worked out. */
+export const UNKNOWN_STATUS: Status = status('stalled', { cause: 'unknown' });
+
 export function hasEndedCleanly({ state }: Status): boolean {
   return state === 'idle' || state === 'exited';
 }

@@ -5,7 +5,7 @@ import { createParser } from '../../../main/agents/codex/records.ts';
 import { restart } from '../../../main/agents/codex/restart.ts';
 import { toolOutputOf, toolUseOf } from '../../../main/agents/codex/tools.ts';
 import { noteText } from '../../../main/core/session/nudge-text.ts';
-import { whoIsDone } from '../../../main/engine/finishing.ts';
+import { runOfCaller } from '../../../main/engine/finishing.ts';
 import { AgentSession, checkOnce, snapshotOf, statesIn } from '../../support/agents.ts';
 import * as record from '../../support/codex-records.ts';
 import { ago, Home, until } from '../../support/home.ts';
@@ -356,8 +356,8 @@ describe('a restart', () => {
 
 it('done, under a daemon that runs two sessions, finishes the one whose command it is', () => {
   const client = { pid: 7, liveness: 'alive', isShared: true };
-  const sessions = ['shop', 'ledger'].map((id) => ({ role: 'watched', facts: { id, client } }));
+  const sessions = ['shop', 'ledger'].map((id) => ({ role: 'watched', facts: { id, client, cwd: `/work/${id}` } }));
   const ancestors = [{ pid: 7, name: 'codex', commandLine: 'codex app-server' }];
-  expect(whoIsDone({ ancestors, env: { CODEX_THREAD_ID: 'ledger' } }, sessions)).toEqual({ sessionId: 'ledger' });
-  expect(whoIsDone({ ancestors, env: { CODEX_THREAD_ID: 'a-subagent' } }, sessions)).toHaveProperty('refusal');
+  expect(runOfCaller({ ancestors, cwd: '/', env: { CODEX_THREAD_ID: 'ledger' } }, sessions).facts.id).toBe('ledger');
+  expect(runOfCaller({ ancestors, cwd: '/', env: { CODEX_THREAD_ID: 'a-subagent' } }, sessions)).toBeUndefined();
 });

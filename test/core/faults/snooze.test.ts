@@ -63,3 +63,11 @@ it('a fault that is acknowledged alone leaves the others paging', async () => {
   await night.until('02:30');
   expect([night.pages(), night.reasons.at(-1)]).toEqual([['01:55', '02:25'], 'blog: API overloaded since 01:50']);
 });
+
+it("an agent's snooze holds its own run's faults alone", async () => {
+  const night = await failedAt0150({ maxPagesPerIncident: 1 }, ['shop', 'blog']);
+  await night.order({ type: 'snooze-run', sessionId: 'blog', minutes: 60 });
+  night.fail('blog');
+  await night.until('04:00');
+  expect(night.pages()).toEqual(['01:55', '02:50']);
+});

@@ -79,3 +79,11 @@ it('the page for silence is foreseen while the budget stands', async () => {
   await night.until('22:20');
   expect(night.snapshot.forecast).toHaveLength(1);
 });
+
+it('says once that it counts a model at the price of another', async () => {
+  const night = await budgeted();
+  night.spent.estimates = { 'claude-opus-9': 'claude-opus-5-5' };
+  await night.workUntil('22:20');
+  expect(night.notices).toEqual([expect.stringMatching(/claude-opus-9 .* as claude-opus-5-5, which is an estimate/)]);
+  expect(night.snapshot.problems).toEqual([]);
+});

@@ -68,14 +68,15 @@ describe('done', () => {
     expect(night.reasons).toEqual(['b: API overloaded since 01:00']);
   });
 
-  it('from all that worked disarms, with a notice', async () => {
+  it('from all that worked makes the mission quiet, with a notice', async () => {
     const night = armedNight({}, ['a', 'b']);
     night.client('unused', {});
     await night.workUntil('01:00', 'a', 'b');
     await night.done('a');
-    expect(night.snapshot.armed).toBe(true);
+    expect(night.snapshot.mission.quiet).toBe(false);
     await night.done('b');
-    expect([night.marker, night.notices]).toEqual([null, ['01:00 Test night is finished. Disarmed.']]);
+    expect(night.snapshot.mission.quiet).toBe(true);
+    expect(night.notices).toEqual(['01:00 Test night is finished. It stays armed for new work.']);
   });
 
   it('lasts until the next prompt', async () => {

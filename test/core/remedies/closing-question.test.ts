@@ -12,10 +12,10 @@ async function unclearAt0100(answers, settings = {}) {
 }
 
 describe('the closing question', () => {
-  it('ends the mission when the answer is done', async () => {
+  it('finishes the run when the answer is done', async () => {
     const night = await unclearAt0100({ reply: saying('All is in place.\nWATCHDOG: DONE') });
     await wait(night, '01:03');
-    expect([choreTimes(night, 'nudge'), night.marker]).toEqual([['01:01'], null]);
+    expect([choreTimes(night, 'nudge'), night.snapshot.mission.quiet]).toEqual([['01:01'], true]);
     expect(night.events).toContainEqual(
       expect.objectContaining({ text: 'shop: asked the closing question through tmux' }),
     );

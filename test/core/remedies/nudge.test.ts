@@ -188,7 +188,10 @@ describe('an outage', () => {
   it('has recovered when the agent answers that all is done', async () => {
     const night = await outageAt0100({}, { reply: saying('WATCHDOG: DONE') });
     await wait(night, '01:02');
-    expect([night.marker, night.events.filter(({ event }) => event === 'recovered').length]).toEqual([null, 1]);
+    expect([night.snapshot.mission.quiet, night.events.filter(({ event }) => event === 'recovered').length]).toEqual([
+      true,
+      1,
+    ]);
   });
 
   it('leaves its quick tries to a pause that follows it', async () => {

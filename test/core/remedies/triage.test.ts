@@ -17,7 +17,7 @@ describe('triage of a clean stop', () => {
     await night.until('05:00');
     expect(choreTimes(night, 'stop')).toEqual(['01:51']);
     expect(night.pages()).toEqual(pages);
-    expect(night.snapshot.armed).toBe(verdict !== 'DONE');
+    expect(night.snapshot.mission.quiet).toBe(verdict === 'DONE');
     const told = night.sent.filter(({ kind }) => kind === 'verdict').map((sent) => sent.verdict);
     expect(told).toEqual(verdict && verdict !== 'FINE' ? [verdict] : []);
     expect(JSON.stringify(night.sent.filter(({ kind }) => kind === 'page'))).not.toContain('secret plans');

@@ -47,12 +47,12 @@ describe('a wrapped command', () => {
     ['WATCHDOG: DONE', 3, {}, ['shop: loop.sh exited with code 3 at 01:10'], true],
     ['Noted.', null, { signal: 'SIGKILL' }, ['shop: loop.sh was ended by SIGKILL at 01:10'], true],
     ['Which database should I use?', 130, { isByCtrlC: true }, [], true],
-  ])('after "%s" and exit %s %j pages for %j', async (lastWords, code, fields, reasons, armed) => {
+  ])('after "%s" and exit %s %j pages for %j', async (lastWords, code, fields, reasons, isUnfinished) => {
     const night = await wrapped(lastWords);
     await night.pass();
     exit(night, code, fields);
     await wait(night, '01:16');
-    expect([night.reasons, night.snapshot.armed]).toEqual([reasons, armed]);
+    expect([night.reasons, !night.snapshot.mission.quiet]).toEqual([reasons, isUnfinished]);
   });
 
   it('keeps the mission armed while it runs, whatever its sessions say', async () => {
@@ -155,7 +155,7 @@ it.each([
   expect(night.snapshot.runs).toHaveLength(1);
   exit(night, 0);
   await night.pass();
-  expect(night.snapshot.armed).toBe(false);
+  expect(night.snapshot.mission.quiet).toBe(true);
 });
 
 it('a wrapped loop whose clients keep no transcript works while it prints', async () => {
@@ -171,4 +171,45 @@ it('a wrapped loop whose clients keep no transcript works while it prints', asyn
     },
   });
   expect(night.pages()).toEqual([]);
+});
+
+describe('a mission that `run` armed', () => {
+  async function armedByRun() {
+    const night = await wrapped('Noted.');
+    night.marker.armedBy = 'run';
+    return night;
+  }
+
+  it.each([
+    [0, {}, false],
+    [130, { isByCtrlC: true }, false],
+    [3, {}, true],
+  ])('after exit %s %j is still armed: %s', async (code, fields, isArmed) => {
+    const night = await armedByRun();
+    exit(night, code, fields);
+    await night.pass();
+    expect(night.snapshot.armed).toBe(isArmed);
+  });
+
+  it('lasts while a process of the command lives on', async () => {
+    const night = await armedByRun();
+    exit(night, 0);
+    night.commands[0].hasLeftovers = true;
+    await night.pass();
+    expect(night.snapshot.mission.quiet).toBe(true);
+    night.commands[0].hasLeftovers = false;
+    await night.pass();
+    expect(night.snapshot.armed).toBe(false);
+  });
+
+  it('lasts while another run is at work, and ends with it', async () => {
+    const night = await armedByRun();
+    night.start('blog');
+    exit(night, 130, { isByCtrlC: true });
+    await night.workUntil('01:30', 'blog');
+    expect(night.snapshot.mission.quiet).toBe(false);
+    night.finish('blog', 'WATCHDOG: DONE');
+    await night.pass();
+    expect([night.snapshot.armed, night.pages()]).toEqual([false, []]);
+  });
 });

@@ -61,10 +61,10 @@ describe('an ending', () => {
     ['<promise>COMPLETE</promise>\r\n', false],
     ['WATCHDOG: DONE\nis what I will say later.', true],
     ['I will end with WATCHDOG: DONE', true],
-  ])('%j leaves the mission armed: %s', async (words, armed) => {
+  ])('%j leaves the work unfinished: %s', async (words, isUnfinished) => {
     const night = await endedWith(words, { donePhrases: ['<promise>complete</promise>'] });
     await wait(night, '01:03');
-    expect(night.snapshot.armed).toBe(armed);
+    expect(night.snapshot.mission.quiet).toBe(!isUnfinished);
   });
 
   it.each([
@@ -127,7 +127,7 @@ describe('talk', () => {
     await every(night, 1, '01:03', ping(night));
     night.finish('shop', 'WATCHDOG: DONE');
     await night.pass();
-    expect(night.snapshot.armed).toBe(false);
+    expect(night.snapshot.mission.quiet).toBe(true);
   });
 });
 

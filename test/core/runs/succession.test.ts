@@ -48,12 +48,12 @@ describe('a loop', () => {
     expect([night.pages(), night.reasons]).toEqual([['02:00'], [expect.stringContaining('after 3 sessions')]]);
   });
 
-  it('that says it is done disarms only once no session has followed', async () => {
+  it('that says it is done makes the mission quiet only once no session has followed', async () => {
     const night = await looped({}, working('WATCHDOG: DONE'));
     await wait(night, '01:29');
-    expect(night.snapshot.armed).toBe(true);
+    expect(night.snapshot.mission.quiet).toBe(false);
     await wait(night, '01:31');
-    expect([night.snapshot.armed, night.pages()]).toEqual([false, []]);
+    expect([night.snapshot.mission.quiet, night.pages()]).toEqual([true, []]);
   });
 
   it('is reopened by a session after it said that it was done', async () => {

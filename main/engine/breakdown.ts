@@ -1,0 +1,83 @@
+import type { Problem } from '../base/problem.ts';
+import { plainLine } from '../base/text.ts';
+import { isAfter, utcText } from '../base/time.ts';
+import type { Snapshot } from '../contract.ts';
+import type { Decision } from '../core/decide.ts';
+import { followMarker } from '../core/mission/lifecycle.ts';
+import { newContext } from '../core/model/context.ts';
+import type { Breakdown, Message, State } from '../core/model/state.ts';
+import { emptyState } from '../core/model/state.ts';
+import { pageIdOf } from '../core/paging/breakdown.ts';
+import type { Role } from '../storage/lock.ts';
+import { snapshotOf } from './snapshot.ts';
+import type { Look, Surroundings } from './surroundings.ts';
+
+const REASON = 'Session Watchdog keeps hitting an error of its own, and is not watching';
+
+/** The look of an engine whose pass has failed: the mission and the settings, but no run. */
+export function brokenLook(
+  surroundings: Surroundings,
+  state: State,
+  problems: Problem[],
+  role: Role,
+  now: number,
+): Omit<Look, 'acted'> {
+  const runner = { id: '', mode: 'command', hasPopup: false, forced: false } as const;
+  const facts = {
+    ...surroundings,
+    runner,
+    sessions: [],
+    commands: [],
+    deadPids: [],
+    inputs: [],
+    atKeyboard: false,
+    hour12: false,
+  };
+  const context = newContext(facts, surroundings.config.settings, now);
+  const armed = followMarker({ ...emptyState(), dismissedMarker: state.dismissedMarker }, context);
+  const decision: Decision = {
+    ...armed,
+    ...{
+      events: [],
+      effects: [],
+      previousLookAt: null,
+      runs: [],
+      concerns: new Map(),
+      faults: [],
+      overdue: [],
+      silenceHold: null,
+    },
+    state,
+    outcome: 'watchdog-error',
+    reason: REASON,
+  };
+  const snapshot = { ...snapshotOf(decision, problems, role), forecast: [], ...alarmView(decision) };
+  return {
+    decision,
+    surroundings,
+    snapshot: { ...snapshot, condition: snapshot.incident?.ringing ? 'incident' : 'broken' },
+  };
+}
+
+export function breakdownPage(breakdown: Breakdown, { mission, now }: Decision): Message {
+  const about = { incidentId: breakdown.id, pageNumber: breakdown.pagesSent + 1, sessions: [] };
+  return { kind: 'page', reason: REASON, mission: plainLine(mission?.name ?? ''), timeUtc: utcText(now), ...about };
+}
+
+/** What the popup and `ack` need of it. */
+function alarmView({ state: { breakdown }, mission, inPagingHours, now }: Decision): Partial<Snapshot> {
+  if (!breakdown || !mission) return {};
+  const { id, since, pagesSent, isAcknowledged: acknowledged } = breakdown;
+  const common = { reason: REASON, pagesSent, acknowledged };
+  return {
+    faults: [{ id, runId: null, sessionId: null, nextPageUtc: null, ...common }],
+    incident: {
+      openedUtc: utcText(Math.min(since, now)),
+      faults: [{ who: '', what: REASON, runId: null }],
+      ringing: inPagingHours && !acknowledged && !isAfter(breakdown.snoozedUntil, now),
+      pageId: pageIdOf(breakdown),
+      deliveries: [],
+      ...common,
+    },
+  };
+}
