@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import {
   describeRefusal,
@@ -16,6 +17,8 @@ export const USUAL_TELEGRAM_SERVER = 'https://api.telegram.org';
 
 const BATCH = 100;
 const MOST_BATCHES = 10;
+/** Telegram gives only one update to a read that repeats another within half a second. */
+const READ_SPACING = 600;
 
 const user = z.object({ id: z.number(), first_name: z.string().optional() });
 const chat = z.object({ id: z.number(), username: z.string().optional() });
@@ -44,6 +47,16 @@ export function isForwarded({ forward_origin, forward_date }: Typed): boolean {
   return forward_origin !== undefined || forward_date !== undefined;
 }
 
+interface BotReads {
+  current: { offset: number | undefined; signal: AbortSignal | undefined; updates: Promise<Update[]> } | null;
+  endedAt: number;
+  /** The full batches that were read past. Telegram has deleted them, and they may hold another chat's answer. */
+  confirmed: Update[][];
+}
+
+/** A bot has one queue of updates for all its chats, so all who read it in this process share their reads. */
+const readsByBot = new Map<string, BotReads>();
+
 /** One bot, for the pager and for pairing. */
 export class TelegramClient {
   constructor(
@@ -57,11 +70,19 @@ export class TelegramClient {
     return reply;
   }
 
-  async readBatch(options: Request, offset?: number): Promise<Update[]> {
-    const json = { offset, limit: BATCH, timeout: 0, allowed_updates: ['message', 'callback_query'] };
-    const reply = await this.call('getUpdates', json, options);
-    const updates = z.array(updateSchema).safeParse(reply.json?.result).data;
-    if (!updates) throw wrongReply(reply, 'a list of updates');
+  /** Joins a read of the same bot that is under way, and otherwise keeps its distance from the last one. */
+  async readBatch(signal?: AbortSignal, offset?: number): Promise<Update[]> {
+    const { reads } = this;
+    while (reads.current) {
+      const other = reads.current;
+      await other.updates.catch(() => {});
+      if (other.offset === offset && !other.signal?.aborted) return other.updates;
+    }
+    const rest = offset === undefined ? Math.max(0, reads.endedAt + READ_SPACING - performance.now()) : 0;
+    const updates = sleep(rest, null, { signal })
+      .then(() => this.getUpdates(signal, offset))
+      .finally(() => Object.assign(reads, { current: null, endedAt: performance.now() }));
+    reads.current = { offset, signal, updates };
     return updates;
   }
 
@@ -69,14 +90,31 @@ export class TelegramClient {
    * An offset confirms, and so deletes, all before it, and goes stale when the ids start anew. So none is kept, and one
    * is given only to read past a full batch.
    */
-  async *batches(options: Request): AsyncGenerator<Update[]> {
+  async *batches(signal?: AbortSignal): AsyncGenerator<Update[]> {
+    const { reads } = this;
     let offset: number | undefined;
     for (let batch = 0; batch < MOST_BATCHES; batch++) {
-      const updates = await this.readBatch(options, offset);
-      yield updates;
+      const updates = await this.readBatch(signal, offset);
+      yield batch === 0 ? [...reads.confirmed.flat(), ...updates] : updates;
       if (updates.length < BATCH) return;
+      if (!reads.confirmed.includes(updates)) reads.confirmed = [...reads.confirmed, updates].slice(-MOST_BATCHES);
       offset = (updates.at(-1)?.update_id ?? 0) + 1;
     }
+  }
+
+  private get reads(): BotReads {
+    const bot = endpoint(this.url, `/bot${this.token()}`, '').toString();
+    const reads = readsByBot.get(bot) ?? { current: null, endedAt: -Infinity, confirmed: [] };
+    readsByBot.set(bot, reads);
+    return reads;
+  }
+
+  private async getUpdates(signal: AbortSignal | undefined, offset: number | undefined): Promise<Update[]> {
+    const json = { offset, limit: BATCH, timeout: 0, allowed_updates: ['message', 'callback_query'] };
+    const reply = await this.call('getUpdates', json, signal && { signal });
+    const updates = z.array(updateSchema).safeParse(reply.json?.result).data;
+    if (!updates) throw wrongReply(reply, 'a list of updates');
+    return updates;
   }
 }
 

@@ -134,7 +134,7 @@ export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
     detailsRoom: ROOM.details,
     choices: isPrivate ? ['continue', 'reply', 'allow', 'deny'] : ['continue', 'deny'],
     verify: () => void secrets.reveal(pager.token),
-    probe: () => client.readBatch({}),
+    probe: () => client.readBatch(),
 
     async send(message) {
       const hint = message.offer?.choices.includes('reply') ? '\n\nReply to this message to answer in words.' : '';
@@ -148,14 +148,13 @@ export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
         await client.call('sendMessage', { ...content, disable_notification: true });
         return DELIVERED;
       }
-      // The bot drops an answer on arrival unless its last reader allowed messages, which version 0.1 did not.
-      const [, reply] = await Promise.all([client.readBatch(BRIEFLY).catch(() => {}), sendWithKeys(content, message)]);
+      const reply = await sendWithKeys(content, message);
       const id = message.offer && sentSchema.safeParse(reply.json).data?.result.message_id;
       return id ? { status: 'delivered', receipt: String(id) } : DELIVERED;
     },
 
     async listen(ringing, { signal, onAnswer }) {
-      for await (const updates of client.batches({ signal })) {
+      for await (const updates of client.batches(signal)) {
         const answers = updates.flatMap(
           ({ message, callback_query: press }) =>
             (message && readTyped(message, ringing)) ?? (press && readPress(press, ringing)) ?? [],

@@ -33,7 +33,7 @@ export class TelegramPairing {
   begin(): Promise<Pairing> {
     return this.withoutSecrets(async () => {
       // Reading first has the bot keep messages, which it may have been told to drop.
-      await this.client.readBatch({});
+      await this.client.readBatch();
       const { username } = meSchema.parse((await this.client.call('getMe', {})).json).result;
       return {
         bot: `@${username}`,
@@ -47,7 +47,7 @@ export class TelegramPairing {
   findOwner(): Promise<{ chatId: string; name: string } | null> {
     return this.withoutSecrets(async () => {
       if (Date.now() > this.expiresAt) throw new Error('The code has expired. Pair again for a new one.');
-      for await (const updates of this.client.batches({})) {
+      for await (const updates of this.client.batches()) {
         for (const { message } of updates) {
           if (!message?.text.includes(this.code) || message.from.id !== message.chat.id || isForwarded(message))
             continue;

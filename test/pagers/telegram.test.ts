@@ -3,7 +3,7 @@ import { MINUTE } from '../../main/base/time.ts';
 import { PAGE, pagerFor, SETTINGS } from '../support/pagers.ts';
 import { telegramServer } from '../support/services.ts';
 
-/** Each poll is a new process's, as a scheduled check's is. */
+/** Each poll is a new pager's, as a scheduled check's is. */
 async function paged(chatId = '42') {
   const service = await telegramServer();
   const pager = () => pagerFor({ ...SETTINGS.telegram(service.url), chatId });
@@ -71,6 +71,43 @@ describe('an acknowledgement on Telegram', () => {
     expect(await poll()).toBe(true);
     service.wait(151_000);
     expect(await poll()).toBe(false);
+  });
+});
+
+describe('two chats of one bot', () => {
+  /** The group acknowledges, after someone has written to the bot. */
+  async function acknowledgedInGroup() {
+    const service = await telegramServer();
+    const [owner, group] = ['42', '-500'].map((chatId) => pagerFor({ ...SETTINGS.telegram(service.url), chatId }));
+    await Promise.all([owner.send(), group.send()]);
+    service.type('/start');
+    service.press(service.pages().find(({ chat_id }) => chat_id === '-500'));
+    const reads = () => service.requests.filter(({ path }) => path.endsWith('/getUpdates')).length;
+    return { service, owner, group, reads };
+  }
+
+  it('share one read when they ask together, and their pages cost none', async () => {
+    const { owner, group, reads } = await acknowledgedInGroup();
+    expect([await Promise.all([owner.poll(), group.poll()]), reads()]).toEqual([[false, true], 1]);
+  });
+
+  it('are each heard when one asks right after the other', async () => {
+    const { owner, group } = await acknowledgedInGroup();
+    expect([await owner.poll(), await group.poll()]).toEqual([false, true]);
+  });
+
+  it('are each heard when the first hangs up', async () => {
+    const { owner, group } = await acknowledgedInGroup();
+    const stop = new AbortController();
+    const [, heard] = [owner.poll([], { signal: stop.signal }), group.poll()];
+    stop.abort();
+    expect(await heard).toBe(true);
+  });
+
+  it('are each heard when the first has read past a full batch', async () => {
+    const { service, owner, group } = await acknowledgedInGroup();
+    for (let count = 0; count < 150; count++) service.type('chatter');
+    expect([await owner.poll(), await group.poll()]).toEqual([false, true]);
   });
 });
 

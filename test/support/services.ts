@@ -138,11 +138,12 @@ export async function pushoverServer({ loseReplies = false, instead } = {}) {
 
 const TELEGRAM_KEEPS = { callback_query: 150_000, message: 86_400_000 };
 
-/** The bot is as version 0.1 left it, allowing presses only. User 42 is the owner, and a chat `@name` is a channel. */
+/** User 42 is the owner, and a chat `@name` is a channel. */
 export async function telegramServer() {
   const messages = [];
-  const bot = { allowed: ['callback_query'], updates: [], lastId: 1000, lastMessageId: 0, now: 0 };
+  const bot = { allowed: ['message', 'callback_query'], updates: [], lastId: 1000, lastMessageId: 0, now: 0 };
   const ids = new Map();
+  let lastRead = { at: -Infinity };
   const refuse = (code, description) => [code, { ok: false, error_code: code, description }];
   const service = await serve(({ path, json }) => {
     const [, name, method] = path.split('/');
@@ -153,7 +154,9 @@ export async function telegramServer() {
     if (method === 'getUpdates') {
       bot.allowed = json.allowed_updates ?? bot.allowed;
       bot.updates = bot.updates.filter(({ update_id, until }) => update_id >= (json.offset ?? 0) && until > bot.now);
-      return [200, { ok: true, result: bot.updates.slice(0, json.limit ?? 100) }];
+      const isHasty = json.offset === lastRead.offset && performance.now() - lastRead.at < 500;
+      lastRead = { offset: json.offset, at: performance.now() };
+      return [200, { ok: true, result: bot.updates.slice(0, isHasty ? 1 : (json.limit ?? 100)) }];
     }
     const { keyboard, inline_keyboard } = json.reply_markup ?? {};
     if (keyboard && (inline_keyboard || json.chat_id.startsWith('@')))
