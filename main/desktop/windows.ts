@@ -2,9 +2,7 @@ import { BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme, scree
 import type { View } from '../contract.ts';
 import { assetPath, bundlePath } from './assets.ts';
 import { VIEW_CHANNEL } from './channels.ts';
-
-/** Focus that comes sooner than this after the popup appears was given by the window manager, not by the user. */
-const STOLEN_FOCUS_MS = 1000;
+import { ignoreStrayKeys } from './stray-keys.ts';
 
 /** Windows exist only while they are shown, and hold no state: closing or losing one changes nothing. */
 export class Windows {
@@ -132,18 +130,6 @@ function resize(window: BrowserWindow, height: number): void {
 function keepOnTop(window: BrowserWindow): void {
   window.setAlwaysOnTop(true, 'screen-saver');
   window.setVisibleOnAllWorkspaces(true, { visibleOnFullScreen: true });
-}
-
-/** A keystroke meant for another window must not answer. Keys count once the user has turned to this one. */
-function ignoreStrayKeys(window: BrowserWindow): void {
-  const shownAt = performance.now();
-  let isChosen = false;
-  window.on('focus', () => {
-    isChosen = performance.now() - shownAt > STOLEN_FOCUS_MS;
-  });
-  window.webContents.on('before-input-event', (event) => {
-    if (!isChosen) event.preventDefault();
-  });
 }
 
 function createWindow(page: string, options: BrowserWindowConstructorOptions): BrowserWindow {

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { _electron } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { STOLEN_FOCUS_MS } from '../../main/desktop/stray-keys.ts';
 import { Home, pause, ROOT, until } from '../support/home.ts';
 
 const require = createRequire(import.meta.url);
@@ -57,6 +58,17 @@ export async function launch(
     window: () => until(() => find('index')),
     popup: () => until(() => find('popup')),
   };
+}
+
+/**
+ * Gives the popup or the reminder the keyboard as a person would: later than a window manager hands it over unasked.
+ * The app is asked whether it has the focus, because under Playwright `document.hasFocus()` is always true.
+ */
+export async function turnTo(app, page) {
+  await pause(STOLEN_FOCUS_MS);
+  xdotool('search', '--sync', '--name', await page.title(), 'windowactivate', '--sync');
+  const window = await app.electron.browserWindow(page);
+  await until(() => window.evaluate((own) => own.isFocused()));
 }
 
 /** Opens the tray's menu with the pointer, and returns where it is. */

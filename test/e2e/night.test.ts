@@ -12,6 +12,7 @@ import {
   openTrayMenu,
   screenshotDesktop,
   shotPath,
+  turnTo,
   xdotool,
 } from './app.ts';
 
@@ -82,10 +83,25 @@ describe('the popup', () => {
     await popup.screenshot({ path: shotPath('popup') });
     screenshotDesktop('desktop');
 
-    xdotool('search', '--name', 'Session Watchdog alarm', 'windowactivate', '--sync');
-    await pause(300);
+    await turnTo(app, popup);
+    await until(() => popup.getByRole('button', { name: /^Snooze/ }).isEnabled());
     xdotool('key', 'Tab', 'Tab', 'Return');
     await until(() => home.events('snoozed').length > 0 && !app.find('popup'));
+  });
+
+  it('takes keys after a click, when it was handed the focus on appearing', async () => {
+    const home = new Home().configure().arm(10);
+    const app = await launch(home, { args: ['--hidden'] });
+    await app.electron.evaluate(({ app }) =>
+      app.once('browser-window-created', (_, window) => window.once('show', () => window.focus())),
+    );
+    home.append('shop', [record.step(ago(10)), record.apiError(ago(9))]);
+    const popup = await app.popup();
+    await until(() => popup.getByRole('button', { name: 'Acknowledge' }).isEnabled());
+    await turnTo(app, popup);
+    xdotool('getactivewindow', 'mousemove', '--window', '%1', 8, 8, 'click', 1);
+    xdotool('key', 'Tab', 'Return');
+    await until(() => home.events('acknowledged').length > 0);
   });
 
   it('of a drill does not acknowledge a real fault', async () => {

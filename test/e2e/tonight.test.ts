@@ -11,6 +11,7 @@ import {
   screenshotDesktop,
   sharedApp,
   shotPath,
+  turnTo,
   xdotool,
 } from './app.ts';
 
@@ -243,8 +244,7 @@ it('reminds in the evening with an Arm button', async () => {
   }
   screenshotDesktop('reminder');
 
-  xdotool('search', '--name', 'Session Watchdog reminder', 'windowactivate', '--sync');
-  await until(() => reminder.evaluate('document.hasFocus()'));
+  await turnTo(app, reminder);
   xdotool('key', 'Tab', 'Return');
   await until(() => marker() && !app.find('reminder'));
 });
