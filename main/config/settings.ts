@@ -6,6 +6,7 @@ import { REPLIES_COUNTED } from '../core/session/activity.ts';
 import { judgeSettings } from '../judges/kinds.ts';
 import { heartbeatSettings } from '../pagers/heartbeat.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
+import { USUAL_WAIT_HINT } from '../pagers/pager.ts';
 import { choice, count, filePath, hourOfDay, minutes, text, toggle } from '../storage/fields.ts';
 import { essential } from '../storage/lenient.ts';
 
@@ -154,7 +155,10 @@ export const settingsSchema = z.object({
     .array(z.string())
     .default(['page', '--level', '{level}'])
     .meta({ title: 'Arguments of pavlok', description: 'One on each line.' }),
-  pavlokAfterMinutes: minutes('The pavlok program waits', 'A head start for the popup and the phone.').default(0),
+  pavlokAfterMinutes: minutes(
+    'The pavlok program waits',
+    `A head start for the popup and the phone. ${USUAL_WAIT_HINT}`,
+  ).optional(),
   pagers: z.array(pagerSettings).default([]).meta({ title: 'Pagers' }),
   heartbeat: heartbeatSettings.optional().meta({ title: 'Heartbeat' }),
   judge: judgeSettings.optional().meta({ title: 'Judge' }),

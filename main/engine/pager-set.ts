@@ -37,9 +37,13 @@ export function pagerSetOf(
 
   const { settings } = config;
   const fresh = options.pagers ?? createChain(settings, places, options.hasPopup);
-  const pagers = known?.pagers.length === fresh.length ? known.pagers : fresh;
+  const pagers = known && ladderOf(known.pagers) === ladderOf(fresh) ? known.pagers : fresh;
   const heartbeat = settings.heartbeat ? createHeartbeat(settings.heartbeat, places) : null;
   return { config, at: now, pagers, heartbeat, problems: defectsOf(pagers, config, options) };
+}
+
+function ladderOf(pagers: Pager[]): string {
+  return pagers.map(({ name, afterMinutes }) => `${name} ${afterMinutes}`).join();
 }
 
 export function outlookOf({ config, pagers }: Pick<PagerSet, 'config' | 'pagers'>): Outlook {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { errorText, plainLine } from '../base/text.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
-import type { PagerTraits } from '../core/model/context.ts';
 import type { SendResult } from '../core/model/inputs.ts';
 import type { Message } from '../core/model/state.ts';
+import type { Rung } from '../core/paging/deliveries.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
@@ -11,12 +11,20 @@ import { Secrets } from '../storage/secrets.ts';
 import { type SendFailure, ServiceError } from '../system/http.ts';
 import type { PagerSettings } from './kinds.ts';
 import { createTransport } from './kinds.ts';
-import { type Answer, DELIVERED, type Listening, type Ringing, type Sending, type Transport } from './pager.ts';
+import {
+  type Answer,
+  DELIVERED,
+  type Listening,
+  PHONE_HEAD_START_MINUTES,
+  type Ringing,
+  type Sending,
+  type Transport,
+} from './pager.ts';
 import type { PavlokSettings } from './pavlok-cli.ts';
 import { pavlokCli } from './pavlok-cli.ts';
 
 /** A transport made safe to call: it never throws, and nothing that it says holds a secret. */
-export interface Pager extends PagerTraits {
+export interface Pager extends Rung {
   /** Changes with the settings that say where its pages go, and with nothing else. */
   identity: string;
   hasGentleSteps: boolean;
@@ -40,7 +48,11 @@ interface Polling extends Omit<Listening, 'onAnswer'> {
 
 const USUAL_DETAILS_ROOM = 450;
 
-type ChainSettings = PavlokSettings & { pagers: PagerSettings[]; pavlokAfterMinutes: number; wristband: boolean };
+type ChainSettings = PavlokSettings & {
+  pagers: PagerSettings[];
+  pavlokAfterMinutes?: number | undefined;
+  wristband: boolean;
+};
 
 /** Every way to reach the user beyond the popup, in the order of the config, with the Pavlok CLI last. */
 export function createChain(settings: ChainSettings, places: Places, hasPopup: boolean): Pager[] {
@@ -58,7 +70,15 @@ export function createChain(settings: ChainSettings, places: Places, hasPopup: b
     const rung = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
     chain.push(guard(PAVLOK_CLI, pavlokCli(settings, places), rung, new Secrets(places)));
   }
-  return chain.filter(({ shocks }) => settings.wristband || !shocks);
+  return chain
+    .filter(({ shocks }) => settings.wristband || !shocks)
+    .map((pager) => (pager.followsPhones ? { ...pager, afterMinutes: minutesBehindPhones(chain) } : pager));
+}
+
+/** The wait of the first working pager that can acknowledge, and its head start. Without one there is no wait. */
+function minutesBehindPhones(chain: Pager[]): number {
+  const waits = chain.filter((pager) => pager.canAnswer && !pager.defect()).map(({ afterMinutes }) => afterMinutes);
+  return waits.length > 0 ? Math.min(...waits) + PHONE_HEAD_START_MINUTES : 0;
 }
 
 /** Runs a call to a service, and turns whatever goes wrong into a result that is safe to show. */
@@ -84,15 +104,16 @@ function guard(
     details,
     answers,
     ...destination
-  }: { afterMinutes: number; notices?: boolean; details?: boolean; answers?: boolean },
+  }: { afterMinutes?: number | undefined; notices?: boolean; details?: boolean; answers?: boolean },
   secrets: Secrets,
 ): Pager {
-  const { hears, listen, standDown, probe } = transport;
+  const { shocks = false, hears, listen, standDown, probe } = transport;
   return {
     name,
     identity: createHash('sha256').update(JSON.stringify(destination)).digest('hex').slice(0, 16),
-    afterMinutes,
-    shocks: transport.shocks ?? false,
+    afterMinutes: afterMinutes ?? 0,
+    followsPhones: shocks && afterMinutes === undefined,
+    shocks,
     hasGentleSteps: transport.hasGentleSteps ?? false,
     isPrompt: !transport.takesTime,
     canHold: transport.canHold ?? false,

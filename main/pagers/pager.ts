@@ -13,9 +13,13 @@ import type { RunResult } from '../system/runner.ts';
 
 export const DELIVERED: SendResult = { status: 'delivered' };
 
+/** The time to acknowledge on a phone before a shock that has no wait of its own. */
+export const PHONE_HEAD_START_MINUTES = 3;
+export const USUAL_WAIT_HINT = `If empty, a shock comes ${PHONE_HEAD_START_MINUTES} minutes after the phone's page, or at once if no phone takes it.`;
+
 /** The settings that every pager has. */
 export const ladder = {
-  afterMinutes: minutes('Wait for my answer first', 'A head start for the popup and the other pagers.').default(0),
+  afterMinutes: minutes('Wait for my answer first', 'A head start for the popup and the other pagers.').optional(),
   notices: z.boolean().default(false).meta({ title: 'Also send quiet notices' }),
   details: z.boolean().default(false).meta({
     title: 'Send the question, command or last words',

@@ -6,7 +6,9 @@ import type { Introduction, Subscription } from '../contract.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import type { Look } from '../engine/engine.ts';
+import type { Pager } from '../pagers/chain.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
+import { PHONE_HEAD_START_MINUTES } from '../pagers/pager.ts';
 import { tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
@@ -20,28 +22,30 @@ export function introduce(
   places: Places,
 ): Introduction {
   const unreadable = problems.find(({ about }) => about === 'transcripts');
-  const { windowStartHour, windowEndHour, pavlokAfterMinutes } = config.settings;
+  const { windowStartHour, windowEndHour } = config.settings;
   const isPhoneUsable = pagers.some((pager) => pager.name === 'ntfy' && !pager.defect());
   const phone = isPhoneUsable && config.settings.pagers.find(({ type }) => type === 'ntfy');
   const when =
     windowStartHour % 24 === windowEndHour % 24
       ? 'at any hour'
       : `between ${windowStartHour}:00 and ${windowEndHour}:00`;
-  const delay =
-    pavlokAfterMinutes > 0
-      ? `${pavlokAfterMinutes} min after a page that nobody acknowledges`
-      : 'as soon as a page is due';
+  const pavlok = pagers.find((pager) => pager.name === PAVLOK_CLI && !pager.defect());
   return {
     transcripts: unreadable
       ? `${unreadable.text}. They will appear once Claude Code, Codex or pi has run. The settings can name other folders.`
       : `Found transcripts in ${foldersOf(config.roots).join(', ')}, with ${countText(snapshot.sessions.length, 'session')} in the last 24 hours.`,
-    pavlok: pagers.some((pager) => pager.name === PAVLOK_CLI && !pager.defect())
-      ? `The pavlok program is installed, so it will shock you ${delay}: only while a mission is armed, ${when} (or all night with "watch from now"), and at most ${SHOCKS_ALLOWED} times in 8 hours.`
+    pavlok: pavlok
+      ? `The pavlok program is installed, so it will shock you ${delayText(pavlok)}: only while a mission is armed, ${when} (or all night with "watch from now"), and at most ${SHOCKS_ALLOWED} times in 8 hours.`
       : null,
     whenIdle: 'whenIdle' in config.written ? config.settings.whenIdle : RECOMMENDED_WHEN_IDLE,
     heartbeat: config.settings.heartbeat?.type ?? null,
     subscription: phone ? subscriptionOf(phone, places) : null,
   };
+}
+
+function delayText({ afterMinutes, followsPhones }: Pager): string {
+  if (afterMinutes > 0) return `${afterMinutes} min after a page that nobody acknowledges`;
+  return `as soon as a page is due${followsPhones ? `, or ${PHONE_HEAD_START_MINUTES} min after your phone once you add one` : ''}`;
 }
 
 /** Gives the topic that this server already has, if any. A new one is long and random: its name is all that protects it. */

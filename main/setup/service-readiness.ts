@@ -1,3 +1,4 @@
+import { durationText, MINUTE } from '../base/time.ts';
 import type { Look } from '../engine/engine.ts';
 import type { Places } from '../storage/places.ts';
 import { tookTestPageSince } from './drill-results.ts';
@@ -25,7 +26,10 @@ export function pagerBeyondComputer({ surroundings: { pagers, config } }: Look, 
     );
   }
   if (drilled?.status === 'fail') return drilled;
-  const names = `Pages go to ${pagers.map(({ name }) => name).join(', ')}`;
+  const rungs = pagers.map(({ name, afterMinutes }) =>
+    afterMinutes > 0 ? `${name} (after ${durationText(afterMinutes * MINUTE)})` : name,
+  );
+  const names = `Pages go to ${rungs.join(', ')}`;
   const isButtonLockedOut = config.settings.pagers.some(
     (pager) => pager.type === 'ntfy' && (pager.token || /\/\/[^/]*@/.test(pager.url)) && !pager.ackToken,
   );

@@ -18,6 +18,11 @@ const KEYBOARD_WAIT = MINUTE;
 const MOST_DOUBTS = 3;
 const RECEIPTS_KEPT = 8;
 
+export interface Rung extends PagerTraits {
+  /** It has no wait of its own: `afterMinutes` is only a head start for the pagers that can acknowledge. */
+  followsPhones?: boolean;
+}
+
 /** The page that the sounding alarm last sent. */
 export function currentPage({ pages, alarm }: Pick<State, 'pages' | 'alarm'>): Page | undefined {
   const page = pages.at(-1);
@@ -79,6 +84,7 @@ export function dispatch(draft: PagingDraft, night: Remedied): void {
     const wait = night.mode === 'unsaved-check' ? 0 : pager.afterMinutes * MINUTE;
     const delivery = page.deliveries[pager.name] ?? newDelivery(page.at + wait);
     page.deliveries[pager.name] = delivery;
+    if (waitsInVain(night, page, pager, delivery)) delivery.dueAt = Math.min(delivery.dueAt, now);
     if (!isReady(draft, night, pager, delivery) || (pager.shocks && !clearShock(draft, night, page, pager, delivery)))
       continue;
 
@@ -116,6 +122,13 @@ export function cancelDeliveries({ effects }: Context, page: Page): void {
 export function countPage({ now }: Context, page: Page, faults: Fault[]): void {
   page.countedAt ??= now;
   for (const fault of faults) notePageTaken(fault);
+}
+
+/** Whether a shock is waiting only for phones, and none of them has taken the page. */
+function waitsInVain({ facts }: Context, page: Page, { followsPhones }: Rung, delivery: Delivery): boolean {
+  if (!followsPhones || delivery.status !== 'waiting' || delivery.waitedForKeyboard) return false;
+  const hasFailed = (name: string): boolean => ['retry', 'failed'].includes(page.deliveries[name]?.status ?? '');
+  return facts.pagers.every(({ name, canAnswer }) => !canAnswer || hasFailed(name));
 }
 
 function isReady(draft: Draft, { mode, now }: Context, pager: PagerTraits, delivery: Delivery): boolean {

@@ -128,6 +128,40 @@ describe('the ladder', () => {
   });
 });
 
+describe('a shock that only follows the phones', () => {
+  const REFUSED = { status: 'failed', detail: 'HTTP 401' };
+  async function behind(results, wrist = { followsPhones: true }) {
+    const night = await outage();
+    night.addPager('wrist', { ...SHOCKS, afterMinutes: 3, ...wrist }).addPager('chat');
+    for (const [index, result] of results.entries())
+      night.addPager(`phone ${index}`, { poll: async () => false }, () => result);
+    return night;
+  }
+
+  it.each([
+    ['waits while one of them has the page', [DOWN, UP], '01:58'],
+    ['goes at once when none can be reached', [DOWN], '01:55'],
+    ['goes at once when each has failed in its own way', [REFUSED, DOWN], '01:55'],
+  ])('%s', async (_, results, time) => {
+    const night = await behind(results);
+    await night.until('02:10', { step: 5 * SECOND });
+    expect(night.pages('wrist')).toEqual([time]);
+  });
+
+  it('still gives someone at the keyboard a minute', async () => {
+    const night = await behind([DOWN]);
+    night.atKeyboard = true;
+    await night.until('02:10', { step: 5 * SECOND });
+    expect(night.pages('wrist')).toEqual(['01:56']);
+  });
+
+  it('is not one with a wait of its own, which it keeps', async () => {
+    const night = await behind([REFUSED], {});
+    await night.until('02:10', { step: 5 * SECOND });
+    expect(night.pages('wrist')).toEqual(['01:58']);
+  });
+});
+
 describe('shocks', () => {
   it('share a budget of three in eight hours', async () => {
     const night = await outage();
