@@ -66,8 +66,8 @@ export async function launch(
  */
 export async function turnTo(app, page) {
   await pause(STOLEN_FOCUS_MS);
-  xdotool('search', '--sync', '--name', await page.title(), 'windowactivate', '--sync');
   const window = await app.electron.browserWindow(page);
+  xdotool('windowactivate', '--sync', await window.evaluate((own) => own.getNativeWindowHandle().readUInt32LE()));
   await until(() => window.evaluate((own) => own.isFocused()));
 }
 

@@ -99,7 +99,8 @@ describe('the popup', () => {
     const popup = await app.popup();
     await until(() => popup.getByRole('button', { name: 'Acknowledge' }).isEnabled());
     await turnTo(app, popup);
-    xdotool('getactivewindow', 'mousemove', '--window', '%1', 8, 8, 'click', 1);
+    const { x, y } = await popup.getByRole('heading').boundingBox();
+    xdotool('getactivewindow', 'mousemove', '--window', '%1', Math.round(x) + 8, Math.round(y) + 8, 'click', 1);
     xdotool('key', 'Tab', 'Return');
     await until(() => home.events('acknowledged').length > 0);
   });
