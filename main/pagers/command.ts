@@ -3,13 +3,14 @@ import { MINUTE } from '../base/time.ts';
 import { commandLine } from '../storage/fields.ts';
 import { resolveCommand } from '../storage/programs.ts';
 import { run, succeeded } from '../system/run.ts';
-import { DELIVERED, eventOf, failureOfRun, ladder, pagerKind } from './pager.ts';
+import { DELIVERED, eventOf, failureOfRun, ladder, pagerKind, waitBeforeShock } from './pager.ts';
 
 const settings = z.object({
   type: z.literal('command').meta({ title: 'A command of mine' }),
   command: commandLine,
   shocks: z.boolean().default(false).meta({ title: 'It shocks, so count it against the shock budget' }),
   ...ladder,
+  afterMinutes: waitBeforeShock,
 });
 
 export const command = pagerKind(settings, (pager, { places }) => ({

@@ -27,6 +27,9 @@ export const ladder = {
   }),
 };
 
+/** `afterMinutes` for a pager that may shock. */
+export const waitBeforeShock = minutes('Wait for my answer first', USUAL_WAIT_HINT).optional();
+
 /** For a pager whose transport has `choices`. */
 export const answering = {
   answers: z.boolean().default(false).meta({ title: 'Let me answer from this phone' }),

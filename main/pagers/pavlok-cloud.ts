@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
 import type { SendResult } from '../core/model/inputs.ts';
-import { count, minutes, secret, serverUrl } from '../storage/fields.ts';
+import { count, secret, serverUrl } from '../storage/fields.ts';
 import { describeRefusal, endpoint, request, ServiceError } from '../system/http.ts';
-import { DELIVERED, pagerKind, USUAL_WAIT_HINT } from './pager.ts';
+import { DELIVERED, pagerKind, waitBeforeShock } from './pager.ts';
 
 function step(title: string, strength: number, most: number) {
   return z
@@ -24,7 +24,7 @@ const settings = z.object({
   zap: step('Zap', 50, 5),
   pauseSeconds: z.number().min(0).max(60).default(10).meta({ title: 'Pause between steps', unit: 'seconds' }),
   url: serverUrl.default('https://api.pavlok.com'),
-  afterMinutes: minutes('Wait for my answer first', USUAL_WAIT_HINT).optional(),
+  afterMinutes: waitBeforeShock,
 });
 
 export const pavlokCloud = pagerKind(settings, (pager, { secrets }) => {

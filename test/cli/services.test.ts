@@ -20,7 +20,11 @@ describe('a check that is due to shock again', () => {
       json ? [200, { time: 1 }] : answer(phone.requests[0].json.actions[0].body),
     );
     const chat = await serve(() => [200]);
-    const home = outage({ repageMinutes: 0.0001, pagers: [onNtfy(phone), { type: 'webhook', url: chat.url }] });
+    const home = outage({
+      repageMinutes: 0.0001,
+      pavlokAfterMinutes: 0,
+      pagers: [onNtfy(phone), { type: 'webhook', url: chat.url }],
+    });
     const shocks = home.program('pavlok');
     return { home, chat, shocks };
   }
