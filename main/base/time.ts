@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import { DateTime, SystemZone } from 'luxon';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -27,6 +27,11 @@ export function toTheMinute(time: number): number {
 /** Naming a locale spares luxon a slow look-up of the system's. */
 export function localTime(time: number, zone: string | undefined): DateTime {
   return DateTime.fromMillis(time, { zone: zone ?? 'system', locale: 'en-US' });
+}
+
+/** The name of a zone that may be the system's, such as Europe/Berlin. */
+export function zoneName(zone?: string | null): string {
+  return zone ?? SystemZone.instance.name;
 }
 
 export function utcText(time: number): string;

@@ -1,5 +1,5 @@
 import { dollarText, plainLine } from '../base/text.ts';
-import { clockText, utcText } from '../base/time.ts';
+import { clockText, utcText, zoneName } from '../base/time.ts';
 import type { Readiness, Snapshot } from '../contract.ts';
 import { pagingLine } from '../engine/paging-line.ts';
 
@@ -28,11 +28,12 @@ export function missionLines(snapshot: Snapshot): string[] {
   const { mission, paging, inWindow } = snapshot;
   const clock = clockIn(snapshot);
   if (!mission) return ['Not armed.'];
+  const zone = `(${zoneName(snapshot.timeZone)})`;
   const pages = snapshot.snoozedUntilUtc
-    ? `${pagingLine(snapshot, (time) => clock(utcText(time)))}.`
+    ? `${pagingLine(snapshot, (time) => clock(utcText(time)))} ${zone}.`
     : paging
-      ? `Paging starts ${inWindow ? 'now' : `at ${clock(paging.startsUtc)}`} and ends at ${clock(paging.endsUtc)}.`
-      : 'It ends before the paging hours, so nothing will page.';
+      ? `Paging starts ${inWindow ? 'now' : `at ${clock(paging.startsUtc)}`} and ends at ${clock(paging.endsUtc)} ${zone}.`
+      : `It ends before the paging hours ${zone}, so nothing will page.`;
   const { budgetUsd, spentUsd } = mission;
   const budget =
     budgetUsd === null

@@ -1,11 +1,13 @@
 import { foldersOf } from '../config/loading.ts';
-import type { Host } from '../engine/engine.ts';
+import type { Host, Look } from '../engine/engine.ts';
+import { pagingHoursText } from '../engine/paging-line.ts';
 import { Resident } from '../engine/resident.ts';
 import { describeEvent } from '../report/words.ts';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Places } from '../storage/places.ts';
+import { KeepAwake } from '../system/keep-awake.ts';
 import { Outlet } from './outlet.ts';
 import { clockIn, missionLines, printable } from './output.ts';
 import { stopSignal, whenStopped } from './signals.ts';
@@ -22,15 +24,20 @@ export async function watch(places: Places): Promise<void> {
   const resident = inTerminal(places, false);
   // A closed terminal or a stray error must not end the watch.
   process.on('uncaughtException', (error) => resident.noteCrash(error));
-  await startAndGreet(resident);
+  const awake = new KeepAwake((reason) =>
+    show(`This machine cannot be kept awake, so see that it does not sleep: ${reason}`),
+  );
+  resident.once('look', greet).on('look', ({ snapshot }) => awake.set(snapshot.armed));
+  // A first pass that fails is printed with the log's problems, and the next pass tries again.
+  resident.start().catch(() => {});
   await whenStopped(stop);
   await resident.stop();
+  awake.set(false);
 }
 
-/** Apart from `watch`, which would keep the first look, and every session in it, for as long as it runs. */
-async function startAndGreet(resident: Resident): Promise<void> {
-  const { snapshot, acted, surroundings } = await resident.start();
-  show(`Watching ${foldersOf(surroundings.config.roots).join(', ')}. Ctrl-C stops.`, ...missionLines(snapshot));
+function greet({ snapshot, acted, surroundings: { config } }: Look): void {
+  show(`Watching ${foldersOf(config.roots).join(', ')}. Ctrl-C stops.`, ...missionLines(snapshot));
+  if (!snapshot.paging) show(`A mission pages ${pagingHoursText(config.settings)}.`);
   if (!acted) show('Another watchdog is running. This one takes over if that one stops.');
 }
 

@@ -1,5 +1,12 @@
-import type { Clock } from '../base/time.ts';
+import { type Clock, zoneName } from '../base/time.ts';
 import type { Snapshot } from '../contract.ts';
+import type { PagingHoursPolicy } from '../core/model/paging-hours.ts';
+
+/** The paging hours of any night, such as "between 23:00 and 07:00 (Europe/Berlin)". */
+export function pagingHoursText({ windowStartHour, windowEndHour, timeZone }: PagingHoursPolicy): string {
+  const [start, end] = [windowStartHour, windowEndHour].map((hour) => `${hour % 24}:00`.padStart(5, '0'));
+  return start === end ? 'at any hour' : `between ${start} and ${end} (${zoneName(timeZone)})`;
+}
 
 /** When pages may go out. The tray, the window and the readiness list all say it in these words. */
 export function pagingLine({ paging, inWindow, snoozedUntilUtc }: Snapshot, clock: Clock): string {

@@ -1,6 +1,6 @@
 import { DEFAULT_AGENT } from '../agents/kinds.ts';
 import { countText, errorText } from '../base/text.ts';
-import { isAfter } from '../base/time.ts';
+import { isAfter, zoneName } from '../base/time.ts';
 import { foldersOf } from '../config/loading.ts';
 import type { Readiness } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
@@ -12,7 +12,7 @@ import { isLoop } from '../core/runs/loops.ts';
 import { isGone } from '../core/session/facts.ts';
 import type { Look } from '../engine/engine.ts';
 import { outlookOf } from '../engine/pager-set.ts';
-import { pagingLine } from '../engine/paging-line.ts';
+import { pagingHoursText, pagingLine } from '../engine/paging-line.ts';
 import { forecastViews } from '../engine/run-views.ts';
 import { readOutlook } from '../storage/outlook.ts';
 import { linuxDisplay } from '../system/display.ts';
@@ -131,10 +131,10 @@ function shockBudget({ snapshot: { pagers, shocksLeft }, surroundings }: Look): 
     : fail(text, 'Each comes back 8 hours after it was used. Rely on another pager until then.');
 }
 
-function windowOverlaps({ decision: { mission, desktopClock: clock, now }, snapshot }: Look): Finding {
+function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now }, snapshot }: Look): Finding {
   if (!mission)
     return warn(
-      'No mission is armed',
+      `No mission is armed. Once one is, pages go out ${pagingHoursText(policy)}`,
       'Choose "Arm tonight" in the tray, or run: session-watchdog arm',
       mend('Arm tonight', { type: 'arm' }),
     );
@@ -144,7 +144,7 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, now }, snaps
   }
   if (mission.paging)
     return ok(
-      `Pages go out from ${mission.paging.start > now ? clock(mission.paging.start) : 'now'} to ${clock(mission.paging.end)}`,
+      `Pages go out from ${mission.paging.start > now ? clock(mission.paging.start) : 'now'} to ${clock(mission.paging.end)} (${zoneName(snapshot.timeZone)})`,
     );
   return fail(
     'The mission ends before the paging hours, so nothing will page',
