@@ -261,6 +261,7 @@ export interface Option {
 export type Field = SettingAddress & { title: string; hint: string | null; error: string | null; isRare?: boolean } & (
     | { kind: 'text' | 'number' | 'lines'; value: string; usual: string; unit: string | null }
     | { kind: 'hour'; value: string }
+    | { kind: 'zone'; value: string; usual: string }
     | { kind: 'secret'; isSet: boolean; reference: string | null }
     | { kind: 'switch'; on: boolean }
     | { kind: 'choice'; value: string; options: Option[] }

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { View } from '../main/contract.ts';
+import type { Field, View } from '../main/contract.ts';
 import { ask, useAction, useAnswer } from './bridge.ts';
 import { useDraft } from './drafts.ts';
 import { Drill } from './drill.tsx';
 import { Check, ErrorLine, Select } from './parts.tsx';
+import { Fields } from './settings/fields.tsx';
 import { Involvement } from './settings/involvement.tsx';
 import { Switches } from './settings/switches.tsx';
 import { Subscribe } from './subscribe.tsx';
@@ -15,6 +16,9 @@ const STEPS = ['Sleep while your agents work', 'Reach your phone', 'Keep the wat
 export function Welcome({ view }: { view: View }): JSX.Element {
   const [step = 0, setStep] = useDraft<number>('welcome-step');
   const introduction = useAnswer({ type: 'introduction' }, view.settingsStamp);
+  const form = useAnswer({ type: 'settings' }, view.settingsStamp);
+  const fieldsNamed = (...keys: string[]): Field[] =>
+    form?.sections.flatMap(({ fields }) => fields.filter(({ path }) => keys.includes(path.join('.')))) ?? [];
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), [step]);
   const finish = (): unknown => ask({ type: 'prefer', preferences: { welcomed: true } }).then(() => setStep());
@@ -43,6 +47,8 @@ export function Welcome({ view }: { view: View }): JSX.Element {
             <p>Arm the watchdog before bed. If a run stops in the night, it wakes you within minutes, and says why.</p>
             <p>{introduction?.transcripts}</p>
             {introduction?.pavlok && <p class="caution">{introduction.pavlok}</p>}
+            <h2>When do you sleep?</h2>
+            <Fields fields={fieldsNamed('windowStartHour', 'windowEndHour', 'timeZone')} view={view} />
             {whenIdle && (
               <Select
                 label="When every run has come to rest"
@@ -61,6 +67,8 @@ export function Welcome({ view }: { view: View }): JSX.Element {
             {introduction && <Heartbeat type={introduction.heartbeat} />}
             <h2>When a run stops</h2>
             <Involvement view={view} />
+            <h2>When a client dies</h2>
+            <Fields fields={fieldsNamed('restart.enabled')} view={view} />
           </>
         )}
         {step === 3 && (

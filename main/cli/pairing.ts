@@ -7,8 +7,11 @@ import { TelegramPairing } from '../setup/pairing.ts';
 import type { Places } from '../storage/places.ts';
 import { say } from './output.ts';
 
+/** Gives the line that was typed, or null once the input has run out. */
+export type Ask = (question: string) => Promise<string | null>;
+
 /** The step of `setup` that adds a Telegram pager for its owner's own chat. */
-export async function pairTelegram(places: Places, ask: (question: string) => Promise<string | null>): Promise<void> {
+export async function pairTelegram(places: Places, ask: Ask): Promise<void> {
   say('In Telegram, send /newbot to @BotFather. Each computer needs a bot of its own.');
   const token = await ask('The token that it gives you:');
   const url = (await ask(`Server [${USUAL_TELEGRAM_SERVER}]:`)) || undefined;

@@ -1,8 +1,12 @@
 import readline from 'node:readline';
 import { renderUnicodeCompact } from 'uqr';
 import { errorText } from '../base/text.ts';
+import { clockText, zoneName } from '../base/time.ts';
 import { editConfig } from '../config/editor.ts';
+import { ConfigFile } from '../config/loading.ts';
+import { RESTARTING } from '../config/settings.ts';
 import { look } from '../engine/once.ts';
+import { pagingHoursText } from '../engine/paging-line.ts';
 import {
   addNtfyHeartbeat,
   addNtfyPager,
@@ -10,12 +14,13 @@ import {
   RECOMMENDED_WHEN_IDLE,
   USUAL_NTFY_SERVER,
 } from '../setup/first-run.ts';
-import { INVOLVEMENTS, involvementOf, setInvolvement } from '../setup/involvement.ts';
+import { involvementOf, involvementOptions, setInvolvement } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
+import { parseSleepHours } from '../setup/sleep-hours.ts';
 import { readSwitches, setSwitch } from '../setup/switches.ts';
 import type { Places } from '../storage/places.ts';
 import { say, warn } from './output.ts';
-import { pairTelegram } from './pairing.ts';
+import { type Ask, pairTelegram } from './pairing.ts';
 import { drill } from './readiness.ts';
 
 /** The first run, in a terminal. Every step can be skipped, and one that fails does not stop the next. */
@@ -33,10 +38,11 @@ export async function setup(places: Places): Promise<void> {
     if (answer !== null && /^y/i.test(answer || usual)) await step().catch((error) => warn(errorText(error)));
   }
 
+  await askPagingHours(places, ask);
   const first = await look(places);
   const { transcripts, pavlok } = introduce(first, places);
   const { pagers, heartbeat } = first.surroundings.config.settings;
-  say(transcripts, ...(pavlok ? [pavlok] : []));
+  say('', transcripts, ...(pavlok ? [pavlok] : []));
 
   await offer('Page your phone through the free ntfy app?', pagers.length > 0 ? 'n' : 'y', async () => {
     const server = (await ask(`Server [${USUAL_NTFY_SERVER}]:`)) || USUAL_NTFY_SERVER;
@@ -70,17 +76,61 @@ export async function setup(places: Places): Promise<void> {
   }
   if (!pagers.some(({ type }) => type === 'telegram'))
     await offer('Pair a phone through Telegram, to answer questions from bed?', 'n', () => pairTelegram(places, ask));
-  await chooseInvolvement(machine, ask).catch((error) => warn(errorText(error)));
+  await chooseInvolvement(machine, ask);
+  await chooseRestarting(places, ask);
   terminal.close();
   say('', 'Done. Before bed, run: session-watchdog arm');
 }
 
-async function chooseInvolvement(machine: Machine, ask: (question: string) => Promise<string | null>): Promise<void> {
-  const { settings } = (await look(machine.places)).surroundings.config;
-  const current = INVOLVEMENTS.findIndex(({ value }) => value === involvementOf(settings)) + 1;
-  say('', 'When a run stops:', ...INVOLVEMENTS.map(({ label, hint }, index) => `  ${index + 1}. ${label}. ${hint}`));
-  let answer = await ask(`Which? [${current || 'keep my own mix'}]`);
-  while (answer && !INVOLVEMENTS[Number(answer) - 1]) answer = await ask('Type 1, 2 or 3, or nothing to keep it:');
-  const chosen = INVOLVEMENTS[Number(answer) - 1];
-  if (chosen) await setInvolvement(machine, settings, chosen.value);
+/** A server's clock is seldom its owner's. What is kept is not written, so a laptop's hours go on following its zone. */
+async function askPagingHours(places: Places, ask: Ask): Promise<void> {
+  const config = new ConfigFile(places);
+  const { windowStartHour, windowEndHour, timeZone } = config.read().settings;
+  const hours = `When do you sleep, on a 24-hour clock? Pages go out only then. [${windowStartHour}-${windowEndHour}]`;
+  await askUntilTaken(ask, hours, (answer) => {
+    const [start, end] = parseSleepHours(answer);
+    editConfig(places, [
+      { path: ['windowStartHour'], value: start },
+      { path: ['windowEndHour'], value: end },
+    ]);
+  });
+  const [zone, now] = [zoneName(timeZone), Date.now()];
+  await askUntilTaken(
+    ask,
+    `In which time zone? It is ${clockText(now, now, timeZone)} in ${zone}. [${zone}]`,
+    (value) => editConfig(places, [{ path: ['timeZone'], value }]),
+  );
+  say(`While a mission is armed, pages go out ${pagingHoursText(config.read().settings)}.`);
+}
+
+async function chooseInvolvement(machine: Machine, ask: Ask): Promise<void> {
+  const { settings } = new ConfigFile(machine.places).read();
+  const options = involvementOptions(settings);
+  const current = options.findIndex(({ value }) => value === involvementOf(settings)) + 1;
+  say('', 'When a run stops:', ...options.map(({ label, hint }, index) => `  ${index + 1}. ${label}. ${hint}`));
+  await askUntilTaken(ask, `Which? [${current || 'keep my own mix'}]`, (answer) => {
+    const chosen = options[Number(answer) - 1];
+    if (!chosen) throw new Error('Type 1, 2 or 3.');
+    return setInvolvement(machine, settings, chosen.value);
+  });
+}
+
+async function chooseRestarting(places: Places, ask: Ask): Promise<void> {
+  const { enabled } = new ConfigFile(places).read().settings.restart;
+  await askUntilTaken(ask, `${RESTARTING.title}? ${RESTARTING.hint} ${enabled ? '[Y/n]' : '[y/N]'}`, (answer) => {
+    const value = /^y/i.test(answer);
+    if (value !== enabled) editConfig(places, [{ path: ['restart', 'enabled'], value }]);
+  });
+}
+
+/** Asks again, saying why, for as long as `take` throws. An empty answer keeps things as they are. */
+async function askUntilTaken(ask: Ask, question: string, take: (answer: string) => unknown): Promise<void> {
+  for (let answer = await ask(question); answer; answer = await ask(question)) {
+    try {
+      await take(answer);
+      return;
+    } catch (error) {
+      warn(errorText(error));
+    }
+  }
 }

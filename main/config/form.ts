@@ -1,10 +1,11 @@
 import { join } from 'shlex';
 import * as z from 'zod';
+import { zoneName } from '../base/time.ts';
 import type { Field, Option } from '../contract.ts';
 import { HOUR_OF_DAY, isSecretReference } from '../storage/fields.ts';
 import { type Complaint, keyLike, type Path, pathText } from '../storage/lenient.ts';
 import { USUAL_PAGER_KEYS } from './layout.ts';
-import { settingsSchema } from './settings.ts';
+import { settingsSchema, TIME_ZONE } from './settings.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -65,6 +66,7 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
   if (schema.type === 'boolean') return { ...common, kind: 'switch', on: /^(true|yes|on|1)$/.test(inForce) };
   if (schema.enum) return { ...common, kind: 'choice', options: optionsOf(schema), value: inForce };
   if (schema.unit === HOUR_OF_DAY) return { ...common, kind: 'hour', value: inForce };
+  if (schema.unit === TIME_ZONE) return { ...common, kind: 'zone', value: String(value ?? ''), usual: zoneName() };
   const unit = typeof schema.unit === 'string' ? schema.unit : null;
   if (schema.type === 'array') {
     const usual = listOf(schema.default).join('\n');

@@ -8,7 +8,7 @@ export const LAYOUT: Placing[] = [
   {
     tab: 'Waking me',
     title: 'When to wake me',
-    keys: ['windowStartHour', 'windowEndHour', 'graceMinutes', 'whenIdle', 'whenLimited', 'budgetUsd'],
+    keys: ['windowStartHour', 'windowEndHour', 'timeZone', 'graceMinutes', 'whenIdle', 'whenLimited', 'budgetUsd'],
   },
   { tab: 'Waking me', title: 'How to wake me', keys: ['pagers'] },
   { tab: 'Waking me', title: 'Wristband', keys: ['wristband', 'pavlokAfterMinutes'] },
@@ -22,8 +22,9 @@ export const LAYOUT: Placing[] = [
   {
     tab: 'What it may do',
     title: 'Get a stopped run going',
-    keys: ['nudge.enabled', 'nudge.retryEveryMinutes', 'nudge.patienceMinutes', 'restart.enabled'],
+    keys: ['nudge.enabled', 'nudge.retryEveryMinutes', 'nudge.patienceMinutes'],
   },
+  { tab: 'What it may do', title: 'When a client dies', keys: ['restart.enabled'] },
   { tab: 'What it may do', title: 'When an agent asks', keys: ['whenAsked', 'mayAllow'] },
   { tab: 'What it may do', title: 'If I forget to arm in the evening', keys: ['whenUnarmed', 'eveningMinutes'] },
   {

@@ -10,6 +10,9 @@ import { USUAL_WAIT_HINT } from '../pagers/pager.ts';
 import { choice, count, filePath, hourOfDay, minutes, text, toggle } from '../storage/fields.ts';
 import { essential } from '../storage/lenient.ts';
 
+/** Marks a setting that the window offers as a list of zones. */
+export const TIME_ZONE = 'IANA time zone';
+
 export const WHEN_IDLE_WORDS: Record<WhenIdle, string> = {
   page: 'Wake me',
   'page-unless-finished': 'Wake me, unless all finished',
@@ -34,12 +37,13 @@ const nudge = z.object({
   message: text.max(2000).default('Continue the task where you left off.').meta({ title: 'What a nudge says' }),
 });
 
+export const RESTARTING = {
+  title: 'Restart a client that was killed in mid-turn',
+  hint: 'This starts your agent again while you sleep, as it was started before. Where that cannot be done, you are paged.',
+};
+
 const restart = z.object({
-  enabled: toggle(
-    'Restart a client that was killed in mid-turn',
-    false,
-    'It is resumed in its own folder, with no wider permissions than it had.',
-  ),
+  enabled: toggle(RESTARTING.title, false, RESTARTING.hint),
   maxPerRun: count('Most restarts for one run', 1, 100, 'restarts').default(3),
 });
 
@@ -101,7 +105,11 @@ export const settingsSchema = z.object({
   timeZone: text
     .refine((zone) => IANAZone.isValidZone(zone), 'must be a time zone such as Europe/Berlin')
     .optional()
-    .meta({ title: 'Time zone', description: "Such as Europe/Berlin. Empty means this computer's." }),
+    .meta({
+      title: 'Time zone',
+      description: "The one that you sleep in, if it is not this computer's.",
+      unit: TIME_ZONE,
+    }),
   inactivityThresholdMinutes: minutes('Page when nothing at all has happened for').positive().default(120),
   graceMinutes: minutes('Wait before paging', 'A stopped run may recover by itself in this time.').default(5),
   stallMinutes: minutes('A turn has stalled when it makes no progress for').default(20),

@@ -13,7 +13,7 @@ import { nextSteps } from '../engine/request-views.ts';
 import { Resident } from '../engine/resident.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerToDrill, pavlokToDrill, runDrill } from '../setup/drill.ts';
-import { INVOLVEMENTS, involvementOf } from '../setup/involvement.ts';
+import { involvementOf, involvementOptions } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import type { Places } from '../storage/places.ts';
@@ -73,6 +73,7 @@ export class Desk {
   view(look: Look): View {
     const { snapshot, decision } = look;
     const { policy, mission } = decision;
+    const { settings } = look.surroundings.config;
     const own = {
       'nudge.enabled': mission?.nudge,
       'restart.enabled': mission?.restart,
@@ -95,7 +96,7 @@ export class Desk {
       ringingFor: snapshot.incident?.ringing ? [...(decision.state.alarm?.faultKeys ?? [])] : [],
       nextSteps: nextSteps(decision),
       whenIdleOptions: Object.entries(WHEN_IDLE_WORDS).map(([value, label]) => ({ value, label })),
-      involvement: { chosen: involvementOf(look.surroundings.config.settings), options: INVOLVEMENTS },
+      involvement: { chosen: involvementOf(settings), options: involvementOptions(settings) },
       usual: {
         nudge: policy.nudge.enabled,
         restart: policy.restart.enabled,
@@ -104,7 +105,7 @@ export class Desk {
       },
       overridden: Object.entries(own).flatMap(([key, value]) => (value === undefined ? [] : key)),
       plan: planSentences(snapshot, decision, usable, hour12),
-      wristband: look.surroundings.config.settings.wristband ? (hasWristband ? 'on' : 'none') : 'off',
+      wristband: settings.wristband ? (hasWristband ? 'on' : 'none') : 'off',
       unseenNight: unseenNight(decision, this.preferences.current.nightSeen),
       demo: this.narration,
     };

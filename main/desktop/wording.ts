@@ -113,7 +113,8 @@ export function planSentences(
   const repeats = policy.maxPagesPerIncident - 1;
   const hours = mission?.watchNow ? null : comingPagingHours(policy, now);
   const hourText = (time: number): string => clockText(time, time, policy.timeZone, hour12);
-  const within = hours ? `, between ${hourText(hours.start)} and ${hourText(hours.end)},` : '';
+  const zone = policy.timeZone ? ` (${policy.timeZone})` : '';
+  const within = hours ? `, between ${hourText(hours.start)} and ${hourText(hours.end)}${zone},` : '';
   const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd;
   const spent = mission ? ` So far it has spent about ${dollarText(mission.spentUsd ?? 0)}.` : '';
   return [

@@ -38,6 +38,10 @@ export const telegramSettings = z.object({
 
 const sentSchema = z.object({ result: z.object({ message_id: z.number() }) });
 
+export function isPrivateChat(chatId: string): boolean {
+  return /^\d+$/.test(chatId);
+}
+
 /** A key sends its label as a message, so the label has to name the alarm. */
 function labelFor(alarmId: string): string {
   return `Acknowledge ${createHash('sha256').update(alarmId).digest('hex').slice(0, 6)}`;
@@ -67,7 +71,7 @@ function awaitsReceipt(message: Typed, offers: Offers): boolean {
 
 export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
   const client = new TelegramClient(pager.url, () => secrets.reveal(pager.token));
-  const isPrivate = /^\d+$/.test(pager.chatId);
+  const isPrivate = isPrivateChat(pager.chatId);
 
   /** Anybody can write to a bot. A private chat has its user's id; in a group, whoever was paged may answer. */
   function senderOf(from: Typed['from'], where: Typed['chat'] | undefined): PhoneAnswer['from'] {

@@ -6,6 +6,7 @@ import type { Introduction, Subscription } from '../contract.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import type { Look } from '../engine/engine.ts';
+import { pagingHoursText } from '../engine/paging-line.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
 import { PHONE_HEAD_START_MINUTES } from '../pagers/pager.ts';
@@ -22,20 +23,15 @@ export function introduce(
   places: Places,
 ): Introduction {
   const unreadable = problems.find(({ about }) => about === 'transcripts');
-  const { windowStartHour, windowEndHour } = config.settings;
   const isPhoneUsable = pagers.some((pager) => pager.name === 'ntfy' && !pager.defect());
   const phone = isPhoneUsable && config.settings.pagers.find(({ type }) => type === 'ntfy');
-  const when =
-    windowStartHour % 24 === windowEndHour % 24
-      ? 'at any hour'
-      : `between ${windowStartHour}:00 and ${windowEndHour}:00`;
   const pavlok = pagers.find((pager) => pager.name === PAVLOK_CLI && !pager.defect());
   return {
     transcripts: unreadable
       ? `${unreadable.text}. They will appear once Claude Code, Codex or pi has run. The settings can name other folders.`
       : `Found transcripts in ${foldersOf(config.roots).join(', ')}, with ${countText(snapshot.sessions.length, 'session')} in the last 24 hours.`,
     pavlok: pavlok
-      ? `The pavlok program is installed, so it will shock you ${delayText(pavlok)}: only while a mission is armed, ${when} (or all night with "watch from now"), and at most ${SHOCKS_ALLOWED} times in 8 hours.`
+      ? `The pavlok program is installed, so it will shock you ${delayText(pavlok)}. It shocks at most ${SHOCKS_ALLOWED} times in 8 hours, and only while a mission is armed: ${pagingHoursText(config.settings)}, or all night with "watch from now".`
       : null,
     whenIdle: 'whenIdle' in config.written ? config.settings.whenIdle : RECOMMENDED_WHEN_IDLE,
     heartbeat: config.settings.heartbeat?.type ?? null,

@@ -2,34 +2,59 @@ import { type Edit, editConfig, readWritten } from '../config/editor.ts';
 import { entryOf, listOf } from '../config/form.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Involvement, View } from '../contract.ts';
-import { pagerSettings } from '../pagers/kinds.ts';
+import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
+import { isPrivateChat } from '../pagers/telegram.ts';
 import { tidy } from '../storage/lenient.ts';
 import type { Machine } from './machine.ts';
 import { setSwitch } from './switches.ts';
 
 const RETRY_EVERY_MINUTES = 10;
 
-/** The one choice that stands for all the settings of reviving and answering. */
-export const INVOLVEMENTS: View['involvement']['options'] = [
-  { value: 'watch', label: 'Only watch', hint: 'It wakes you, and never nudges or restarts a run.' },
-  {
-    value: 'revive',
-    label: 'Revive what is safe',
-    hint: "It nudges a run through an outage or a pause, and restarts a killed client. It approves nothing. This installs the hooks in your agent's settings.",
-  },
-  {
-    value: 'answer',
-    label: 'Also let me answer',
-    hint: 'You can also answer from your phone, and allow a command. Questions and commands are then sent to ntfy or Telegram.',
-  },
-];
+/** The one choice that stands for the settings of nudging and answering. Restarting is a choice of its own. */
+export function involvementOptions({ pagers }: Settings): View['involvement']['options'] {
+  const phones = [...new Set(pagers.flatMap(whatPhoneCanDo))];
+  const fromBed = phones.join(' ') || 'No phone of yours can answer yet: that takes Telegram or ntfy.';
+  return [
+    { value: 'watch', label: 'Only watch', hint: 'It wakes you, and never nudges or restarts a run.' },
+    {
+      value: 'revive',
+      label: 'Revive what is safe',
+      hint: "It nudges a run through an outage or a pause. It approves nothing. This installs the hooks in your agent's settings.",
+    },
+    {
+      value: 'answer',
+      label: 'Also let me answer',
+      hint: `You can also allow a command at this computer. ${fromBed}`,
+    },
+  ];
+}
+
+function whatPhoneCanDo(pager: PagerSettings): string[] {
+  switch (pager.type) {
+    case 'ntfy': {
+      const question = pager.details
+        ? 'Questions and commands are sent there, where whoever can read the topic sees them.'
+        : "The question or command is not sent there, as anyone who knows an open topic's name can read it.";
+      return [`On ntfy you can press Continue or Deny, but not reply or allow. ${question}`];
+    }
+    case 'telegram':
+      return isPrivateChat(pager.chatId)
+        ? ['Your own Telegram chat is sent questions and commands, and can reply, allow or deny.']
+        : [
+            'A Telegram group is sent questions and commands. It can press Continue or Deny, but cannot reply or allow.',
+          ];
+    case 'pushover':
+      return ['Pushover can only acknowledge.'];
+    default:
+      return [];
+  }
+}
 
 /** Null for a mix of the user's own. */
 export function involvementOf({ nudge, restart, mayAllow, whenAsked, pagers }: Settings): Involvement | null {
-  const reviving = [nudge.enabled, restart.enabled];
   const answering = [mayAllow, ...pagers.flatMap((pager) => ('answers' in pager ? pager.answers : []))];
-  if (reviving.includes(false) || nudge.retryEveryMinutes === 0)
-    return [...reviving, ...answering, whenAsked === 'decline'].includes(true) ? null : 'watch';
+  if (!nudge.enabled || nudge.retryEveryMinutes === 0)
+    return [nudge.enabled, restart.enabled, ...answering, whenAsked === 'decline'].includes(true) ? null : 'watch';
   if (!answering.includes(true)) return 'revive';
   return answering.includes(false) ? null : 'answer';
 }
@@ -45,12 +70,14 @@ export async function setInvolvement(machine: Machine, settings: Settings, invol
       current: nudge.retryEveryMinutes,
       value: nudge.retryEveryMinutes || (revives ? RETRY_EVERY_MINUTES : 0),
     },
-    { path: ['restart', 'enabled'], current: restart.enabled, value: revives },
+    { path: ['restart', 'enabled'], current: restart.enabled, value: revives && restart.enabled },
     { path: ['whenAsked'], current: whenAsked, value: revives ? whenAsked : 'page' },
     { path: ['mayAllow'], current: mayAllow, value: answers },
-    ...phonesOf(machine).flatMap(({ index, ...phone }) =>
-      Object.entries(phone).map(([key, current]) => ({ path: ['pagers', index, key], current, value: answers })),
-    ),
+    ...phonesOf(machine).flatMap(({ index, type, details, answers: current }) => [
+      { path: ['pagers', index, 'answers'], current, value: answers },
+      // Nothing tells whether an ntfy topic is closed, not even a token. So only its owner switches this on there.
+      { path: ['pagers', index, 'details'], current: details, value: answers && (details || type !== 'ntfy') },
+    ]),
   ];
   const edits = wanted.filter(({ current, value }) => current !== value);
   if (edits.length > 0) editConfig(machine.places, edits);
@@ -58,9 +85,9 @@ export async function setInvolvement(machine: Machine, settings: Settings, invol
 }
 
 /** The pagers that can take answers, by their place in the file, where a faulty one may stand before them. */
-function phonesOf({ places }: Machine): { index: number; details: boolean; answers: boolean }[] {
+function phonesOf({ places }: Machine): { index: number; type: string; details: boolean; answers: boolean }[] {
   return listOf(entryOf(readWritten(places).json, 'pagers')).flatMap((written, index) => {
     const pager = pagerSettings.safeParse(tidy(pagerSettings, written, undefined, [])).data;
-    return pager && 'answers' in pager ? { index, details: pager.details, answers: pager.answers } : [];
+    return pager && 'answers' in pager ? { index, ...pager } : [];
   });
 }

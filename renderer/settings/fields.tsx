@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Field, View } from '../../main/contract.ts';
+import type { Field, Option, View } from '../../main/contract.ts';
 import { useAction } from '../bridge.ts';
 import { hourText } from '../format.ts';
 import { Check, ErrorLine, Select } from '../parts.tsx';
@@ -62,6 +62,18 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
           {notes}
         </Select>
       );
+    case 'zone':
+      return (
+        <Select
+          label={title}
+          hint={hint}
+          value={field.value}
+          options={zoneOptions(field)}
+          onChange={(zone) => save(zone || undefined)}
+        >
+          {notes}
+        </Select>
+      );
     case 'group':
       return (
         <fieldset>
@@ -88,6 +100,15 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
         </>
       );
   }
+}
+
+/** The system lists neither UTC nor every name that a config may hold. */
+function zoneOptions({ value, usual }: Field & { kind: 'zone' }): Option[] {
+  const zones = new Set([...Intl.supportedValuesOf('timeZone'), 'UTC', value || 'UTC']);
+  return [
+    { value: '', label: `This computer's (${usual})` },
+    ...[...zones].map((zone) => ({ value: zone, label: zone })),
+  ];
 }
 
 interface TypeChoiceProps {

@@ -57,7 +57,7 @@ it('the plan follows the ladder and the settings', async () => {
   await night.addPager('pavlok', { shocks: true, afterMinutes: 3 }).pass();
   expect(planOf(night)).toEqual([
     'A run that stops has 10 min to recover.',
-    'Then, between 00:00 and 08:00, you are paged: popup and phone at once, wristband 3 min later.',
+    'Then, between 00:00 and 08:00 (UTC), you are paged: popup and phone at once, wristband 3 min later.',
     'Unless you answer, that comes again every 30 min, 1 more time at most.',
   ]);
   night.spent.usd = 3;

@@ -24,13 +24,19 @@ it('the first run ends with a tested phone alarm', async () => {
   const app = await launch(home, { preferences: null });
   const page = await app.window();
   await page.getByText(/it will shock you as soon as a page is due/).waitFor();
+  await page.getByLabel('Wake me from').selectOption('23');
+  await page.getByLabel('Time zone').selectOption('Europe/Berlin');
+  await page.getByText('between 23:00 and 08:00 (Europe/Berlin)').waitFor();
   await inspect(page, 'welcome-1');
 
-  await page.keyboard.press('Tab');
-  await page.keyboard.press('Tab');
-  await page.keyboard.press('Enter');
+  await page.getByLabel('Time zone').focus();
+  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await button(page, 'Skip').waitFor();
-  expect(JSON.parse(config(home))).toEqual({ whenIdle: 'page-unless-finished' });
+  expect(JSON.parse(config(home))).toEqual({
+    windowStartHour: 23,
+    timeZone: 'Europe/Berlin',
+    whenIdle: 'page-unless-finished',
+  });
   expect(await page.locator('.primary').allTextContents()).toEqual(['Create a private topic']);
   await page.getByLabel('ntfy server').fill(phone.url);
   await button(page, 'Create a private topic').click();
@@ -45,7 +51,11 @@ it('the first run ends with a tested phone alarm', async () => {
   expect(home.read('.claude-watchdog/bin/start-tray')).toMatch(/export PATH=.*session-watchdog' 'tray' '--hidden'/s);
   await page.getByLabel(/^Also let me answer/).click();
   await until(() => home.read('.claude/settings.json').includes('StopFailure'));
-  expect(JSON.parse(config(home))).toMatchObject({ restart: { enabled: true }, pagers: [{ answers: true }] });
+  expect(JSON.parse(config(home))).toMatchObject({ nudge: { enabled: true }, pagers: [{ answers: true }] });
+  expect(config(home)).not.toMatch(/restart|details/);
+  await page.getByText('On ntfy you can press Continue or Deny, but not reply or allow').waitFor();
+  await page.getByLabel(/^Restart a client/).click();
+  await until(() => JSON.parse(config(home)).restart?.enabled);
   await until(() => page.getByLabel(/^Also let me answer/).isChecked());
   await inspect(page, 'welcome-3');
 
