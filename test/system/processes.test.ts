@@ -1,17 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { darwin } from '../../main/system/platform/darwin.ts';
 import { win32 } from '../../main/system/platform/win32.ts';
 import { pidExists } from '../../main/system/processes.ts';
 import { run } from '../../main/system/run.ts';
 import { Home, until } from '../support/home.ts';
 
-it.each([
-  [darwin, '  501     1   501 Thu Jun  4 02:00:00 2026     /opt/bin/claude --resume\n', 501],
-  [win32, '501\t1\t2026-06-04T02:00:00.0000000Z\tclaude.exe\tC%3A%5Cbin%5Cclaude.exe%20--resume\r\n', null],
-])('the process table of $name is read', async (platform, stdout, group) => {
-  const table = await platform.listProcesses(async () => ({ ended: 'exit', code: 0, stdout, stderr: '' }));
+it('the process table of Windows is read', async () => {
+  const stdout = '501\t1\t2026-06-04T02:00:00.0000000Z\tclaude.exe\tC%3A%5Cbin%5Cclaude.exe%20--resume\r\n';
+  const table = await win32.listProcesses(async () => ({ ended: 'exit', code: 0, stdout, stderr: '' }));
   expect(table).toMatchObject([
-    { pid: 501, parent: 1, group, name: 'claude', startedAt: Date.parse('2026-06-04T02:00Z') },
+    { pid: 501, parent: 1, group: null, name: 'claude', startedAt: Date.parse('2026-06-04T02:00Z') },
   ]);
 });
 

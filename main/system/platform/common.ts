@@ -3,12 +3,18 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { split } from 'shlex';
 import { errorCode, removeQuietly } from '../files.ts';
-import type { Entry, Host, Platform } from './platform.ts';
+import type { Entry, Host, Platform, Variables } from './platform.ts';
 
 const KILL_AFTER_MS = 2000;
 
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Reads entries of the form `NAME=value`. Null if there is none. */
+export function parseVariables(entries: string[]): Variables | null {
+  const pairs = entries.map((entry) => /^([^=]+)=(.*)/s.exec(entry)?.slice(1)).filter((pair) => pair !== undefined);
+  return pairs.length > 0 ? Object.fromEntries(pairs) : null;
 }
 
 /** What Linux and macOS share. */
@@ -43,6 +49,7 @@ export const withoutProcFiles = {
   quickArguments: () => null,
   isConfined: () => false,
   outputFileOf: () => null,
+  quickVariables: () => null,
   variableOf: () => null,
 } satisfies Partial<Platform>;
 

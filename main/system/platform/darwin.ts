@@ -3,6 +3,7 @@ import type { PlistValue } from 'plist';
 import { removeQuietly } from '../files.ts';
 import { ask, demand } from '../runner.ts';
 import { fileEntry, posix, withoutProcFiles } from './common.ts';
+import { inspectProcesses, listProcesses, listVariables } from './darwin-processes.ts';
 import { CHECK_EVERY_MINUTES, type Host, type Platform, type Scheduler } from './platform.ts';
 
 const LABELS = { check: 'app.session-watchdog.check', tray: 'app.session-watchdog.tray' };
@@ -14,33 +15,9 @@ export const darwin: Platform = {
   pidDomain: () => 'darwin',
   schedulers: async (host) => [launchd(host)],
   loginEntry: (host) => fileEntry(host, agentFile(host, LABELS.tray), (script) => launchAgent(LABELS.tray, [script])),
-
-  async listProcesses(run) {
-    const table = (await ask(run, 'ps', '-axww', '-o', 'pid=,ppid=,pgid=,lstart=,command=')) ?? '';
-    const rows = table.matchAll(/^ *(\d+) +(\d+) +(\d+) +(\w{3} \w{3} +\d+ [\d:]{8} \d{4}) +(.*)$/gm);
-    return [...rows].map(([, pid, parent, group, start = '', commandLine = '']) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      name: path.posix.basename(commandLine.split(' ')[0] ?? ''),
-      commandLine,
-      startToken: start,
-      startedAt: Date.parse(`${start} UTC`),
-    }));
-  },
-
-  async inspectProcesses(processes, run) {
-    const pids = processes.map(({ pid }) => pid).join();
-    // It exits with 1 when one of them has just ended, and still lists the others.
-    const result = await run(['lsof', '-n', '-P', '-w', '-F', 'fn', '-p', pids], { timeoutMs: 10_000 });
-    const reports = result.ended === 'exit' ? result.stdout.split(/^p(?=\d+$)/m) : [];
-    return processes.map((found) => {
-      const report = reports.find((text) => text.startsWith(`${found.pid}\n`)) ?? '';
-      const cwd = /^fcwd\nn(\/.*)/m.exec(report)?.[1] ?? null;
-      const openFiles = [...report.matchAll(/^f\d+\nn(.*)/gm)].map(([, file = '']) => file);
-      return { ...found, cwd, openFiles: cwd === null ? null : openFiles };
-    });
-  },
+  listProcesses,
+  listVariables,
+  inspectProcesses,
 
   async battery(run) {
     const report = await ask(run, 'pmset', '-g', 'batt');

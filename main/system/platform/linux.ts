@@ -1,12 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listOrEmpty } from '../files.ts';
-import { fileEntry, posix } from './common.ts';
+import { errorCode, listOrEmpty } from '../files.ts';
+import { fileEntry, parseVariables, posix, withoutProcFiles } from './common.ts';
+import { isConfined } from './linux-confinement.ts';
+import { read } from './linux-proc.ts';
 import { configFolder, schedulers } from './linux-schedulers.ts';
-import type { Platform, ProcessInfo } from './platform.ts';
+import type { Platform, ProcessInfo, Variables } from './platform.ts';
 
 /** /proc counts a process's start in these since the boot, whatever the kernel's own rate. */
 const TICK_MS = 10;
+/** Why a process's files cannot be read when it has ended, or is another user's. */
+const OUT_OF_SIGHT = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 
 let ownDomain: string | undefined;
 
@@ -15,23 +19,32 @@ export const linux = {
   name: 'linux',
   schedulers,
   pidDomain,
-  pidExists: (pid) => readStat(pid) !== null,
+  pidExists(pid) {
+    const text = read(`/proc/${pid}/stat`);
+    return text === '' ? withoutProcFiles.pidExists(pid) : parseStat(pid, text) !== null;
+  },
   isLocalPid: (domain) => domain === null || domain === pidDomain(),
   quickStartToken: (pid) => readStat(pid)?.startToken ?? null,
   quickParent: (pid) => readStat(pid)?.parent ?? null,
   quickArguments: (pid) => read(`/proc/${pid}/cmdline`).replace(/\0$/, '').split('\0'),
-  isConfined: (pid) => confinesOf(pid) !== confinesOf(process.pid),
+  isConfined,
   outputFileOf: (pid) => read(`/proc/${pid}/fd/1`, fs.readlinkSync) || null,
-  variableOf: (pid, name) => new RegExp(`(?:^|\0)${name}=([^\0]*)`).exec(read(`/proc/${pid}/environ`))?.[1] ?? null,
+  quickVariables,
+  variableOf: (pid, name) => quickVariables(pid)?.[name] ?? null,
 
   async listProcesses() {
     const bootedAt = Number(/^btime (\d+)/m.exec(read('/proc/stat'))?.[1]) * 1000;
-    return fs.readdirSync('/proc').flatMap((entry) => {
-      const stat = /^\d+$/.test(entry) ? readStat(Number(entry)) : null;
-      if (!stat) return [];
-      const commandLine = read(`/proc/${entry}/cmdline`).replaceAll('\0', ' ').trim();
-      return { ...stat, commandLine, startedAt: bootedAt + Number(stat.startToken) * TICK_MS };
-    });
+    const table: ProcessInfo[] = [];
+    for (const pid of listOrEmpty('/proc').map(Number).filter(Boolean)) {
+      try {
+        const stat = parseStat(pid, fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+        const commandLine = fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
+        if (stat) table.push({ ...stat, commandLine, startedAt: bootedAt + Number(stat.startToken) * TICK_MS });
+      } catch (error) {
+        if (!OUT_OF_SIGHT.includes(errorCode(error) ?? '')) return [];
+      }
+    }
+    return Number.isNaN(bootedAt) ? [] : table;
   },
 
   inspectProcesses: async (processes) =>
@@ -40,7 +53,7 @@ export const linux = {
         read(`/proc/${found.pid}/${link}`, fs.readlinkSync).replace(/ \(deleted\)$/, '');
       const cwd = target('cwd') || null;
       const openFiles = listOrEmpty(`/proc/${found.pid}/fd`).map((descriptor) => target(`fd/${descriptor}`));
-      return { ...found, cwd, openFiles: cwd === null ? null : openFiles };
+      return { ...found, cwd, openFiles: cwd === null || openFiles.length === 0 ? null : openFiles };
     }),
 
   loginEntry: (host) =>
@@ -64,26 +77,20 @@ function pidDomain(): string {
   return ownDomain;
 }
 
-function confinesOf(pid: number): string {
-  const spaces = ['mnt', 'net', 'user'].map((space) => read(`/proc/${pid}/ns/${space}`, fs.readlinkSync));
-  return [/^Uid:.*/m.exec(read(`/proc/${pid}/status`)), ...spaces].join();
+function quickVariables(pid: number): Variables | null {
+  return parseVariables(read(`/proc/${pid}/environ`).split('\0'));
 }
 
-function readStat(pid: number): Omit<ProcessInfo, 'commandLine' | 'startedAt'> | null {
-  const text = read(`/proc/${pid}/stat`);
+function readStat(pid: number): ReturnType<typeof parseStat> {
+  return parseStat(pid, read(`/proc/${pid}/stat`));
+}
+
+/** Null for a process that has ended. */
+function parseStat(pid: number, text: string): Omit<ProcessInfo, 'commandLine' | 'startedAt'> | null {
   // The name stands in brackets, and may itself hold spaces and brackets.
   const nameEnd = text.lastIndexOf(')');
   const { 0: state, 1: parent, 2: group, 19: startToken } = text.slice(nameEnd + 2).split(' ');
   if (startToken === undefined || state === 'Z' || state === 'X') return null;
   const name = text.slice(text.indexOf('(') + 1, nameEnd);
   return { pid, parent: Number(parent), group: Number(group), name, startToken };
-}
-
-/** Empty if it cannot be read. */
-function read(file: string, how: (file: string, encoding: 'utf8') => string = fs.readFileSync): string {
-  try {
-    return how(file, 'utf8');
-  } catch {
-    return '';
-  }
 }

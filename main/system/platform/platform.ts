@@ -27,16 +27,19 @@ export interface Platform {
   pidDomain(): string;
   /** Whether a pid that was registered with this domain, under this folder, is one of those. */
   isLocalPid(domain: string | null, folder: string): boolean;
-  /** Null where it cannot be had without starting a program. So are the next four. */
+  /** Null where it cannot be had without starting a program. So are the next five. */
   quickStartToken(pid: number): string | null;
   quickParent(pid: number): number | null;
   quickArguments(pid: number): string[] | null;
   outputFileOf(pid: number): string | null;
+  quickVariables(pid: number): Variables | null;
   variableOf(pid: number, name: string): string | null;
-  /** Whether it is known to run as another user, or to see other files or another network than we do. */
+  /** Whether it is known to run as another user, or within a fence or a limit that a child of ours would not have. */
   isConfined(pid: number): boolean;
-  /** Empty if the system will not say. */
+  /** Empty unless all of it could be read, as a process that is missing from it counts as dead. */
   listProcesses(run: Run): Promise<ProcessInfo[]>;
+  /** The variables that these were started with, by pid. For a system that tells them only through a program. */
+  listVariables?(processes: ProcessInfo[], run: Run): Promise<Map<number, Variables>>;
   inspectProcesses(processes: ProcessInfo[], run: Run): Promise<InspectedProcess[]>;
   /** Throws if the system refuses. */
   endTree(pid: number, run: Run): Promise<void>;
@@ -51,18 +54,22 @@ export interface Platform {
   scheduledTasks?(run: Run): Promise<{ name: string; args: string }[] | null>;
 }
 
+export type Variables = Record<string, string>;
+
 export interface ProcessInfo {
   pid: number;
   parent: number;
   /** Null on Windows, which has no process groups. */
   group: number | null;
   name: string;
-  /** Its arguments, unquoted, with a space between each two. */
+  /** Its arguments, unquoted, with a space between each two. Empty if the system will not say. */
   commandLine: string;
   /** Differs between two processes that had the same pid. */
   startToken: string;
   /** To the second, and it moves when the clock is set. */
   startedAt: number;
+  /** Only where they were asked for. */
+  variables?: Variables | undefined;
 }
 
 /** Each is null where the system will not say. */

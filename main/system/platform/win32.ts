@@ -16,6 +16,7 @@ const TASK = ['/TN', 'Session Watchdog check'];
 const RUN_KEY = ['HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Run', '/v', 'Session Watchdog'];
 /** Percent-encoding carries a command line's tabs, line breaks and letters through any console code page. */
 const PROCESSES =
+  "$ErrorActionPreference = 'Stop'; " +
   'Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { ($_.ProcessId, $_.ParentProcessId, ' +
   "$_.CreationDate.ToUniversalTime().ToString('o'), $_.Name, [uri]::EscapeDataString([string]$_.CommandLine)) -join [char]9 }";
 const TASKS =
