@@ -89,6 +89,8 @@ export interface ClientEntry extends Omit<Client, 'liveness' | 'parentPid'> {
   isSupervised?: boolean;
   /** It takes nudges from the outbox while it is idle. */
   takesMessages?: boolean;
+  /** Where it writes its launch during a mission. For a client that hides its flags from other processes. */
+  launchFile?: string;
   /** A person has ended it. For a client that says so here, and not in its transcript. */
   wasQuit?: boolean | undefined;
 }
@@ -184,6 +186,10 @@ export interface Restarter {
    * obstacle for one that it does not know. Unless `isExact`, the words were split at every space.
    */
   readLaunch(words: string[], isExact: boolean): Launch;
+  /** Matches the variables that choose its provider, account or guards, given the names of all that it had. */
+  providerVariables(names: string[]): RegExp;
+  /** Where clients write their `launchFile`, for as long as the folder exists. Null where the agent has never run. */
+  launchFolder?(places: Places): string | null;
   /** Its first word is a program's name. It runs in the session's folder, and may exit at once or do the work itself. */
   command(request: RestartRequest, places: Places): Promise<Invocation> | Invocation;
 }

@@ -8,6 +8,8 @@ type Takes = 'nothing' | 'word' | 'maybe-word' | 'path' | 'text' | 'list';
 export type FlagTable = Record<'kept' | 'dropped', Partial<Record<Takes, string>>>;
 
 const UNCLEAR = { obstacle: 'its flags cannot be told from its other words on this system' };
+/** What a list of processes shows for an empty word, a flag in a value's place, or a letter that it cannot print. */
+const GARBLED = /^$|^-|\?|M[-^]|\\\d{3}/;
 
 /** The flags among a client's arguments that a restart carries. In doubt it refuses, as a flag may narrow permissions. */
 export function readFlags(args: string[], table: FlagTable, isExact: boolean): Launch {
@@ -27,12 +29,17 @@ export function readFlags(args: string[], table: FlagTable, isExact: boolean): L
     if (!takes) return { obstacle: `it was started with ${plainLine(name, 40)}, which is not known to be safe` };
 
     const values = rest.splice(0, word === name ? countValues(takes, rest) : 0);
-    const mayHoldSpaces = takes === 'path' || takes === 'list';
-    const isOneWord = values.length <= 1 && isFlag(rest[0] ?? '--');
-    if (!isExact && (takes === 'text' || (mayHoldSpaces && !isOneWord))) return UNCLEAR;
+    if (!isExact && !isPlain(takes, word === name ? values : [word.slice(name.length + 1)], rest[0])) return UNCLEAR;
     if (kept) flags.push(word, ...values);
   }
   return { flags };
+}
+
+/** Whether a flag's values are sure, although they were split at every space. `next` is the word after them. */
+function isPlain(takes: Takes, values: string[], next = '--'): boolean {
+  if (takes === 'nothing' || takes === 'maybe-word') return true;
+  const [value = ''] = values;
+  return takes !== 'text' && values.length === 1 && !GARBLED.test(value) && (takes === 'word' || isFlag(next));
 }
 
 function isFlag(word: string): boolean {

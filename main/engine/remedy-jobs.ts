@@ -16,6 +16,7 @@ import { type Target, targetOf } from '../remedies/target.ts';
 import { Turns } from '../remedies/turns.ts';
 import { readConversation } from '../sessions/conversation.ts';
 import type { Places } from '../storage/places.ts';
+import { secretVariables } from '../storage/secrets.ts';
 import type { Surroundings } from './surroundings.ts';
 
 export type RemedyEffect = Extract<Effect, { type: 'inquire' | 'nudge' | 'restart' | 'answer' | 'stop-item' }>;
@@ -45,7 +46,8 @@ export class RemedyJobs {
     const revives = chore.type === 'nudge' || chore.type === 'restart';
     if (revives && !(await this.turns.wait(sessionId, signal))) return [];
     if (chore.type === 'restart') {
-      const obstacle = await restartClient(this.places, target, chore).then(() => null, errorText);
+      const secrets = secretVariables(surroundings.config.written);
+      const obstacle = await restartClient(this.places, target, chore, secrets).then(() => null, errorText);
       return [{ type: 'restarted', faultKey: chore.faultKey, sessionId, obstacle }];
     }
     if (chore.type === 'nudge') {
@@ -82,6 +84,9 @@ export class RemedyJobs {
     if (inquiry.about === 'item') {
       const { item } = inquiry;
       const output = await latestOutput(target, item);
+      // A client that keeps no file of the output may still say when it came.
+      const reportedAt = target.session.client?.outputAt ?? 0;
+      if (output.at === null && reportedAt > item.startedAt) output.at = reportedAt;
       // Another command's output must not get this one killed.
       const judged = output.isShared ? null : await ask(itemQuestion(item, output, Date.now()));
       const assessment = judged

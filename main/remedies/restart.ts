@@ -4,12 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { holds } from '../base/paths.ts';
 import { SECOND } from '../base/time.ts';
 import type { Effect } from '../core/model/effects.ts';
+import { lastEvent } from '../core/session/facts.ts';
 import { isClientProcess, mayHaveOwner } from '../sessions/clients.ts';
+import { isLeftToParent } from '../sessions/parent.ts';
 import type { Places } from '../storage/places.ts';
 import { programFolders } from '../storage/programs.ts';
 import { findProgram } from '../system/command-line.ts';
 import { statOrNull } from '../system/files.ts';
-import { listProcesses } from '../system/processes.ts';
+import { listProcesses, type ProcessInfo } from '../system/processes.ts';
+import { sharedVariables } from './restart-variables.ts';
 import type { Target } from './target.ts';
 
 type Restart = Extract<Effect, { type: 'restart' }>;
@@ -19,23 +22,37 @@ const FAILS_WITHIN = 5 * SECOND;
 /** An id is a file's name, and must not pass for a flag. */
 const PLAIN_ID = /^\w[\w.-]*$/;
 
-/** Resumes a killed client in its own folder, so that it outlives us. Throws, saying why, if it does not. */
-export async function restartClient(places: Places, target: Target, restart: Restart): Promise<void> {
+/**
+ * Resumes a killed client in its own folder, so that it outlives us. Throws, saying why, if it does not.
+ * `secrets` names the variables that hold ours.
+ */
+export async function restartClient(
+  places: Places,
+  target: Target,
+  restart: Restart,
+  secrets: string[],
+): Promise<void> {
   const { session, agent } = target;
   const { id, root, cwd, transcriptPath } = session;
   if (!agent.restart || !transcriptPath || !PLAIN_ID.test(id)) throw new Error('it cannot be resumed');
   if (!path.isAbsolute(cwd) || !statOrNull(cwd)?.isDirectory()) throw new Error('its folder is gone');
 
+  const shared = sharedVariables(restart.launch, agent.restart, places.env, secrets);
   const { argv, env } = await agent.restart.command({ ...restart, ...restart.launch, root, transcriptPath }, places);
   const [name = '', ...args] = argv;
   const { program, PATH } = findOutside(restart.watchedFolders, name, places);
   const { execa } = await import('execa');
-  if (await hasClient(target)) throw new Error('a client of it is running');
+  const table = await listProcesses();
+  if (table.length === 0) throw new Error('the running processes cannot be listed');
+  if (await hasClient(target, table)) throw new Error('a client of it is running');
+  if (isLeftToParent(restart.launch.parent, lastEvent(session) ?? 0, table))
+    throw new Error('that is left to the script that started it');
 
   const notOurs = { ELECTRON_RUN_AS_NODE: undefined, TMUX: undefined, TMUX_PANE: undefined };
   const child = execa(program, args, {
     cwd,
-    env: { ...notOurs, ...env, PATH },
+    env: { ...shared, ...notOurs, ...env, PATH },
+    extendEnv: false,
     detached: true,
     stdio: 'ignore',
     reject: false,
@@ -47,9 +64,7 @@ export async function restartClient(places: Places, target: Target, restart: Res
 }
 
 /** One that is only starting has not said yet what it runs, but its command line does. */
-async function hasClient({ session, agent, freshClient }: Target): Promise<boolean> {
-  const table = await listProcesses();
-  if (table.length === 0) throw new Error('the running processes cannot be listed');
+async function hasClient({ session, agent, freshClient }: Target, table: ProcessInfo[]): Promise<boolean> {
   const isStarting = table.some((found) => isClientProcess(found, agent) && found.commandLine.includes(session.id));
   if (isStarting || (freshClient(table)?.liveness ?? 'dead') !== 'dead') return true;
   return session.client !== null && mayHaveOwner(session.client, table);

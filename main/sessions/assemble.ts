@@ -57,7 +57,7 @@ export function assembleSessions(
       subagents,
       client,
       dialog: null,
-      outputAt: main?.output?.at ?? null,
+      outputAt: main?.output?.at ?? (client?.outputAt ? Math.min(client.outputAt, now) : null),
       backgroundOutputAt: main?.backgroundOutputAt ?? null,
       outputPath: main?.output?.path ?? null,
       files: files.map(({ path, modifiedAt }) => ({ path, modifiedAt })),

@@ -3,7 +3,7 @@ import { MINUTE } from '../base/time.ts';
 import type { Client, SessionFacts } from '../core/session/facts.ts';
 import type { Request } from '../core/session/requests.ts';
 import { platform } from '../system/platform/current.ts';
-import { inspectProcesses, type ProcessInfo, pidExists, quickStartToken } from '../system/processes.ts';
+import { inspectProcesses, type ProcessInfo, pidExists, quickStartToken, withoutFolders } from '../system/processes.ts';
 import { readLaunch } from './launch.ts';
 
 export interface FoundClient extends ClientEntry, Client {
@@ -21,7 +21,9 @@ export function withLiveness(entry: ClientEntry, root: Root, table: ProcessInfo[
   if (before?.liveness === 'dead') return before;
   const liveness = platform.isLocalPid(entry.pidDomain, root.path) ? livenessOf(entry, table) : 'unknown';
   const parentPid = before?.parentPid ?? (liveness === 'alive' ? parentOf(entry.pid, table) : null);
-  const launch = liveness === 'alive' ? (before?.launch ?? readLaunch(entry, root.agent, table)) : obstacleIn(entry);
+  // A client that writes its launch down may change it. One may also say, as it ends, that it must not be restarted.
+  const known = entry.launchFile ? undefined : before?.launch;
+  const launch = liveness === 'alive' ? (known ?? readLaunch(entry, root.agent, table)) : entry.launch;
   const found = { ...entry, root, liveness, parentPid, launch };
   lastFound.set(entry, found);
   return found;
@@ -56,15 +58,19 @@ export async function mayHaveOwner(
   const { createRegistry, findOwners } = root.agent.clients;
   if (!findOwners) return false;
   const registered = (createRegistry?.(root)() ?? []).filter((entry) => livenessOf(entry, table) === 'alive');
-  const others = table.filter(
-    (one) => isClientProcess(one, root.agent) && !registered.some(({ pid }) => pid === one.pid),
-  );
+  const others = table.filter((one) => mayBeClient(one, root.agent) && !registered.some(({ pid }) => pid === one.pid));
   const session = { id, path, cwd, startedAt, writtenAt: Date.now(), isAtRest: false };
   return findOwners(await inspectProcesses(others), [session]).get(id) !== 'none';
 }
 
-export function isClientProcess({ name, commandLine }: ProcessInfo, { clients }: Agent): boolean {
-  return name === clients.processName || (clients.commandLine?.test(commandLine) ?? false);
+export function isClientProcess(found: ProcessInfo, { clients }: Agent): boolean {
+  if (found.name === clients.processName) return true;
+  return [found.commandLine, withoutFolders(found)].some((line) => clients.commandLine?.test(line));
+}
+
+/** A runtime whose command line cannot be read, such as an administrator's on Windows, may be running any client. */
+export function mayBeClient(found: ProcessInfo, agent: Agent): boolean {
+  return isClientProcess(found, agent) || (found.commandLine === '' && /^(node|bun)$/.test(found.name));
 }
 
 /** How many clients are running, but for our own judge's. Those of no known session count by their name alone. */
@@ -89,11 +95,6 @@ export function livenessOf(
   if (token !== null) return startToken === null || startToken === token ? 'alive' : 'dead';
   const startedAt = table.find((found) => found.pid === pid)?.startedAt ?? 0;
   return processStartedAt && startedAt > processStartedAt + MINUTE ? 'dead' : 'alive';
-}
-
-/** A client may say, as it ends, that it must not be restarted. */
-function obstacleIn({ launch }: ClientEntry): Client['launch'] {
-  return launch && 'obstacle' in launch ? launch : undefined;
 }
 
 /** Process 1 adopts every orphan, so to share that parent means nothing. */

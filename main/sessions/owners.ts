@@ -6,8 +6,8 @@ import type { Client } from '../core/session/facts.ts';
 import type { Request } from '../core/session/requests.ts';
 import { LONGEST_TEXT } from '../storage/request-files.ts';
 import { platform } from '../system/platform/current.ts';
-import { type InspectedProcess, inspectProcesses, type ProcessInfo } from '../system/processes.ts';
-import { type FoundClient, isClientProcess, livenessOf } from './clients.ts';
+import { type InspectedProcess, inspectProcesses, type ProcessInfo, withoutFolders } from '../system/processes.ts';
+import { type FoundClient, livenessOf, mayBeClient } from './clients.ts';
 import { readLaunch } from './launch.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -62,7 +62,7 @@ export class Owners {
     const { agent } = this.root;
     const living = registered.filter(({ liveness }) => liveness === 'alive');
     const sessions = [...bySessionId(transcripts)];
-    const candidates = table.filter((one) => isClientProcess(one, agent) && !living.some(({ pid }) => pid === one.pid));
+    const candidates = table.filter((one) => mayBeClient(one, agent) && !living.some(({ pid }) => pid === one.pid));
     const unclaimed = sessions.filter(([id]) => !living.some(({ sessionId }) => sessionId === id));
     const found = this.findOwners(
       await inspectProcesses(candidates),
@@ -204,9 +204,10 @@ function commandSince(
   table: ProcessInfo[],
 ): number | null {
   const variable = agent.clients.sharing?.sessionVariable;
-  const commands = table.filter(({ pid, parent, startedAt, commandLine }) => {
-    if (parent !== owner.pid || startedAt < at - TOLERANCE || agent.clients.helper?.test(commandLine)) return false;
-    const id = variable && platform.variableOf(pid, variable);
+  const commands = table.filter((found) => {
+    if (found.parent !== owner.pid || found.startedAt < at - TOLERANCE) return false;
+    if (agent.clients.helper?.test(withoutFolders(found))) return false;
+    const id = variable && platform.variableOf(found.pid, variable);
     return !id || ids.includes(id);
   });
   return latest(...commands.map(({ startedAt }) => Math.max(startedAt, at)));

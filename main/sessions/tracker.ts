@@ -2,9 +2,10 @@ import type { Root } from '../agents/agent.ts';
 import type { Problem } from '../base/problem.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { sessionName } from '../core/session/facts.ts';
-import { listProcesses, type ProcessInfo } from '../system/processes.ts';
+import { listProcesses, type ProcessInfo, withVariables } from '../system/processes.ts';
 import { assembleSessions, type FoundSession } from './assemble.ts';
-import { bySession, countClients } from './clients.ts';
+import { bySession, countClients, isClientProcess } from './clients.ts';
+import { keepLaunchFolder } from './launch.ts';
 import { MAX_WATCHES, RootTracker } from './root-tracker.ts';
 import { Shares } from './shares.ts';
 import { inSlices } from './slices.ts';
@@ -23,6 +24,7 @@ export interface Scope {
   horizon: number;
   /** Sessions in this folder are our own judge's. */
   ignoredFolder: string;
+  /** A mission is armed. */
   countsProcesses: boolean;
 }
 
@@ -61,10 +63,8 @@ export class SessionTracker {
     const isPollDue = isStale || isDue('poll', POLL_EVERY);
     this.horizon = scope.horizon;
     this.lastDone.look = now;
-    if (scope.countsProcesses && isDue('table', PROCESS_TABLE_LIFE)) {
-      this.lastDone.table = now;
-      this.table = await listProcesses();
-    }
+    for (const root of scope.roots) keepLaunchFolder(root, scope.countsProcesses);
+    if (scope.countsProcesses && isDue('table', PROCESS_TABLE_LIFE)) await this.readTable(now);
 
     const doubted = scope.roots.filter(({ isChosen }) => isChosen).map(({ path }) => path);
     const isRootBack = isPollDue && (await this.shares.probe(doubted, isStale ? 'long' : 'short'));
@@ -112,6 +112,12 @@ export class SessionTracker {
     return this.roots.some((root) => !known.includes(root));
   }
 
+  private async readTable(now: number): Promise<void> {
+    this.lastDone.table = now;
+    const isClient = (found: ProcessInfo): boolean => this.roots.some(({ root }) => isClientProcess(found, root.agent));
+    this.table = await withVariables(await listProcesses(), isClient);
+  }
+
   private async sweep(roots: RootTracker[], now: number): Promise<void> {
     this.lastDone.sweep = now;
     const began = performance.now();
@@ -131,8 +137,7 @@ export class SessionTracker {
     if (roots.length === 0) return;
     const began = performance.now();
     this.lastDone.owners = now;
-    this.lastDone.table = now;
-    this.table = await listProcesses();
+    await this.readTable(now);
     for (const root of roots) await root.findOwners(this.table, now);
     this.ownersRest = restAfter(began, OWNERS_REST);
     for (const root of roots) await inSlices(root.readChanges(this.horizon, now));

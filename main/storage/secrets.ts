@@ -54,6 +54,12 @@ export class Secrets {
   }
 }
 
+/** The names of the variables that settings refer to as `env:NAME`, at any depth. */
+export function secretVariables(setting: unknown): string[] {
+  if (typeof setting === 'string') return setting.startsWith('env:') ? [setting.slice('env:'.length).trim()] : [];
+  return Object.values(setting ?? {}).flatMap(secretVariables);
+}
+
 /** Each form in which the `user:password@` of an address could come back. A user alone is a token. */
 function loginIn(address: string): string[] {
   const login = URL.canParse(address) ? loginOf(new URL(address)) : null;

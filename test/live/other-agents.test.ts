@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { platform } from '../../main/system/platform/current.ts';
 import { until } from '../support/home.ts';
+import { launchClient } from '../support/launching.ts';
 import { SECONDS } from './client.ts';
 import { CLIENTS, homeFor, startInTerminal } from './other-clients.ts';
 import { calls, OUTAGE, responsesApi, says } from './responses-api.ts';
@@ -73,9 +74,9 @@ describe.each(['codex', 'pi'])('with the real %s', (agent) => {
     await home.cli('hooks', 'install');
     await home.watch();
     const args = [...headless('Fix the cart').slice(0, -1), ...readOnly, 'Fix the cart'];
-    const client = home.spawn(home.path('bin', agent), args, { cwd: home.project, input: '' });
+    const client = await launchClient(home, [home.path('bin', agent), ...args], { cwd: home.project });
     await until(() => api.asked.length > 1 && home.read('.claude-watchdog/state.json').includes('"launch"'), 60_000);
-    client.kill('SIGKILL');
+    await client.kill();
     await until(() => api.asked.length > 3 && home.events('restart').length > 0, 60_000);
     expect([home.events('restart'), home.pages(), home.read('shop/report')]).toMatchObject([
       [{ text: 'shop: restarted' }],

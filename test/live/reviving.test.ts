@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { pause, until } from '../support/home.ts';
+import { launchClient } from '../support/launching.ts';
 import { liveHome, SECONDS, startClient } from './client.ts';
 import { mockApi, OUTAGE, runs, says } from './mock-api.ts';
 
@@ -112,7 +113,10 @@ describe('with the real client', () => {
     const home = liveHome(api, { restart: { enabled: true }, graceMinutes: 10 * SECONDS });
     await home.watch();
     const args = ['-p', 'Fix the cart', '--max-turns', '2'];
-    await killInMidTurn(home, home.spawn(home.path('bin/claude'), args, { cwd: home.project, input: '' }).pid);
+    await killInMidTurn(
+      home,
+      (await launchClient(home, [home.path('bin/claude'), ...args], { cwd: home.project })).pid,
+    );
     await until(() => transcriptOf(home).at(-1).type === 'cost-state', 60_000);
     expect([api.asked.length, home.messages('page')]).toEqual([3, []]);
     expect((await home.json('status')).sessions).toMatchObject([{ state: 'exited', ending: 'paused' }]);

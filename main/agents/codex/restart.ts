@@ -11,16 +11,17 @@ const SUBCOMMANDS = ['exec', 'e', 'resume'];
 
 const FLAGS: FlagTable = {
   kept: {
-    nothing: '--oss --strict-config --ignore-user-config --ignore-rules --approve-for-me',
-    word: '-m --model -p --profile --local-provider --enable --disable',
+    nothing:
+      '--oss --strict-config --ignore-user-config --ignore-rules --approve-for-me --dangerously-bypass-hook-trust',
+    word: '-p --profile --local-provider --enable --disable',
     path: '--add-dir --output-schema -o --output-last-message',
     text: '-c --config',
   },
-  // These choose a folder or a way to show the session, or else permissions, which the transcript knows better.
+  // These choose a folder or a way to show the session. Or the transcript knows better: the model, and permissions.
   dropped: {
-    nothing: `--json --last --all --no-daemon --no-alt-screen --search --worktree --skip-git-repo-check --trust
-      --full-auto --yolo --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust`,
-    word: '--color -s --sandbox -a --ask-for-approval',
+    nothing: `--json --last --all --no-daemon --no-alt-screen --worktree --skip-git-repo-check --trust
+      --full-auto --yolo --dangerously-bypass-approvals-and-sandbox`,
+    word: '-m --model --color -s --sandbox -a --ask-for-approval',
     path: '-C --cd',
     list: '-i --image',
   },
@@ -34,13 +35,15 @@ export const restart: Restarter = {
     return readFlags(args, FLAGS, isExact);
   },
 
+  providerVariables: () => /^(?!CODEX_(HOME|THREAD_ID|MANAGED_\w+)$)(CODEX|OPENAI|AZURE_OPENAI)_/,
+
   // `codex exec` asks nobody: what would need approval is refused. It also refuses a session that another client holds.
   command: ({ sessionId, transcriptPath, flags, prompt }) => ({
     argv: [
       'codex',
       'exec',
       ...flags,
-      ...sandboxFlags(lastSettings(transcriptPath)),
+      ...settingFlags(lastSettings(transcriptPath), flags.includes('--approve-for-me')),
       '--skip-git-repo-check',
       'resume',
       sessionId,
@@ -51,25 +54,28 @@ export const restart: Restarter = {
   }),
 };
 
-/** A person may have narrowed the sandbox since the start, so it is that of the last turn. */
-function sandboxFlags({
-  sandbox_policy: policy,
-  approval_policy: approvals,
-  permission_profile: profile,
-}: Json): string[] {
+/** A person may have changed the model or narrowed the sandbox since the start, so they are those of the last turn. */
+function settingFlags(settings: Json, approvesItself: boolean): string[] {
+  const { sandbox_policy: policy, approval_policy: approvals, permission_profile: profile } = settings;
   const { type, ...details } = asObject(policy);
   const entries = blocksOf(asObject(asObject(profile).file_system).entries);
   const readsAll = entries.some(({ path }) => asObject(asObject(path).value).kind === 'root');
   const isCustom =
     entries.length > 0 && (!readsAll || entries.some(({ access }) => access !== 'read' && access !== 'write'));
   const mode = asText(type) ?? '';
-  if (!SANDBOXES.includes(mode) || isCustom || (approvals !== 'never' && approvals !== 'on-request'))
+  const model = asText(settings.model);
+  if (!model) throw new Error('its model is not in its transcript');
+  // `--approve-for-me` sets the sandbox itself, and conflicts with `--sandbox`.
+  const isKnown = approvesItself
+    ? mode === 'workspace-write' && settings.approvals_reviewer !== 'user'
+    : SANDBOXES.includes(mode);
+  if (!isKnown || isCustom || (approvals !== 'never' && approvals !== 'on-request'))
     throw new Error('its permissions cannot be given to a client without a terminal');
   const limits =
     mode === 'workspace-write' ? Object.entries({ network_access: false, writable_roots: [], ...details }) : [];
   return [
-    '--sandbox',
-    mode,
+    `--model=${model}`,
+    ...(approvesItself ? [] : ['--sandbox', mode]),
     ...limits.flatMap(([key, value]) => ['-c', `sandbox_workspace_write.${key}=${JSON.stringify(value)}`]),
   ];
 }

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Launch } from '../../core/session/launch.ts';
 
 // What the extension and the engine agree on. The extension's bundle holds this file, so it imports little.
 
@@ -10,7 +9,7 @@ export const HOME_MARK = '{{home}}';
 export const NUDGE_TYPE = 'session-watchdog';
 export const NOTE_TYPE = 'session-watchdog-note';
 
-/** What a client says of itself. Nothing here is transcript text. */
+/** What a client says of itself. It outlasts the client, so nothing here is transcript text or a flag's value. */
 export interface Registration {
   pid: number;
   pidDomain: string | null;
@@ -22,13 +21,26 @@ export interface Registration {
   /** When this process took the session up. */
   startedAt: number;
   isHeadless: boolean;
-  launch: Launch;
+  /** Why it must not be restarted, now that it has ended. */
+  launch?: { obstacle: string } | undefined;
   status: 'busy' | 'idle' | 'waiting';
   statusAt: number;
+  /** When a tool last printed something. */
+  outputAt?: number | undefined;
   /** A person ended it, and no signal. */
   wasQuit?: boolean | undefined;
 }
 
 export function registryFolder(home: string): string {
   return path.join(home, 'clients', 'pi');
+}
+
+/** The engine makes this folder for a mission, and removes it afterwards. The extension never makes it. */
+export function launchFolder(home: string): string {
+  return path.join(home, 'clients', 'pi-launches');
+}
+
+/** A client's file in either folder. */
+export function fileIn(folder: string, { sessionId, pid }: Registration): string {
+  return path.join(folder, `${path.basename(sessionId)}.${pid}.json`);
 }

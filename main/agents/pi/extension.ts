@@ -4,10 +4,20 @@ import path from 'node:path';
 import { claimMessages, isSafeName, type MessageKind, writeWhole } from '../../storage/hook-files.ts';
 import { listOrEmpty, removeQuietly, statOrNull } from '../../system/files.ts';
 import { linux } from '../../system/platform/linux.ts';
-import { HOME_MARK, NOTE_TYPE, NUDGE_TYPE, type Registration, registryFolder } from './extension-files.ts';
-import { launchOf } from './restart.ts';
+import {
+  fileIn,
+  HOME_MARK,
+  launchFolder,
+  NOTE_TYPE,
+  NUDGE_TYPE,
+  type Registration,
+  registryFolder,
+} from './extension-files.ts';
+import { launchOf, type Situation } from './launch.ts';
 
 const GLANCE_MS = 500;
+/** A command that keeps printing is reported this often. */
+const OUTPUT_EVERY_MS = 3000;
 /** A client that is told to end aborts its turn first. */
 const ENDS_WITHIN_MS = 1000;
 const MESSAGE_ROOM = 9500;
@@ -20,12 +30,11 @@ interface Pi {
   sendMessage(message: Message, options: { triggerTurn: true; deliverAs: 'steer' }): void;
 }
 type Message = { customType: string; content: string; display: true };
-type PiEvent = { reason?: string; aborted?: boolean; content?: unknown[] };
-interface Context {
+type PiEvent = { reason?: string; aborted?: boolean; content?: unknown[]; partialResult?: { content?: unknown[] } };
+interface Context extends Situation {
   cwd: string;
   mode: string;
   isIdle(): boolean;
-  isProjectTrusted?(): boolean;
   sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
 }
 
@@ -48,13 +57,29 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
     if (content)
       pi.sendMessage({ customType: NUDGE_TYPE, content, display: true }, { triggerTurn: true, deliverAs: 'steer' });
   };
+  const offerLaunch = (context: Context): void => {
+    const file = own && fs.existsSync(launchFolder(home)) && fileIn(launchFolder(home), own);
+    if (!file || fs.existsSync(file)) return;
+    fs.writeFileSync(file, JSON.stringify(launchOf(process.argv.slice(2), process.env, context)), { mode: 0o600 });
+  };
+  const withdrawLaunch = (): void => {
+    if (own) removeQuietly(fileIn(launchFolder(home), own));
+  };
 
   on('session_start', (_, context) => {
     own = registrationOf(context);
+    quietly(() => offerLaunch(context));
     report('idle');
     removeOldRegistrations(home);
     clearInterval(timer);
-    if (own && !own.isHeadless) timer = setInterval(() => quietly(takeNudge), GLANCE_MS).unref();
+    timer = setInterval(() => {
+      quietly(() => offerLaunch(context));
+      if (!own?.isHeadless) quietly(takeNudge);
+    }, GLANCE_MS).unref();
+  });
+  on('model_select', (_, context) => {
+    withdrawLaunch();
+    offerLaunch(context);
   });
   on('agent_start', () => own?.status === 'idle' && report('busy'));
   // `agent_end` also comes before each retry.
@@ -66,6 +91,12 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
   on('ui_prompt_start', () => report('waiting'));
   on('ui_prompt_end', (_, context) => report(context.isIdle() ? 'idle' : 'busy'));
 
+  // A command's first update is empty, and comes before it has printed anything.
+  on('tool_execution_update', ({ partialResult }) => {
+    if (!own || !partialResult?.content?.length || Math.abs(Date.now() - (own.outputAt ?? 0)) < OUTPUT_EVERY_MS) return;
+    own = { ...own, outputAt: Date.now() };
+    register(own, home);
+  });
   on('tool_result', ({ content = [] }) => {
     const text = claim('note');
     return text ? { content: [...content, { type: 'text', text }] } : undefined;
@@ -77,11 +108,13 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
 
   on('session_shutdown', ({ reason }) => {
     clearInterval(timer);
+    withdrawLaunch();
     const last = own;
     own = null;
     if (!last) return;
     // After `/new` or `/resume` the process lives on, in another session.
-    if (reason !== 'quit' || !fs.existsSync(last.transcriptPath)) return removeQuietly(fileOf(last, home));
+    if (reason !== 'quit' || !fs.existsSync(last.transcriptPath))
+      return removeQuietly(fileIn(registryFolder(home), last));
     // The reason is `quit` after a signal too. But only for a person has the client given the terminal back by now.
     const wasQuit = !last.isHeadless && process.stdin.isRaw === false;
     // A signal ends the turn as Escape does. Only a status newer than that record shows that the work was cut off.
@@ -93,7 +126,7 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
 }
 
 function register(registration: Registration, home: string): void {
-  writeWhole(fileOf(registration, home), JSON.stringify(registration));
+  writeWhole(fileIn(registryFolder(home), registration), JSON.stringify(registration));
 }
 
 /** Null under `--no-session`. */
@@ -112,14 +145,9 @@ function registrationOf(context: Context): Registration | null {
     cwd,
     startedAt: now,
     isHeadless: mode === 'print' || mode === 'json',
-    launch: launchOf(process.argv.slice(2), context.isProjectTrusted?.() ?? false),
     status: 'idle',
     statusAt: now,
   };
-}
-
-function fileOf({ sessionId, pid }: Registration, home: string): string {
-  return path.join(registryFolder(home), `${sessionId}.${pid}.json`);
 }
 
 function removeOldRegistrations(home: string): void {

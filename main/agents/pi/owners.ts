@@ -11,7 +11,8 @@ const STARTS_WITHIN = MINUTE;
 /** Clients that start this close together may date their sessions in either order. */
 const TOGETHER = 10 * SECOND;
 
-export const findOwners: OwnerFinder = (processes, sessions) => {
+export const findOwners: OwnerFinder = (found, files) => {
+  const [processes, sessions] = [found.map(withPlainFolder), files.map(withPlainFolder)];
   const matched = matchSessions(processes, sessions);
   const owners = new Map<string, Ownership>(
     [...matched].flatMap(([owner, own]) =>
@@ -23,6 +24,11 @@ export const findOwners: OwnerFinder = (processes, sessions) => {
     (processes.some((one) => mayRun(one, matched.get(one) ?? [], session)) ? 'unknown' : 'none');
   return new Map(sessions.map((session) => [session.id, ownerOf(session)]));
 };
+
+/** macOS has two spellings of an accent, and takes them for one name. */
+function withPlainFolder<Item extends { cwd: string | null }>(item: Item): Item {
+  return { ...item, cwd: item.cwd?.normalize() ?? null };
+}
 
 /**
  * After `/new`, a later session is at work with no other process to run it. One that is at rest proves nothing, as a

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { holds } from '../../base/paths.ts';
 import { JsonFolder } from '../../system/json-folder.ts';
 import type { ClientEntry, Registry, Root } from '../agent.ts';
-import { type Registration, registryFolder } from './extension-files.ts';
+import { fileIn, launchFolder, type Registration, registryFolder } from './extension-files.ts';
 
 const registration = z.object({
   pid: z.number(),
@@ -14,9 +14,10 @@ const registration = z.object({
   cwd: z.string(),
   startedAt: z.number(),
   isHeadless: z.boolean(),
-  launch: z.union([z.object({ flags: z.array(z.string()) }), z.object({ obstacle: z.string() })]),
+  launch: z.object({ obstacle: z.string() }).optional().catch(undefined),
   status: z.enum(['busy', 'idle', 'waiting']),
   statusAt: z.number(),
+  outputAt: z.number().optional(),
   wasQuit: z.boolean().optional(),
 }) satisfies z.ZodType<Registration>;
 
@@ -24,7 +25,9 @@ const registration = z.object({
 export function createRegistry(root: Root): Registry {
   const files = new JsonFolder(registryFolder(root.places.home), (json): ClientEntry | undefined => {
     const entry = registration.safeParse(json).data;
-    return entry && { ...entry, title: null, pane: null, waitingFor: null, takesMessages: !entry.isHeadless };
+    if (!entry) return undefined;
+    const launchFile = fileIn(launchFolder(root.places.home), entry);
+    return { ...entry, launchFile, title: null, pane: null, waitingFor: null, takesMessages: !entry.isHeadless };
   });
   return () =>
     files

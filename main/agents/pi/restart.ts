@@ -1,31 +1,16 @@
-import type { Launch } from '../../core/session/launch.ts';
+import fs from 'node:fs';
 import type { Restarter } from '../agent.ts';
-import { type FlagTable, readFlags } from '../flags.ts';
+import { CLOUD_VARIABLES } from '../variables.ts';
+import { launchFolder } from './extension-files.ts';
+import { piFolder } from './layout.ts';
 
-const FLAGS: FlagTable = {
-  kept: {
-    nothing: `--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --offline
-      --no-context-files -nc --no-prompt-templates -np`,
-    word: '--tools -t --exclude-tools -xt',
-    path: '--extension -e --skill --prompt-template --agent-dir',
-    text: '--system-prompt --append-system-prompt',
-  },
-  // These choose a session or a way to show it. The session itself remembers its model.
-  dropped: {
-    nothing: '--print -p --continue -c --resume -r --verbose --no-themes --approve -a --no-approve -na',
-    word: '--mode --session --session-id --fork --name -n --provider --model --models --thinking --use-theme --tui-mode',
-    path: '--session-dir --theme',
-  },
-};
-
-/** For the extension, which alone sees the arguments. A project's own extensions may be what asks for permission. */
-export function launchOf(args: string[], isProjectTrusted: boolean): Launch {
-  const launch = readFlags(args, FLAGS, true);
-  return 'flags' in launch ? { flags: [...launch.flags, isProjectTrusted ? '--approve' : '--no-approve'] } : launch;
-}
+/** For these pi would fall back on something else. Without any other provider's key it refuses by itself. */
+const PROVIDER_VARIABLES = new RegExp(`^(ANTHROPIC|CLOUDFLARE)_|^PI_CODING_AGENT_DIR$|${CLOUD_VARIABLES.source}`);
 
 export const restart: Restarter = {
   readLaunch: () => ({ obstacle: 'it hides its flags, and runs without the extension that hooks install adds' }),
+  providerVariables: () => PROVIDER_VARIABLES,
+  launchFolder: (places) => (fs.existsSync(piFolder(places)) ? launchFolder(places.home) : null),
   command: ({ transcriptPath, flags, prompt }) => ({
     argv: ['pi', '--print', ...flags, '--session', transcriptPath, '--', prompt],
     env: { PI_SESSION_ID: undefined, PI_SESSION_FILE: undefined },

@@ -42,6 +42,8 @@ export interface Client {
   status: 'busy' | 'idle' | 'background' | 'waiting' | null;
   statusAt: number;
   waitingFor: WaitCause | null;
+  /** When its command last printed something, for a client that says so. */
+  outputAt?: number | undefined;
   /** Known only while it lives. */
   launch?: Launch | undefined;
 }

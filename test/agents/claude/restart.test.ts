@@ -33,6 +33,12 @@ describe("a client's command line", () => {
   it.each([
     'claude Explain --dangerously-skip-permissions',
     'claude --disallowedTools Bash(rm *)',
+    'claude -p --allowedTools  --disallowedTools Bash',
+    'claude -p --allowedTools --disallowedTools Bash',
+    'claude -p --tools',
+    'claude --permission-mode  plan the work',
+    'claude --disallowedTools Read(caf??)',
+    'claude --setting-sources user, project',
     'claude --settings /My Folder/strict.json',
     'claude --append-system-prompt Avoid --dangerously-skip-permissions',
   ])('is refused without its quotes: %s', (line) => {

@@ -316,21 +316,34 @@ describe.runIf(process.platform === 'linux')('a dialog', () => {
 
 describe('a restart', () => {
   const ROOT_IS_READ = { path: { value: { kind: 'root' } }, access: 'read' };
-  function argumentsAfter(settings) {
-    const context = (fields) => record.settings(ago(0), { approval_policy: 'on-request', ...fields });
+  function argumentsAfter(settings, ...more) {
+    const context = (fields) => record.settings(ago(0), { approval_policy: 'on-request', model: 'small', ...fields });
     const { file } = unseen().shop.write(
       context({ sandbox_policy: { type: 'danger-full-access' } }),
       context(settings),
     );
-    const { flags } = restart.readLaunch(['codex', 'exec', '--yolo', '-m', 'large', 'Fix it'], true);
+    const { flags } = restart.readLaunch(['codex', 'exec', '--yolo', '-m', 'large', ...more, 'Fix it'], true);
     return restart.command({ sessionId: 'shop', transcriptPath: file, flags, prompt: 'Go on.' }).argv.join(' ');
   }
 
-  it('has the sandbox of the last turn, whatever the first flags were', () => {
+  it('has the model and the sandbox of the last turn, whatever the first flags were', () => {
     expect(argumentsAfter({ sandbox_policy: { type: 'workspace-write' } })).toBe(
-      'codex exec -m large --sandbox workspace-write -c sandbox_workspace_write.network_access=false ' +
+      'codex exec --model=small --sandbox workspace-write -c sandbox_workspace_write.network_access=false ' +
         '-c sandbox_workspace_write.writable_roots=[] --skip-git-repo-check resume shop -- Go on.',
     );
+  });
+
+  it('keeps the flag that its guard hooks ran by', () => {
+    const flag = '--dangerously-bypass-hook-trust';
+    expect(argumentsAfter({ sandbox_policy: { type: 'read-only' } }, flag)).toContain(flag);
+  });
+
+  it('leaves the sandbox to --approve-for-me, unless a person has narrowed it since', () => {
+    const after = (type, approvals_reviewer) =>
+      argumentsAfter({ sandbox_policy: { type }, approvals_reviewer }, '--approve-for-me');
+    expect(after('workspace-write', 'auto_review')).toMatch(/^codex exec --approve-for-me --model=small -c /);
+    expect(() => after('read-only', 'auto_review')).toThrow(/permissions cannot be given/);
+    expect(() => after('workspace-write', 'user')).toThrow(/permissions cannot be given/);
   });
 
   it.each([
@@ -349,6 +362,7 @@ describe('a restart', () => {
   it.each([
     ['app-server', '--managed-daemon'],
     ['exec', '--cloud'],
+    ['--no-daemon', '--search'],
   ])('is refused for codex %s %s', (...args) => {
     expect(restart.readLaunch(['codex', ...args], true)).toHaveProperty('obstacle');
   });

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { launchOf } from '../../../main/agents/pi/launch.ts';
 import { findOwners } from '../../../main/agents/pi/owners.ts';
 import { RealWorld } from '../../../main/engine/world.ts';
 import { mayHaveOwner } from '../../../main/sessions/clients.ts';
@@ -42,6 +44,12 @@ describe('without the extension', () => {
     ['a resume with nothing typed', [client(2, 25)], [session('a', 0, 20)], ['unknown']],
     ['a resume from another folder', [client(2, 15, '/home')], [session('a', 0, 20)], ['unknown']],
     ['a client of another folder', [client(2, 0, '/ledger')], [session('a', 1, 20)], ['none']],
+    [
+      'a folder whose accent is spelled apart',
+      [client(2, 0, '/cafe\u0301')],
+      [{ ...session('a', 0, 20), cwd: '/caf\u00e9' }],
+      [2],
+    ],
     ['a client whose folder cannot be seen', [client(2, 0, null)], [session('a', 1, 20)], ['unknown']],
   ])('%s', (_, clients, sessions, owners) => {
     expect([...findOwners(clients, sessions).values()].map((owner) => owner.pid ?? owner)).toEqual(owners);
@@ -146,9 +154,23 @@ describe('records', () => {
   });
 });
 
+describe('a restart', () => {
+  const HEADLESS = { hasUI: false, model: { provider: 'inhouse', id: 'large' } };
+
+  it('names the provider and the model that are in use', () => {
+    expect(launchOf(['-p', '--model', 'lar', '-t', 'read', 'Fix it'], {}, HEADLESS).flags.join(' ')).toBe(
+      '-t read --no-approve --provider inhouse --model large',
+    );
+  });
+
+  it('is refused for a client that had a terminal to ask at', () => {
+    expect(launchOf([], {}, { ...HEADLESS, hasUI: true }).obstacle).toContain('without its terminal');
+  });
+});
+
 describe('the extension', () => {
   /** The installed file, attached to a stand-in for pi in this process. */
-  async function attached() {
+  async function attached(context = {}) {
     const home = new Home();
     const shop = new AgentSession(home, 'pi', 'shop');
     await home.cli('hooks', 'install');
@@ -160,7 +182,7 @@ describe('the extension', () => {
     });
     const sessionManager = { getSessionId: () => 'shop', getSessionFile: () => shop.file };
     const fire = (name, event = {}) =>
-      handlers[name](event, { cwd: shop.cwd, mode: 'tui', isIdle: () => true, sessionManager });
+      handlers[name](event, { cwd: shop.cwd, mode: 'tui', isIdle: () => true, sessionManager, ...context });
     fire('session_start');
     onTestFinished(() => fire('session_shutdown'));
     return { home, shop, fire, sent };
@@ -183,6 +205,51 @@ describe('the extension', () => {
     expect(await statesIn(home)).toEqual({ shop: 'retrying' });
     fire('agent_settled', { aborted: true });
     expect(await statesIn(home)).toEqual({ shop: 'idle' });
+  });
+
+  it.each([
+    ['keeps printing is at work', [{ type: 'text', text: 'test 1 ok' }], 'working'],
+    ['has printed nothing has stalled', [], 'stalled/tool'],
+  ])('tells that a command which %s', async (_, content, state) => {
+    const { home, shop, fire } = await attached();
+    shop.write(record.prompt(ago(91)), record.call(ago(90), 'tests'));
+    vi.setSystemTime(ago(91));
+    fire('agent_start');
+    vi.useRealTimers();
+    fire('tool_execution_update', { partialResult: { content } });
+    expect(await statesIn(home)).toEqual({ shop: state });
+  });
+
+  it.each([
+    ['keeps printing', [{ type: 'text', text: 'test 1 ok' }], 0],
+    ['has printed nothing', [], 1],
+  ])('lets the check for stuck commands tell one that %s', async (_, content, warnings) => {
+    const { home, shop, fire } = await attached();
+    home.configure({ stallMinutes: 600, pagers: [], stuckTools: { enabled: true, agreeChecks: 1 } }).arm();
+    shop.write(record.prompt(ago(21)), record.call(ago(20), 'tests'));
+    fire('agent_start');
+    fire('tool_execution_update', { partialResult: { content } });
+    const registration = `.claude-watchdog/clients/pi/shop.${process.pid}.json`;
+    home.write(registration, { ...JSON.parse(home.read(registration)), startedAt: ago(22) });
+    await home.cli('check');
+    expect(home.events('stuck')).toHaveLength(warnings);
+  });
+
+  it('keeps its flags on disk only during a mission', async () => {
+    const { home } = await attached({ mode: 'print', hasUI: false, model: { provider: 'inhouse', id: 'large' } });
+    const folder = home.path('.claude-watchdog/clients');
+    const stored = () =>
+      fs
+        .readdirSync(folder, { recursive: true })
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => home.read(path.join(folder, name)))
+        .join();
+    await snapshotOf(home);
+    expect(stored()).not.toContain('inhouse');
+    await snapshotOf(home.arm());
+    await until(() => stored().includes('inhouse'));
+    await home.cli('disarm');
+    expect(stored()).not.toContain('inhouse');
   });
 
   it("adds a note to the next tool's result, once", async () => {

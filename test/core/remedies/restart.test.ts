@@ -81,6 +81,29 @@ describe('a client that is killed in mid-turn', () => {
     expect([night.chores, night.pages()]).toEqual([[], ['01:05']]);
   });
 
+  it.each([
+    ['its client says so', (night) => night.client('shop', { status: 'waiting', waitingFor: 'permission' }), {}],
+    [
+      'an earlier look found it so',
+      (night) => night.client('shop', { status: 'waiting', waitingFor: 'permission' }).pass(),
+      { status: null },
+    ],
+  ])('is not restarted if it died at a dialog, and %s', async (_, ask, afterwards) => {
+    const night = await seenAt0100();
+    await ask(night);
+    kill(night).client('shop', afterwards);
+    await wait(night, '01:08');
+    expect([night.chores, night.reasons]).toEqual([[], [expect.stringContaining('it had a dialog open')]]);
+  });
+
+  it('is restarted if its dialog had been answered', async () => {
+    const night = await seenAt0100();
+    await night.client('shop', { status: 'waiting', waitingFor: 'permission' }).pass();
+    kill(night.client('shop', { status: 'busy' }));
+    await wait(night, '01:02');
+    expect(choreTimes(night, 'restart')).toHaveLength(1);
+  });
+
   it('is left to a loop that takes up the same session in each round', async () => {
     const night = await seenAt0100();
     const round = () => [record.prompt(night.now, 'Take the next ticket', 'sdk'), record.step(night.now)];
@@ -105,4 +128,16 @@ describe('a client that is killed in mid-turn', () => {
     await wait(night, '01:07');
     expect([night.chores, night.reasons]).toEqual([[], [expect.stringContaining('a loop starts its sessions')]]);
   });
+});
+
+it.each([
+  ['the mission ends', (night) => Object.assign(night, { marker: null })],
+  ['restarting is switched off', (night) => Object.assign(night.marker, { restart: false })],
+  ['the client has exited', (night) => kill(night).write('shop', record.finish(night.now), record.closing())],
+])("a client's flags leave the state when %s", async (_, happen) => {
+  const night = await seenAt0100();
+  expect(night.disk.state).toContain('WebFetch');
+  happen(night);
+  await night.pass();
+  expect(night.disk.state).not.toContain('WebFetch');
 });
