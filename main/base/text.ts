@@ -28,11 +28,11 @@ export function countText(count: number, one: string, many = `${one}s`): string 
   return `${count} ${count === 1 ? one : many}`;
 }
 
-/** "$4.20", and "$0.0056" for what would round to nothing. */
 export function listText(items: Iterable<string>): string {
   return new Intl.ListFormat('en-GB').format(items);
 }
 
+/** "$4.20", and "$0.0056" for what would round to nothing. */
 export function dollarText(usd: number): string {
   return `$${usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)) : usd.toFixed(2)}`;
 }
