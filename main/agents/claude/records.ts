@@ -12,7 +12,7 @@ type Rereader = (record: Json, events: UndatedEvent[]) => UndatedEvent[];
 /** Known, and of no consequence. Knowing them keeps a transcript of nothing else from being judged by its mtime. */
 const BOOKKEEPING =
   /^(summary|mode|permission-mode|atis-latch|(ai|custom)-title|last-prompt|tools-used|declined-call|progress|tag|agent-.*|pr-link|file-history-.*|api-request-.*)$/;
-/** What the client writes in the user's name without starting a turn. */
+/** What the client writes in the user's name about a command that it ran itself. */
 const LOCAL_COMMAND = /^\s*<(local-command-|command-name>|bash-(input|stdout|stderr)>)/;
 const HOOK_WAKE = /^<task-notification>\s*<summary>Stop hook feedback/;
 const RESUMED = 'Continue from where you left off.';
@@ -143,11 +143,16 @@ function userEvents(record: Json): UndatedEvent[] {
   return [...(origin === 'task' ? endedTaskEvents(text) : []), { type: 'prompt', origin, text, byHook }];
 }
 
-/** Null for a user record that starts no turn. */
+/**
+ * Null for a user record that starts no turn. The client states an origin on each one that does, which for `/goal`,
+ * `/plan` or `!` is the command's output.
+ */
 function originOf(record: Json, text: string): Origin | null {
   const stated = asText(record.turnOrigin);
-  if (stated !== 'scheduled' && LOCAL_COMMAND.test(text)) return null;
   if (stated) return ORIGINS.get(stated) ?? 'program';
+  if (LOCAL_COMMAND.test(text)) return null;
+  // A skill that runs in a subagent may leave nothing but that subagent's first record.
+  if (record.isSidechain === true && record.parentUuid === null) return 'program';
   if (record.isMeta === true && text.startsWith('Stop hook feedback:')) return 'program';
   if (record.isMeta === true || record.isCompactSummary === true) return null;
   if (text.startsWith('<task-notification>')) return 'task';

@@ -4,6 +4,7 @@ import { resetTimeIn } from '../../../main/agents/limit-reset.ts';
 import { digestLine, emptyDigest } from '../../../main/sessions/digest.ts';
 import { at, Night } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { armedNight } from '../../support/timeline.ts';
 
 const WRITTEN = Date.parse('2026-06-11T02:00:00Z');
 const failureIn = (text, fields) => createParser()(record.apiError(WRITTEN, text, fields)).events[0].failure;
@@ -104,6 +105,32 @@ describe('a client that exits in mid-turn', () => {
   });
 });
 
+describe('a session whose first request hangs pages, if it began with', () => {
+  const user = (content, fields) => ({ ...record.prompt(at('01:00'), content), turnOrigin: undefined, ...fields });
+  const command = (name, fields) => user(`<command-name>/${name}</command-name>`, fields);
+  const output = (tag) => user(`<${tag}>ok</${tag}>`, { turnOrigin: 'human' });
+
+  it.each([
+    ['/goal', [command('goal'), output('local-command-stdout'), user('A Stop hook is now active', { isMeta: true })]],
+    ['/goal under -p', [command('goal', { turnOrigin: 'sdk', entrypoint: 'sdk-cli' })]],
+    ['a shell command', [user('<bash-input>ls</bash-input>'), output('bash-stdout')]],
+    ['a skill', [user('<command-message>tidy</command-message>', { turnOrigin: 'human' })]],
+  ])('%s', async (_, records) => {
+    const night = armedNight();
+    await night.workUntil('01:00');
+    night.write('blog', ...records, record.attempt(at('01:00')));
+    await night.workUntil('01:21');
+    expect(night.look.snapshot.faults).toMatchObject([{ reason: 'blog: no answer from the API since 01:00' }]);
+    expect(night.pages()).toEqual(['01:20']);
+  });
+
+  it('a skill that runs in a subagent, which has the only record', () => {
+    const first = user('Tidy up', { isMeta: true, isSidechain: true, parentUuid: null });
+    expect(createParser()(first).events).toMatchObject([{ type: 'prompt' }]);
+    expect(createParser()({ ...first, parentUuid: 'earlier' }).events).toEqual([]);
+  });
+});
+
 describe('the shapes of a turn', () => {
   const user = (content, fields) => ({ ...record.prompt(WRITTEN, content), turnOrigin: undefined, ...fields });
   const filler = record.apiError(WRITTEN, 'No response requested.', { isApiErrorMessage: false });
@@ -119,7 +146,11 @@ describe('the shapes of a turn', () => {
       [user('Stop hook feedback:\nGo on', { isMeta: true })],
       { turn: 'open', lastWords: null },
     ],
-    ['a slash command', [user('<command-name>/model</command-name>', { turnOrigin: 'human' })], { turn: 'ended' }],
+    [
+      'a slash command that starts no turn',
+      [user('<command-name>/model</command-name>'), user('<local-command-stdout>Set model</local-command-stdout>')],
+      { turn: 'ended' },
+    ],
     [
       'an idle resume',
       [record.call(WRITTEN, 'a'), user('Continue from where you left off.', { isMeta: true }), filler],
