@@ -31,7 +31,9 @@ export const claude = {
   clients: {
     processName: 'claude',
     commandLine: /claude-code[\\/]cli\.m?js/,
-    callerIn: ({ CLAUDECODE, CLAUDE_CODE_SESSION_ID: sessionId }) => (CLAUDECODE || sessionId ? { sessionId } : null),
+    // CLAUDECODE proves nothing, as editors set it in the owner's own terminal too.
+    callerIn: ({ CLAUDE_CODE_CHILD_SESSION: isChild, CLAUDE_CODE_SESSION_ID: sessionId }) =>
+      isChild || sessionId ? { sessionId } : null,
     createRegistry,
     stoppedByHandAt,
     registryFolder,
