@@ -16,7 +16,7 @@ const forNode = {
   outExtension: { '.js': '.cjs' },
   // Only a proxy needs undici, and only counting needs prices, so they are bundles that no other start has to parse.
   alias: { undici: './undici.cjs', '@pydantic/genai-prices': './prices.cjs' },
-  external: ['electron', './undici.cjs', './prices.cjs'],
+  external: ['electron', './undici.cjs', './prices.cjs', './hook-upkeep.cjs'],
   supported: { 'dynamic-import': false },
   mainFields: ['module', 'main'],
   define: { 'import.meta.url': '__bundleUrl' },
@@ -29,7 +29,11 @@ await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'main/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${bundleUrl}` } }),
   // It imports an ES module of Electron's at run time.
   build({ ...forNode, supported: {}, entryPoints: { downloader: 'main/cli/electron/downloader.ts' } }),
-  build({ ...forNode, entryPoints: { desktop: 'main/desktop/main.ts' }, banner: { js: bundleUrl } }),
+  build({
+    ...forNode,
+    entryPoints: { desktop: 'main/desktop/main.ts', 'hook-upkeep': 'main/setup/hook-upkeep.ts' },
+    banner: { js: bundleUrl },
+  }),
   build({
     ...forNode,
     entryPoints: { preload: 'main/desktop/preload.ts', hook: 'main/agents/claude/hook-program.ts' },

@@ -17,7 +17,19 @@ const requestSchema = z.object({
   tool: z.string().nullable(),
   text: z.string(),
   isWhole: z.boolean(),
+  cwd: z.string().optional(),
+  refusesAllow: z.boolean().optional(),
 });
+
+/** What a hook that holds dialogs needs of the config, the settings and the log. */
+export interface HookUpkeep {
+  /** Brings our entries up to date, in the user's settings and the project's. */
+  updateEntries(): void;
+  /** False once `mayAllow` is off, and the entries then lose their flag. */
+  keepsRightToAllow(): boolean;
+  /** Throws if the line cannot be written, so that nothing is allowed without one. */
+  logAllow(sessionId: string, requestId: string, tool: string | null, isRefused: boolean): void;
+}
 
 /** For any agent whose hook or extension waits at a dialog with `holdRequest`. */
 export const heldByHook: Dialogs = {

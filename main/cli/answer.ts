@@ -1,4 +1,8 @@
-import { requestOf } from '../core/answers/requests.ts';
+import readline from 'node:readline';
+import { visibleText } from '../base/text.ts';
+import { misfitOf } from '../core/answers/refusals.ts';
+import { headingOf, type OpenRequest, requestOf } from '../core/answers/requests.ts';
+import type { Attempt } from '../core/model/answer.ts';
 import type { Watched } from '../core/model/phases.ts';
 import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
@@ -7,28 +11,48 @@ import { command, look } from '../engine/once.ts';
 import type { Places } from '../storage/places.ts';
 import { findCaller } from './mission.ts';
 import { say } from './output.ts';
+import { quotedLines } from './run-lines.ts';
 
 export async function answer(
   places: Places,
   named: string,
   text: string | undefined,
-  { allow, deny }: { allow?: boolean; deny?: boolean },
+  options: { allow?: boolean; deny?: boolean; request?: string },
 ): Promise<void> {
   const [{ decision }, caller] = await Promise.all([look(places), findCaller(places)]);
   const run = findRun(decision.runs, named);
   const request = requestOf(run, decision.policy);
-  const outcome = await answerAndWait(
-    {
-      sessionId: run.facts.id,
-      requestId: request?.id ?? null,
-      choice: allow ? 'allow' : deny ? 'deny' : text === undefined ? 'continue' : 'reply',
-      text: text ?? '',
-      by: 'the command line',
-      sender: isUnderAgent(caller) ? 'agent' : 'owner',
-    },
-    { give: (order) => command(places, order), look: () => look(places) },
-  );
-  say(outcome, ...(allow && request ? request.text.split('\n').map((line) => `  ${line}`) : []));
+  const attempt: Omit<Attempt, 'id'> = {
+    sessionId: run.facts.id,
+    requestId: options.request ?? request?.id ?? null,
+    choice: options.allow ? 'allow' : options.deny ? 'deny' : text === undefined ? 'continue' : 'reply',
+    text: text ?? '',
+    by: 'the command line',
+    sender: isUnderAgent(caller) ? 'agent' : 'owner',
+  };
+  // The engine refuses, and logs, an agent's answer and one that names no request.
+  if (options.allow && options.request === undefined && request && attempt.sender === 'owner') {
+    const misfit = misfitOf(attempt, request, decision.policy);
+    if (misfit) throw new Error(`Nothing was allowed: ${misfit}.`);
+    await confirmAllow(run, request);
+  }
+  say(await answerAndWait(attempt, { give: (order) => command(places, order), look: () => look(places) }));
+}
+
+/** Throws unless a person has been shown this request, and agrees. */
+async function confirmAllow(run: Watched, request: OpenRequest): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new Error(
+      'Outside a terminal, --allow needs --request ID. "session-watchdog status --json" gives each request with its id.',
+    );
+  const lines = quotedLines(request.text);
+  say(`${headingOf(run, request)}, in ${visibleText(request.cwd ?? run.facts.cwd)}:`, ...lines);
+  // The count tells of lines that have scrolled away.
+  process.stdout.write(`Allow ${lines.length === 1 ? 'it' : `all ${lines.length} lines`}? [y/N] `);
+  const terminal = readline.createInterface({ input: process.stdin });
+  const { value = '' } = await terminal[Symbol.asyncIterator]().next();
+  terminal.close();
+  if (!/^y(es)?$/i.test(value.trim())) throw new Error('Nothing was allowed.');
 }
 
 /** By its session's id or its name, or else by the start of the id. */

@@ -19,8 +19,10 @@ const LEAVE_HOME_ALONE = ['status', 'report', 'demo'];
 export function createProgram(places: Places): Command {
   const program = new Command('session-watchdog').description(description).version(version).exitOverride();
   program.showHelpAfterError('Run "session-watchdog --help" for the commands.');
-  program.hook('preAction', (_, action) => {
-    if (!LEAVE_HOME_ALONE.includes(action.name())) makeHomePrivate(places);
+  program.hook('preAction', async (_, action) => {
+    if (LEAVE_HOME_ALONE.includes(action.name())) return;
+    makeHomePrivate(places);
+    (await import('../setup/hooks.ts')).tryUpdateHooks(places);
   });
   const command = (usage: string, summary: string): Command => program.command(usage).description(summary);
   const switchAction = (): Argument => new Argument('<action>').choices(['install', 'uninstall', 'status']);
@@ -48,8 +50,9 @@ export function createProgram(places: Places): Command {
     )
     .action(async (minutes) => (await mission()).snooze(places, minutes));
   command('answer <session> [text]', 'answer a question or a request for permission, or continue a stopped turn')
-    .addOption(new Option('--allow', 'allow the command, if mayAllow is on').conflicts('deny'))
+    .addOption(new Option('--allow', 'show the command, and allow it if you agree; needs mayAllow').conflicts('deny'))
     .option('--deny', 'deny it; the text says why')
+    .option('--request <id>', 'answer only this request, from "status --json"; --allow then does not ask')
     .action(async (session, text, options) => (await import('./answer.ts')).answer(places, session, text, options));
 
   command('status', 'show the mission, the faults and each run')

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import type { Agent } from '../agents/agent.ts';
 import { agentAt, agentOf } from '../agents/kinds.ts';
+import { ConfigFile } from '../config/loading.ts';
+import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import type { DriftFinding } from '../core/session/findings.ts';
+import { isUnderAgent } from '../engine/finishing.ts';
 import { look } from '../engine/once.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { type DriftCheck, runDriftCheck } from '../remedies/drift.ts';
@@ -13,17 +16,19 @@ import { importSupervisor } from '../setup/import.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
 import { statOrNull } from '../system/files.ts';
+import { findCaller } from './mission.ts';
 import { printJson, say, warn } from './output.ts';
 import type { Switch } from './readiness.ts';
 import { stopSignal } from './signals.ts';
 
-export function hooks(
+export async function hooks(
   places: Places,
   action: Switch,
   { project, skill, json }: { project?: string; skill: boolean; json?: boolean },
-): void {
+): Promise<void> {
+  const byAgent = action === 'install' && isUnderAgent(await findCaller(places));
   if (action === 'install') refreshLaunchers(places);
-  if (action !== 'status') setHooks(places, action === 'install', { project, skill });
+  if (action !== 'status') setHooks(places, action === 'install', { project, skill, byAgent });
   const status = hookInstaller(places, project).status();
   const extensions = extensionInstallers(places, project).map(({ agent, installer }) => {
     const { file, installed } = installer.status();
@@ -41,6 +46,9 @@ export function hooks(
     ),
   );
   if (status.installed && status.answers === false) say('To answer dialogs too, run: session-watchdog hooks install');
+  if (status.allows) say('Your answer may allow a command, for as long as mayAllow is on.');
+  else if (status.answers && new ConfigFile(places).read().settings.mayAllow)
+    say(`mayAllow is on, but the hook has no right to allow. ${HOW_TO_GRANT}.`);
   if (status.installed && status.disabled) warn('WARNING: disableAllHooks is set there, so they do not run.');
 }
 

@@ -1,6 +1,16 @@
 import { durationText } from '../base/time.ts';
 import type { Snapshot } from '../contract.ts';
 
+/** Less than a printed line may hold, and up to a space if there is one. */
+const LINE_PART = /.{1,1900}(?=\s|$)|.{1,1900}/gu;
+
+/** All of a request's text. A line that is too long to print goes on after a `+`. */
+export function quotedLines(text: string): string[] {
+  return text
+    .split('\n')
+    .flatMap((line) => (line.match(LINE_PART) ?? ['']).map((part, index) => `    ${index === 0 ? '|' : '+'} ${part}`));
+}
+
 export function runLines(runs: Snapshot['runs']): string[] {
   const width = Math.max(0, ...runs.map(({ name }) => name.length));
   const namesAgent = runs.some(({ agent }) => agent !== runs[0]?.agent);
@@ -14,7 +24,7 @@ export function runLines(runs: Snapshot['runs']): string[] {
       role !== 'outside' && role.replace('-', ' '),
     ];
     const label = `${sessionId.slice(0, 8).padEnd(8)}  ${`${name}:`.padEnd(width + 1)}`;
-    const asked = request?.text.split('\n').map((line) => `    | ${line}`) ?? [];
+    const asked = request ? quotedLines(request.text) : [];
     return [`  ${label} ${description} (${notes.filter(Boolean).join(', ')})`, ...asked];
   });
 }

@@ -8,7 +8,7 @@ import { History } from '../report/history.ts';
 import { livenessOf } from '../sessions/clients.ts';
 import { findCommands } from '../sessions/commands.ts';
 import { HookEvents } from '../sessions/hook-events.ts';
-import { withRequests } from '../sessions/requests.ts';
+import { allowProblems, withRequests } from '../sessions/requests.ts';
 import { SessionTracker, type Sighting } from '../sessions/tracker.ts';
 import { CommandFiles } from '../storage/commands.ts';
 import { Inbox } from '../storage/inbox.ts';
@@ -114,7 +114,7 @@ export class RealWorld implements World {
       pagers,
       heartbeat,
       isSpecUnusable: ofSpec.length > 0,
-      problems: all,
+      problems: [...all, ...allowProblems(sessions, config.settings)],
     };
   }
 

@@ -1,4 +1,7 @@
 import { AGENTS } from '../agents/kinds.ts';
+import type { Problem } from '../base/problem.ts';
+import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
+import type { Policy } from '../core/policy.ts';
 import type { Places } from '../storage/places.ts';
 import type { FoundSession } from './assemble.ts';
 
@@ -12,4 +15,10 @@ export function withRequests(sessions: FoundSession[], places: Places): FoundSes
     const requests = own ? [own] : held.filter(({ sessionId }) => sessionId === session.id);
     return requests.length > 0 ? { ...session, requests } : session;
   });
+}
+
+/** Says why Allow is missing at a dialog although `mayAllow` is on. */
+export function allowProblems(sessions: FoundSession[], { mayAllow }: Policy): Problem[] {
+  const isRefused = mayAllow && sessions.some(({ requests }) => requests?.some(({ refusesAllow }) => refusesAllow));
+  return isRefused ? [{ text: `mayAllow is on, but the hook has no right to allow. ${HOW_TO_GRANT}.` }] : [];
 }

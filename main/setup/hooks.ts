@@ -1,14 +1,17 @@
 import path from 'node:path';
 import type { Agent, HookCommand, HookInstaller, HookSources } from '../agents/agent.ts';
 import { AGENTS, DEFAULT_AGENT } from '../agents/kinds.ts';
+import { ConfigFile } from '../config/loading.ts';
 import type { Places } from '../storage/places.ts';
 import { shellQuote } from '../system/platform/common.ts';
 import { platform as thisPlatform } from '../system/platform/current.ts';
 import { powerShellQuote } from '../system/platform/win32.ts';
 import { hookBatchPath, hookLauncherPath, launcherPath, thisInstallation } from './installation.ts';
 
+type SettingsHooks = ReturnType<typeof DEFAULT_AGENT.hooks.createInstaller>;
+
 /** The default agent's, for the user's own settings or those of a `project`. */
-export function hookInstaller(places: Places, project?: string, platform = thisPlatform): HookInstaller {
+export function hookInstaller(places: Places, project?: string, platform = thisPlatform): SettingsHooks {
   return DEFAULT_AGENT.hooks.createInstaller(places, sourcesFor(places, platform), project);
 }
 
@@ -20,25 +23,52 @@ export function extensionInstallers(places: Places, project?: string): { agent: 
   });
 }
 
-/** For every agent. One that fails does not keep the others from it. */
+/**
+ * For every agent. One that fails does not keep the others from it. With `mayAllow` on, the owner's installing gives
+ * the hook the right to allow, and an agent's leaves that right as it was.
+ */
 export function setHooks(
   places: Places,
   on: boolean,
-  { project, skill }: { project?: string | undefined; skill: boolean },
+  { project, skill, byAgent = false }: { project?: string | undefined; skill: boolean; byAgent?: boolean },
 ): void {
+  const hooks = hookInstaller(places, project);
+  const allows = (): boolean => mayAllow(places) && (!byAgent || hooks.status().allows);
+  const steps = [
+    () => (on ? hooks.install({ skill, allows: allows() }) : hooks.uninstall()),
+    ...extensionInstallers(places, project).map(
+      ({ installer }) =>
+        () =>
+          on ? installer.install({ skill }) : installer.uninstall(),
+    ),
+  ];
   const errors: unknown[] = [];
-  for (const { installer } of [
-    { installer: hookInstaller(places, project) },
-    ...extensionInstallers(places, project),
-  ]) {
+  for (const step of steps) {
     try {
-      if (on) installer.install({ skill });
-      else installer.uninstall();
+      step();
     } catch (error) {
       errors.push(error);
     }
   }
   if (errors.length > 0) throw errors[0];
+}
+
+/** For when the owner has just switched `mayAllow`: gives installed hooks the right to allow, or takes it away. */
+export function passMayAllowToHooks(places: Places): void {
+  hookInstaller(places).update(mayAllow(places));
+}
+
+/** Mends the entries of an earlier release, and withdraws the right to allow if `mayAllow` is off. It never grants it. */
+export function tryUpdateHooks(places: Places, project?: string): void {
+  try {
+    hookInstaller(places, project).update(mayAllow(places) ? undefined : false);
+  } catch {
+    // `doctor` and `hooks status` report settings that cannot be read.
+  }
+}
+
+function mayAllow(places: Places): boolean {
+  return new ConfigFile(places).read().settings.mayAllow;
 }
 
 function sourcesFor(places: Places, platform = thisPlatform): HookSources {

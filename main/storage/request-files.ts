@@ -15,8 +15,11 @@ export interface RequestFile extends Request {
 }
 
 export interface HeldRequest {
+  id: string;
   /** The answer, if one has come. Nobody else gets it. */
   claim(): Answer | null;
+  /** Tells the watchdog to offer Allow no longer. */
+  refuseAllow(): void;
   release(): void;
 }
 
@@ -27,18 +30,20 @@ function folderIn(home: string): string {
 export function holdRequest(
   home: string,
   sessionId: string,
-  { kind, tool, text }: Pick<Request, 'kind' | 'tool' | 'text'>,
+  { text, ...asked }: Omit<Request, 'id' | 'at' | 'isWhole'>,
 ): HeldRequest {
   const id = crypto.randomUUID();
   const [file, answerFile] = [path.join(folderIn(home), `${id}.json`), path.join(folderIn(home), `${id}.answer`)];
   const shown = { text: text.slice(0, LONGEST_TEXT), isWhole: text.length <= LONGEST_TEXT };
-  const request: RequestFile = { id, sessionId, pid: process.pid, at: Date.now(), kind, tool, ...shown };
+  const request: RequestFile = { id, sessionId, pid: process.pid, at: Date.now(), ...asked, ...shown };
   writeWhole(file, JSON.stringify(request));
   return {
+    id,
     claim() {
       const answer = readJsonOrNull(answerFile) as Answer | null;
       return answer && withdrawMessage(answerFile) ? answer : null;
     },
+    refuseAllow: () => writeWhole(file, JSON.stringify({ ...request, refusesAllow: true })),
     release: () => removeQuietly(file),
   };
 }

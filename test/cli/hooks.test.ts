@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { hookInstaller } from '../../main/setup/hooks.ts';
 import { leaveMessage } from '../../main/storage/hook-files.ts';
 import { ago, Home, IS_WINDOWS, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
@@ -97,6 +98,62 @@ describe('hooks install', () => {
       expect.stringContaining('StopFailure'),
       '',
     ]);
+  });
+});
+
+// Windows has no sh.
+describe.skipIf(IS_WINDOWS)('entries for a shell', () => {
+  const commandsIn = (home, file = SETTINGS) =>
+    Object.values(JSON.parse(home.read(file)).hooks).flatMap((groups) =>
+      groups.flatMap(({ hooks }) => hooks.map(({ command }) => command)),
+    );
+
+  /** The settings as they are installed today, and as 0.2 wrote them. */
+  async function installedOnce() {
+    const home = new Home();
+    home.env.SESSION_WATCHDOG_HOME = home.path(`it's $& || exec`);
+    await home.cli('hooks', 'install');
+    const today = JSON.parse(home.read(SETTINGS));
+    const unguarded = (key, value) => (key === 'command' ? value.slice(value.indexOf("' || exec '") + 10) : value);
+    return { home, today, released: JSON.parse(home.read(SETTINGS), unguarded) };
+  }
+
+  it('are silent where the launcher is missing, as in a container that shares the settings', async () => {
+    const { home } = await installedOnce();
+    fs.rmSync(home.env.SESSION_WATCHDOG_HOME, { recursive: true });
+    for (const command of new Set(commandsIn(home)))
+      expect(await home.spawn('/bin/sh', ['-c', command], { input: '{}' }).ended).toEqual({
+        code: 0,
+        out: '',
+        err: '',
+      });
+  });
+
+  it.each(['0.1', '0.2'])('of release %s count as installed, and a check mends them and adds none', async (release) => {
+    const { home, today, released } = await installedOnce();
+    if (release === '0.1') for (const { hooks } of [today, released]) hooks.PermissionRequest[0].hooks.pop();
+    home.write(SETTINGS, released);
+    expect(hookInstaller({ ...home.places, home: home.env.SESSION_WATCHDOG_HOME }).status()).toMatchObject({
+      installed: true,
+      answers: release === '0.2',
+    });
+    await home.cli('check');
+    expect(JSON.parse(home.read(SETTINGS))).toEqual(today);
+  });
+
+  it('of a project are mended as its session starts', async () => {
+    const { home, today, released } = await installedOnce();
+    const file = home.write('shop/.claude/settings.local.json', released);
+    await hook(home, 'SessionStart', {}, { env: { CLAUDE_PROJECT_DIR: home.path('shop') } });
+    expect(JSON.parse(home.read(file))).toEqual(today);
+  });
+
+  it('of another installation are left alone', async () => {
+    const { home, released } = await installedOnce();
+    home.write(SETTINGS, released);
+    delete home.env.SESSION_WATCHDOG_HOME;
+    await home.cli('check');
+    expect(home.read(SETTINGS)).toBe(JSON.stringify(released));
   });
 });
 

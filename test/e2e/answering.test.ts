@@ -15,7 +15,7 @@ function askToRun(home, session_id, command) {
     tool_name: 'Bash',
     tool_input: { command },
   });
-  return home.spawn(process.execPath, [path.join(ROOT, 'dist/hook.cjs'), 'answer'], { input });
+  return home.spawn(process.execPath, [path.join(ROOT, 'dist/hook.cjs'), 'answer', '--may-allow'], { input });
 }
 
 it('the popup allows a command only once all of it was shown, and by no stray key', async () => {

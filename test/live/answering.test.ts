@@ -31,7 +31,8 @@ describe('answering the real client', () => {
     await dialog('denied');
     expect(await home.cli('answer', 'shop', '--deny', 'That one is needed.')).toMatchObject({ code: 0 });
     await dialog('allowed');
-    expect(await home.cli('answer', 'shop', '--allow')).toMatchObject({ code: 0 });
+    const { id } = (await home.json('status')).runs[0].request;
+    expect(await home.cli('answer', 'shop', '--allow', '--request', id)).toMatchObject({ code: 0 });
     await dialog('declined');
     home.configure({ ...JSON.parse(home.read(home.places.config)), whenAsked: 'decline' });
     await home.watch();
@@ -43,6 +44,14 @@ describe('answering the real client', () => {
       expect.stringContaining('The owner is asleep'),
       [],
     ]);
+  });
+
+  it.each(['claude-vscode', 'claude-desktop', 'cli'])('claude -p beneath a session of %s is not held', async (from) => {
+    const home = liveHome(await scripted(runs('rm notes')), {});
+    await home.cli('hooks', 'install');
+    const env = { CLAUDE_CODE_ENTRYPOINT: from, CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_CHILD_SESSION: '1' };
+    const client = home.spawn('claude', ['-p', 'Review the diff'], { cwd: home.project, env, input: '' });
+    expect(await client.ended).toMatchObject({ code: 0, out: 'Done.\n' });
   });
 
   it('a stopped turn is continued from a real ntfy server', async () => {

@@ -127,7 +127,8 @@ describe('hooks on Windows', () => {
     const [forGitBash, installer] = [installerOn({ ...darwin, paths: path.win32 }, home), installerOn(win32, home)];
     const commands = () => JSON.parse(home.read(SETTINGS)).hooks?.PostToolUse.map(({ hooks }) => hooks[0].command);
     forGitBash.install({ skill: false });
-    expect(commands()).toEqual([String.raw`'C:/Users/O'\''Neil $x/.claude-watchdog/bin/session-watchdog-hook'`]);
+    const launcher = String.raw`'C:/Users/O'\''Neil $x/.claude-watchdog/bin/session-watchdog-hook'`;
+    expect(commands()).toEqual([`test ! -e ${launcher} || exec ${launcher}`]);
     expect(installer.status().installed).toBe(true);
     installer.install({ skill: false });
     expect(commands()).toEqual([expect.stringMatching(/cmd\.exe$/)]);

@@ -1,6 +1,9 @@
 import type { Answer, Request } from '../../core/session/requests.ts';
 import { asObject, asText, type Json } from '../json.ts';
 
+/** In the hook's entry, it gives the right to allow. Claude Code asks the owner before an agent edits its settings. */
+export const ALLOW_FLAG = '--may-allow';
+
 /** Fields of a Bash call that change nothing about what it does. */
 const INCIDENTAL = ['command', 'description', 'timeout'];
 

@@ -1,34 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import * as z from 'zod';
 import { errorText } from '../../base/text.ts';
 import type { Places } from '../../storage/places.ts';
 import { parseObject, readTextFile, replaceFile } from '../../storage/text-file.ts';
 import { removeQuietly, statOrNull } from '../../system/files.ts';
 import type { HookCommand, HookInstaller, HookSources } from '../agent.ts';
+import {
+  allEntries,
+  type Entries,
+  type Hooks,
+  hasEntries,
+  hooksSchema,
+  watchingEntries,
+  withOursUpdated,
+  withoutOurs,
+} from './hook-entries.ts';
 import { claudeFolder } from './layout.ts';
 
 const SETTINGS_LIMIT = 4 * 1024 * 1024;
-const OBSERVED = [
-  'SessionStart',
-  'SessionEnd',
-  'UserPromptSubmit',
-  'PostToolUse',
-  'PostToolUseFailure',
-  'PermissionRequest',
-  'Notification',
-  'Stop',
-  'StopFailure',
-];
-const REWAKING = ['Stop', 'StopFailure'];
-/** In seconds. The entries that wait end themselves before their limit. */
-const TIMEOUT = { observe: 10, rewake: 6 * 3600 + 60, answer: 12 * 3600 + 60 };
-const OURS = /[\\/]bin[\\/]session-watchdog(-hook'?| hook\.cmd)( rewake| answer)?$/;
-
-const hooksSchema = z.record(z.string(), z.array(z.looseObject({ hooks: z.array(z.looseObject({})).optional() })));
-type Hooks = z.infer<typeof hooksSchema>;
-type Entries = Record<string, Record<string, unknown>[]>;
 
 /** Our hooks in Claude's settings: the user's, or a project's local ones, since the paths in them are this machine's. */
 export class SettingsHooks implements HookInstaller {
@@ -46,31 +36,49 @@ export class SettingsHooks implements HookInstaller {
     this.skillFile = path.join(folder, 'skills', 'session-watchdog', 'SKILL.md');
   }
 
-  status(): ReturnType<HookInstaller['status']> {
+  /** `allows` says that the hook for dialogs has the right to allow. */
+  status(): ReturnType<HookInstaller['status']> & { allows: boolean } {
     const { hooks, settings } = this.read();
     const has = (entriesOf: (form: HookCommand) => Entries): boolean =>
       this.sources.hookCommands.some((form) => hasEntries(hooks, entriesOf(form)));
-    const disabled = settings.disableAllHooks === true;
-    const skill = fs.existsSync(this.skillFile);
-    return { file: this.file, installed: has(watchingEntries), disabled, skill, answers: has(allEntries) };
+    const allows = has((form) => allEntries(form, true));
+    return {
+      file: this.file,
+      installed: has(watchingEntries),
+      disabled: settings.disableAllHooks === true,
+      skill: fs.existsSync(this.skillFile),
+      answers: allows || has((form) => allEntries(form, false)),
+      allows,
+    };
   }
 
-  install({ skill }: { skill: boolean }): void {
+  install({ skill, allows = false }: { skill: boolean; allows?: boolean }): void {
     const text = skill && skillText(this.sources);
-    const [form] = this.sources.hookCommands;
-    if (!hasEntries(this.read().hooks, allEntries(form))) {
+    const entries = allEntries(this.sources.hookCommands[0], allows);
+    if (!hasEntries(this.read().hooks, entries)) {
       const hooks = withoutOurs(this.read().hooks);
-      for (const [event, own] of Object.entries(allEntries(form)))
-        hooks[event] = [...(hooks[event] ?? []), { hooks: own }];
+      for (const [event, own] of Object.entries(entries)) hooks[event] = [...(hooks[event] ?? []), { hooks: own }];
+      this.backUp();
       this.write(hooks);
     }
+    this.update(allows);
     if (text) replaceFile(this.skillFile, text);
+  }
+
+  /** Rewrites our entries where they stand, and adds none. Without `allows`, the right to allow stays as it is. */
+  update(allows?: boolean): void {
+    const { hooks } = this.read();
+    const updated = withOursUpdated(hooks, this.sources.hookCommands, allows);
+    if (JSON.stringify(updated) !== JSON.stringify(hooks)) this.write(updated);
   }
 
   uninstall(): void {
     const { hooks } = this.read();
     const rest = withoutOurs(hooks);
-    if (JSON.stringify(rest) !== JSON.stringify(hooks)) this.write(rest);
+    if (JSON.stringify(rest) !== JSON.stringify(hooks)) {
+      this.backUp();
+      this.write(rest);
+    }
     removeQuietly(this.skillFile);
   }
 
@@ -92,39 +100,18 @@ export class SettingsHooks implements HookInstaller {
     }
   }
 
+  private backUp(): void {
+    if (fs.existsSync(this.file)) fs.copyFileSync(this.file, `${this.file}.backup-${Date.now()}`);
+  }
+
   private write(hooks: Hooks): void {
     const { text } = this.read();
-    if (fs.existsSync(this.file)) fs.copyFileSync(this.file, `${this.file}.backup-${Date.now()}`);
     const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
     const eol = text.includes('\r\n') ? '\r\n' : '\n';
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol };
     const edits = modify(text, ['hooks'], Object.keys(hooks).length > 0 ? hooks : undefined, { formattingOptions });
     replaceFile(this.file, applyEdits(text, edits));
   }
-}
-
-function entryFor({ command, args }: HookCommand, job: keyof typeof TIMEOUT): Record<string, unknown> {
-  const withJob = args ? { args: [...args, job] } : { command: `${command} ${job}` };
-  return { type: 'command', command, args, ...(job !== 'observe' && withJob), timeout: TIMEOUT[job] };
-}
-
-/** Settings that have only these, as version 0.1 wrote them, do everything but answer dialogs. */
-function watchingEntries(form: HookCommand): Entries {
-  const [observe, rewake] = [entryFor(form, 'observe'), { ...entryFor(form, 'rewake'), asyncRewake: true }];
-  return Object.fromEntries(OBSERVED.map((event) => [event, REWAKING.includes(event) ? [observe, rewake] : [observe]]));
-}
-
-function allEntries(form: HookCommand): Entries {
-  return { ...watchingEntries(form), PermissionRequest: [entryFor(form, 'observe'), entryFor(form, 'answer')] };
-}
-
-function lineOf({ command, args }: Record<string, unknown>): string {
-  return [command, args ?? []].flat().join(' ');
-}
-
-function hasEntries(hooks: Hooks, entries: Entries): boolean {
-  const lines = (event: string): string[] => (hooks[event] ?? []).flatMap((group) => group.hooks ?? []).map(lineOf);
-  return Object.entries(entries).every(([event, own]) => own.every((entry) => lines(event).includes(lineOf(entry))));
 }
 
 /** The template's last section is for PowerShell alone. */
@@ -135,17 +122,4 @@ function skillText({ skillTemplate, command, powerShellCommand }: HookSources): 
   const template = fs.readFileSync(skillTemplate, 'utf8');
   const text = powerShellCommand ? template : template.replace(/\r?\n## In PowerShell.*/s, '');
   return text.replace(/\{\{(\w+)\}\}/g, (_, name) => (name === 'command' ? command : `${powerShellCommand}`));
-}
-
-/** Drops a group or an event only if it held nothing but our entries. */
-function withoutOurs(hooks: Hooks): Hooks {
-  const events = Object.entries(hooks).flatMap(([event, groups]) => {
-    const kept = groups.flatMap((group) => {
-      const others = group.hooks?.filter((entry) => !OURS.test(lineOf(entry)));
-      if (!others || others.length === group.hooks?.length) return [group];
-      return others.length > 0 ? [{ ...group, hooks: others }] : [];
-    });
-    return kept.length > 0 || groups.length === 0 ? [[event, kept]] : [];
-  });
-  return Object.fromEntries(events);
 }

@@ -1,12 +1,13 @@
-// What Claude Code runs at each hook. It decides nothing, and whatever happens it leaves the session undisturbed.
+// What Claude Code runs at each hook. Whatever happens, it leaves the session undisturbed.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
 import { holdRequest } from '../../storage/request-files.ts';
 import { errorCode, readJsonOrNull, statOrNull } from '../../system/files.ts';
-import { asObject } from '../json.ts';
-import { decisionFor, requestIn } from './dialogs.ts';
+import type { HookUpkeep } from '../held-requests.ts';
+import { asObject, asText } from '../json.ts';
+import { ALLOW_FLAG, decisionFor, requestIn } from './dialogs.ts';
 
 const INPUT_LIMIT = 8 * 1024 * 1024;
 /** Claude Code cuts context at 10,000 characters. */
@@ -19,7 +20,13 @@ const GLANCE_MS = 500;
 const REWAKE = 2;
 
 const { env } = process;
+const [job, flag] = process.argv.slice(2);
 const home = env.SESSION_WATCHDOG_HOME ?? path.join(os.homedir(), '.claude-watchdog');
+
+/** It reads the config and the settings, so it is a bundle of its own, which the usual event does not load. */
+function upkeep(): HookUpkeep {
+  return require('./hook-upkeep.cjs').upkeep;
+}
 
 function pause(duration: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, duration);
@@ -67,7 +74,10 @@ function observe(input: Record<string, unknown>, sessionId: string, event: strin
     tmuxSocket: env.TMUX?.replace(/,\d+,\d+$/, ''),
     mode: isSafeName(input.permission_mode) && !bySubagent ? input.permission_mode : undefined,
   };
+  const configuredAt = statOrNull(path.join(home, 'config.json'))?.mtimeMs ?? 0;
+  const isConfigNew = ![event, 'SessionStart'].some((seen) => hasHappened(sessionId, seen, configuredAt));
   spool(home, sessionId, spooled);
+  if (isConfigNew) upkeep().updateEntries();
 }
 
 /** Throws, and so ends a wait too, once the client is gone. */
@@ -91,15 +101,30 @@ function isDialogOver(
   return status ? status !== 'waiting' && Number(statusUpdatedAt) > since : hasHappened(sessionId, 'Stop', since);
 }
 
-/** The client's own dialog stays up meanwhile, and works as it does without us. */
+/**
+ * The client's own dialog stays up meanwhile, and works as it does without us. An agent may be able to write both the
+ * answer and the config. So the right to allow comes from this hook's own entry, and the config can only withdraw it.
+ */
 function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
   const at = performance.timeOrigin;
-  const request = holdRequest(home, sessionId, requestIn(input));
+  let mayAllow = flag === ALLOW_FLAG && upkeep().keepsRightToAllow();
+  const asked = requestIn(input);
+  const request = holdRequest(home, sessionId, {
+    ...asked,
+    cwd: asText(input.cwd) ?? undefined,
+    refusesAllow: !mayAllow,
+  });
   try {
     while (Date.now() - at < ANSWER_WAIT_MS && !hasMovedOn(sessionId, at) && !isDialogOver(input, sessionId, at)) {
       const answer = request.claim();
-      if (answer) {
-        const decision = decisionFor(input, answer);
+      if (mayAllow && !upkeep().keepsRightToAllow()) {
+        mayAllow = false;
+        request.refuseAllow();
+      }
+      const decision = answer && decisionFor(input, answer);
+      const isRefused = answer?.choice === 'allow' && !mayAllow;
+      if (decision?.behavior === 'allow') upkeep().logAllow(sessionId, request.id, asked.tool, isRefused);
+      if (decision && !isRefused) {
         fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } }));
         return;
       }
@@ -129,14 +154,21 @@ function awaitNudge(sessionId: string, event: keyof typeof WAIT_MS): void {
   }
 }
 
+/**
+ * `claude -p` has no prompt to come back to, and waits for its hooks. Beneath an editor's session it keeps the editor's
+ * entry point, and only being unattended gives it away. `claude --bg` is unattended too, but has a prompt.
+ */
+function isHeadless(): boolean {
+  const { CLAUDE_CODE_ENTRYPOINT: entrypoint = '', CLAUDE_CODE_SESSION_ATTENDED: attended } = env;
+  return entrypoint.startsWith('sdk') || (attended === '0' && entrypoint !== 'cli');
+}
+
 try {
   const input = readInput();
   const { session_id: sessionId, hook_event_name: event } = input;
   if (isSafeName(sessionId) && isSafeName(event) && !env.SESSION_WATCHDOG_JUDGE) {
-    // `claude -p` has no prompt to come back to, and must not be kept from exiting. A subagent's dialog would stay hidden
-    // for as long as its hook waited.
-    const mayWait = input.agent_id === undefined && !env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
-    const job = process.argv[2];
+    // A subagent's dialog would stay hidden for as long as its hook waited.
+    const mayWait = input.agent_id === undefined && !isHeadless();
     if (job === undefined) observe(input, sessionId, event);
     else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
     else if (mayWait && (event === 'Stop' || event === 'StopFailure')) awaitNudge(sessionId, event);

@@ -10,6 +10,9 @@ import { isAnswered, type OpenRequest, requestOf } from './requests.ts';
 /** An order may lie in the inbox until the next engine starts. Whoever gave it has been told that it failed. */
 const FRESH_FOR = 30_000;
 
+/** For a hook that lacks the right to allow while `mayAllow` is on. */
+export const HOW_TO_GRANT = 'Run "session-watchdog hooks install" yourself, and it can allow from the next dialog on';
+
 const DOUBTED: Record<Exclude<Attempt['sender'], 'owner'>, string> = {
   agent: 'it came from under an agent',
   stranger: 'it is not known to come from the owner',
@@ -37,7 +40,11 @@ export function refusalOf(
 }
 
 /** Why such an answer does not fit its request, or null if it may go to the agent. */
-export function misfitOf({ choice, text, offered }: Attempt, request: OpenRequest, policy: Policy): string | null {
+export function misfitOf(
+  { choice, text, offered }: Omit<Attempt, 'id'>,
+  request: OpenRequest,
+  policy: Policy,
+): string | null {
   if (!request.choices.includes(choice)) return whyNotThatChoice(request, choice, policy);
   if (offered && !offered.includes(choice)) return 'that answer was not on offer there';
   if (choice === 'reply' && text.trim() === '') return 'it is empty';
@@ -52,9 +59,10 @@ function whyNothingTakesIt({ facts, status }: Watched): string {
   return 'it is not waiting for an answer';
 }
 
-function whyNotThatChoice({ kind }: OpenRequest, choice: Choice, { mayAllow }: Policy): string {
+function whyNotThatChoice({ kind, refusesAllow }: OpenRequest, choice: Choice, { mayAllow }: Policy): string {
   if (kind === 'stopped' && choice !== 'continue') return 'it is not asking for permission';
   if (kind === 'stopped' || kind === 'question') return 'it asked a question, which needs an answer in words';
   if (choice !== 'allow') return 'it asks for permission, which can only be allowed or denied';
-  return mayAllow ? 'the request cannot be shown whole' : 'mayAllow is off';
+  if (!mayAllow) return 'mayAllow is off';
+  return refusesAllow ? `its hook has no right to allow. ${HOW_TO_GRANT}` : 'the request cannot be shown whole';
 }

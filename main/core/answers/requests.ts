@@ -47,7 +47,7 @@ function dialogOf({ facts }: Watched, { mayAllow }: Policy): OpenRequest | null 
   if (!request) return null;
   if (request.kind === 'question') return { ...request, choices: ['reply', 'deny'] };
   const isShownWhole = request.isWhole && request.text !== '';
-  return { ...request, choices: mayAllow && isShownWhole ? ['allow', 'deny'] : ['deny'] };
+  return { ...request, choices: mayAllow && isShownWhole && !request.refusesAllow ? ['allow', 'deny'] : ['deny'] };
 }
 
 /** A hook is not told when its dialog is answered in the terminal. Older clients write no call until then. */

@@ -14,6 +14,10 @@ export interface Request {
   text: string;
   /** Nothing was cut from `text`. */
   isWhole: boolean;
+  /** Where the command would run, if the client says. */
+  cwd?: string | undefined;
+  /** The hook that holds it has no right to allow. */
+  refusesAllow?: boolean | undefined;
 }
 
 /** An answer as the agent gets it. */

@@ -168,6 +168,12 @@ describe('an answer does nothing, and is logged, when it is', () => {
     },
   );
 
+  it('an Allow that the hook would refuse', async () => {
+    const night = await lateNight({ mayAllow: true });
+    night.ask('shop', 'echo', { refusesAllow: true });
+    expect([await night.answer('allow'), night.given()]).toEqual([expect.stringContaining('hooks install'), []]);
+  });
+
   it('a Continue to a question, which would read as a yes', async () => {
     const night = await lateNight();
     night.finish('shop', 'The tests pass. Shall I push to main?');

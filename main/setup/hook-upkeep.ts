@@ -1,0 +1,31 @@
+// The bundle that Claude Code's hook loads when it needs more than its own folders.
+import type { HookUpkeep } from '../agents/held-requests.ts';
+import { ConfigFile } from '../config/loading.ts';
+import { Log, type LogLine } from '../storage/log.ts';
+import { findPlaces } from '../storage/places.ts';
+import { tryUpdateHooks } from './hooks.ts';
+
+const places = findPlaces();
+const config = new ConfigFile(places);
+
+export const upkeep: HookUpkeep = {
+  updateEntries() {
+    tryUpdateHooks(places);
+    if (places.env.CLAUDE_PROJECT_DIR) tryUpdateHooks(places, places.env.CLAUDE_PROJECT_DIR);
+  },
+
+  keepsRightToAllow() {
+    const { mayAllow } = config.read().settings;
+    if (!mayAllow) upkeep.updateEntries();
+    return mayAllow;
+  },
+
+  logAllow(id, requestId, tool, isRefused) {
+    const reason = isRefused ? `refused an Allow of ${tool}, as it has no right to allow` : `allowed ${tool}`;
+    const events = [{ event: isRefused ? 'hook-refused' : 'hook-allowed', id, requestId, tool }];
+    // It has no outcome, as no look was taken, and so a night's story passes over it.
+    const line = { timeUtc: new Date().toISOString(), by: 'hook', reason: `the hook ${reason}`, events };
+    const problem = new Log(places.home).append(line as unknown as LogLine);
+    if (problem) throw new Error(problem.text);
+  },
+};
