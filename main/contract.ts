@@ -116,6 +116,8 @@ export interface Snapshot extends Outcome {
     name: string;
     startedUtc: string;
     expiresUtc: string;
+    /** Every run that worked has finished. It stays armed for new work. */
+    quiet: boolean;
     watchNow: boolean;
     projects: string[];
     /** It may be true beside projects, if they were added to a mission that had none. */

@@ -6,10 +6,9 @@ import type { Attempt } from '../core/model/answer.ts';
 import type { Watched } from '../core/model/phases.ts';
 import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
-import { isUnderAgent } from '../engine/finishing.ts';
+import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { command, look } from '../engine/once.ts';
 import type { Places } from '../storage/places.ts';
-import { findCaller } from './mission.ts';
 import { say } from './output.ts';
 import { quotedLines } from './run-lines.ts';
 

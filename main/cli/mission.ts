@@ -5,7 +5,7 @@ import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { nextTimeOfDay } from '../core/model/paging-hours.ts';
 import type { WhenIdle } from '../core/policy.ts';
 import { writeMarker } from '../engine/arming.ts';
-import { findCaller, isUnderAgent } from '../engine/finishing.ts';
+import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { command, look } from '../engine/once.ts';
 import type { Look } from '../engine/surroundings.ts';
 import { thisMachine } from '../setup/machine.ts';
@@ -84,6 +84,3 @@ export function armWith(
 function realPath(given: string, places: Places): string {
   return realPathOf(path.resolve(expandPath(given, places)));
 }
-
-export { findCaller } from '../engine/finishing.ts';
-export { acknowledge, disarm, done, snooze } from './quieting.ts';

@@ -39,7 +39,8 @@ export function missionLines(snapshot: Snapshot): string[] {
     budgetUsd === null
       ? []
       : [`Its budget is ${dollarText(budgetUsd)}, of which about ${dollarText(spentUsd ?? 0)} is spent.`];
-  return [`Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`, pages, ...budget];
+  const quiet = mission.quiet ? ['All work is finished. New work will be watched.'] : [];
+  return [`Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`, pages, ...budget, ...quiet];
 }
 
 const MARKS: Record<Readiness['status'], string> = { ok: 'ok  ', warn: 'warn', fail: 'FAIL' };

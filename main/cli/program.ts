@@ -13,6 +13,8 @@ const readiness = () => import('./readiness.ts');
 const remedies = () => import('./remedies.ts');
 const watch = () => import('./watch.ts');
 
+const quieting = () => import('./quieting.ts');
+
 const JSON_FLAG = ['--json', 'print JSON'] as const;
 const LEAVE_HOME_ALONE = ['status', 'report', 'demo'];
 
@@ -39,16 +41,16 @@ export function createProgram(places: Places): Command {
     .usage('[options] -- <command...>')
     .option('--name <name>', "the mission's name")
     .action(async (argv, options) => (await import('./run.ts')).runCommand(places, argv, options));
-  command('disarm', 'end the mission').action(async () => (await mission()).disarm(places));
+  command('disarm', 'end the mission').action(async () => (await quieting()).disarm(places));
   command('done', 'finish the session that this is run from; from a plain shell, the mission').action(async () =>
-    (await mission()).done(places),
+    (await quieting()).done(places),
   );
-  command('ack', 'acknowledge the faults so far').action(async () => (await mission()).acknowledge(places));
+  command('ack', 'acknowledge the faults so far').action(async () => (await quieting()).acknowledge(places));
   command('snooze', 'silence pages for a while')
     .argument('<minutes>', 'how long, or "off" to cancel', (text) =>
       text === 'off' ? text : numberUpTo(MAX_SNOOZE_MINUTES)(text),
     )
-    .action(async (minutes) => (await mission()).snooze(places, minutes));
+    .action(async (minutes) => (await quieting()).snooze(places, minutes));
   command('answer <session> [text]', 'answer a question or a request for permission, or continue a stopped turn')
     .addOption(new Option('--allow', 'show the command, and allow it if you agree; needs mayAllow').conflicts('deny'))
     .option('--deny', 'deny it; the text says why')

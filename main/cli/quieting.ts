@@ -4,7 +4,7 @@ import { ConfigFile } from '../config/loading.ts';
 import type { Order } from '../core/model/inputs.ts';
 import { expiryOf } from '../core/model/mission-plan.ts';
 import type { Watched } from '../core/model/phases.ts';
-import { findCaller, isUnderAgent, runOfCaller } from '../engine/finishing.ts';
+import { findCaller, isUnderAgent, runOfCaller } from '../engine/caller.ts';
 import type { Obeyed } from '../engine/once.ts';
 import { command, look } from '../engine/once.ts';
 import { MarkerFile } from '../storage/marker.ts';

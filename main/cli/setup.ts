@@ -5,6 +5,7 @@ import { clockText, zoneName } from '../base/time.ts';
 import { editConfig } from '../config/editor.ts';
 import { ConfigFile } from '../config/loading.ts';
 import { RESTARTING } from '../config/settings.ts';
+import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { look } from '../engine/once.ts';
 import { pagingHoursText } from '../engine/paging-line.ts';
 import {
@@ -25,6 +26,9 @@ import { drill } from './readiness.ts';
 
 /** The first run, in a terminal. Every step can be skipped, and one that fails does not stop the next. */
 export async function setup(places: Places): Promise<void> {
+  // Its answers give rights that only the owner may give.
+  if (isUnderAgent(await findCaller(places)))
+    throw new Error('Set-up is for the owner. Run it in a terminal of your own.');
   const terminal = readline.createInterface({ input: process.stdin });
   const answers = terminal[Symbol.asyncIterator]();
   async function ask(question: string): Promise<string | null> {

@@ -1,7 +1,8 @@
 import { foldersOf } from '../config/loading.ts';
-import type { Host, Look } from '../engine/engine.ts';
+import type { Host } from '../engine/engine.ts';
 import { pagingHoursText } from '../engine/paging-line.ts';
 import { Resident } from '../engine/resident.ts';
+import type { Look } from '../engine/surroundings.ts';
 import { describeEvent } from '../report/words.ts';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';

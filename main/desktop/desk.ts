@@ -7,12 +7,13 @@ import { WHEN_IDLE_WORDS } from '../config/settings.ts';
 import type { DrillTarget, Readiness, SettingAddress, View } from '../contract.ts';
 import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { moveMarker, writeMarker } from '../engine/arming.ts';
-import type { Look } from '../engine/engine.ts';
 import { pagingLine } from '../engine/paging-line.ts';
 import { nextSteps } from '../engine/request-views.ts';
 import { Resident } from '../engine/resident.ts';
+import type { Look } from '../engine/surroundings.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerToDrill, pavlokToDrill, runDrill } from '../setup/drill.ts';
+import { passMayAllowToHooks } from '../setup/hooks.ts';
 import { involvementOf, involvementOptions } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
@@ -125,6 +126,7 @@ export class Desk {
     const edit = (): void => this.settings.set(address, value);
     if (address.path[0] !== 'markerPath') edit();
     else moveMarker(places, await resident.refresh(), markerPathOf(value?.toString().trim(), places), edit);
+    if (address.path[0] === 'mayAllow') passMayAllowToHooks(places);
     // A test's result says nothing of the pager that it has become.
     if (address.entry !== null && this.drill?.target === address.entry) this.endDrill();
   }

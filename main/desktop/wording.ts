@@ -23,7 +23,8 @@ const ROLE_ORDER: RunView['role'][] = ['watched', 'left-out', 'finished', 'outsi
 const RUNS_IN_TRAY = 8;
 const TRAY_WIDTH = 76;
 
-export function headlineOf({ condition, incident, runs, snoozedUntilUtc }: Snapshot): string {
+export function headlineOf({ condition, incident, runs, snoozedUntilUtc, mission }: Snapshot): string {
+  if (mission?.quiet && (condition === 'watching' || condition === 'waiting')) return 'Finished, and still armed';
   if (condition === 'attention' && snoozedUntilUtc) return 'Snoozed';
   if (condition !== 'incident') return HEADLINES[condition];
   if (incident?.faults.every(({ kind }) => kind === 'budget')) return 'Over budget';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/time.ts';
 import { type Attempt, LONGEST_ANSWER } from '../core/model/answer.ts';
 import type { Order } from '../core/model/inputs.ts';
-import type { Look } from './engine.ts';
+import type { Look } from './surroundings.ts';
 
 const GLANCE = 200;
 const PATIENCE = 20 * SECOND;

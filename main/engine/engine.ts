@@ -340,4 +340,3 @@ export class Engine {
     return [...problems, ...this.saved.problems, ...this.pagerJobs.problems(), ...this.listeners.problems(), ...own];
   }
 }
-export type { Look } from './surroundings.ts';

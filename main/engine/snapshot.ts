@@ -51,7 +51,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       nudge: mission.nudge ?? policy.nudge.enabled,
       restart: mission.restart ?? policy.restart.enabled,
       whenIdle: mission.whenIdle ?? policy.whenIdle,
-      ...{ quiet: mission.isQuiet },
+      quiet: mission.isQuiet,
       budgetUsd,
       spentUsd: budgetUsd === null ? null : (state.mission?.spending.usd ?? 0),
     },

@@ -156,7 +156,7 @@ export class RealWorld implements World {
     this.horizon = horizon;
     try {
       await this.markerPaths.look(marker ?? {}, now);
-      const scope = { roots, horizon, ignoredFolder: this.ignoredFolder, countsProcesses: isLive };
+      const scope = { roots, horizon, ignoredFolder: this.ignoredFolder, isArmed: isLive };
       this.sighting = await this.tracker.look(scope, now);
       return this.sighting;
     } catch (error) {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { errorText, plainLine } from '../base/text.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
+import type { PagerTraits } from '../core/model/context.ts';
 import type { SendResult } from '../core/model/inputs.ts';
 import type { Message } from '../core/model/state.ts';
-import type { Rung } from '../core/paging/deliveries.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
@@ -24,7 +24,7 @@ import type { PavlokSettings } from './pavlok-cli.ts';
 import { pavlokCli } from './pavlok-cli.ts';
 
 /** A transport made safe to call: it never throws, and nothing that it says holds a secret. */
-export interface Pager extends Rung {
+export interface Pager extends PagerTraits {
   /** Changes with the settings that say where its pages go, and with nothing else. */
   identity: string;
   hasGentleSteps: boolean;

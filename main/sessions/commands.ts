@@ -6,7 +6,7 @@ import { livenessOf } from './clients.ts';
 /** The commands that still run or ended after `horizon`, the oldest first. One whose wrapper was killed may live on. */
 export function findCommands(records: CommandRecord[], horizon: number): WrappedCommand[] {
   return records
-    .map(({ wrapper, child, pidDomain: domain, aliveAt, ...command }): WrappedCommand => {
+    .map(({ wrapper, child, pidDomain: domain, aliveAt, leftovers, ...command }): WrappedCommand => {
       const isLost =
         !command.exit && domain === pidDomain() && [wrapper, child].every((one) => livenessOf(one, []) === 'dead');
       const lost = {
@@ -15,7 +15,8 @@ export function findCommands(records: CommandRecord[], horizon: number): Wrapped
         signal: null,
         isByCtrlC: false,
       };
-      return { ...command, pid: child.pid, exit: isLost ? lost : command.exit };
+      const hasLeftovers = domain === pidDomain() && leftovers.some((one) => livenessOf(one, []) === 'alive');
+      return { ...command, hasLeftovers, pid: child.pid, exit: isLost ? lost : command.exit };
     })
     .filter(({ exit }) => (exit?.at ?? Infinity) >= horizon)
     .sort((a, b) => a.startedAt - b.startedAt);

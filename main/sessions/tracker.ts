@@ -25,7 +25,7 @@ export interface Scope {
   /** Sessions in this folder are our own judge's. */
   ignoredFolder: string;
   /** A mission is armed. */
-  countsProcesses: boolean;
+  isArmed: boolean;
 }
 
 export interface Sighting {
@@ -63,8 +63,8 @@ export class SessionTracker {
     const isPollDue = isStale || isDue('poll', POLL_EVERY);
     this.horizon = scope.horizon;
     this.lastDone.look = now;
-    for (const root of scope.roots) keepLaunchFolder(root, scope.countsProcesses);
-    if (scope.countsProcesses && isDue('table', PROCESS_TABLE_LIFE)) await this.readTable(now);
+    for (const root of scope.roots) keepLaunchFolder(root, scope.isArmed);
+    if (scope.isArmed && isDue('table', PROCESS_TABLE_LIFE)) await this.readTable(now);
 
     const doubted = scope.roots.filter(({ isChosen }) => isChosen).map(({ path }) => path);
     const isRootBack = isPollDue && (await this.shares.probe(doubted, isStale ? 'long' : 'short'));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { DrillReport } from '../contract.ts';
-import type { Look } from '../engine/engine.ts';
+import type { Look } from '../engine/surroundings.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, replaceFile } from '../storage/text-file.ts';

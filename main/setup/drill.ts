@@ -4,7 +4,7 @@ import { SECOND, utcText } from '../base/time.ts';
 import type { DrillReport } from '../contract.ts';
 import type { Order, SendResult } from '../core/model/inputs.ts';
 import type { Message, State } from '../core/model/state.ts';
-import type { Look } from '../engine/engine.ts';
+import type { Look } from '../engine/surroundings.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
 import { Listener } from '../pagers/listener.ts';

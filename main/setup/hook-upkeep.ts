@@ -1,7 +1,7 @@
 // The bundle that Claude Code's hook loads when it needs more than its own folders.
 import type { HookUpkeep } from '../agents/held-requests.ts';
 import { ConfigFile } from '../config/loading.ts';
-import { Log, type LogLine } from '../storage/log.ts';
+import { Log } from '../storage/log.ts';
 import { findPlaces } from '../storage/places.ts';
 import { tryUpdateHooks } from './hooks.ts';
 
@@ -22,10 +22,12 @@ export const upkeep: HookUpkeep = {
 
   logAllow(id, requestId, tool, isRefused) {
     const reason = isRefused ? `refused an Allow of ${tool}, as it has no right to allow` : `allowed ${tool}`;
-    const events = [{ event: isRefused ? 'hook-refused' : 'hook-allowed', id, requestId, tool }];
-    // It has no outcome, as no look was taken, and so a night's story passes over it.
-    const line = { timeUtc: new Date().toISOString(), by: 'hook', reason: `the hook ${reason}`, events };
-    const problem = new Log(places.home).append(line as unknown as LogLine);
+    const problem = new Log(places.home).append({
+      timeUtc: new Date().toISOString(),
+      by: 'hook',
+      reason: `the hook ${reason}`,
+      events: [{ event: isRefused ? 'hook-refused' : 'hook-allowed', id, requestId, tool }],
+    });
     if (problem) throw new Error(problem.text);
   },
 };

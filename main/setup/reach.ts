@@ -3,7 +3,7 @@ import type { Watched } from '../core/model/phases.ts';
 import { launchOf, mayRestart } from '../core/remedies/restart.ts';
 import { mayNudge } from '../core/remedies/sent-nudges.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
-import type { Look } from '../engine/engine.ts';
+import type { Look } from '../engine/surroundings.ts';
 import { findWay, type Reached } from '../remedies/nudge.ts';
 import { targetOf } from '../remedies/target.ts';
 import type { FoundSession } from '../sessions/assemble.ts';
@@ -39,7 +39,8 @@ function findingFor(decision: Decision, run: Watched, reached: Reached): Finding
   const reach = reached.way
     ? `can be reached through ${reached.way}`
     : `is watched, but cannot be reached: ${reached.detail}`;
-  const restart = launch && ('flags' in launch ? 'restarted' : `not restarted: ${launch.obstacle}`);
+  const unless = launch && 'flags' in launch && launch.parent?.kind === 'script' ? ', unless its script lives on' : '';
+  const restart = launch && ('flags' in launch ? `restarted${unless}` : `not restarted: ${launch.obstacle}`);
   const text = `${run.name} ${reach}${restart ? `. If it is killed, it is ${restart}` : ''}`;
   if (reached.way || reached === NO_PROMPT || !mayNudge(decision)) return ok(text);
   const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });

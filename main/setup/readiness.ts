@@ -10,10 +10,10 @@ import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import { specFor } from '../core/remedies/drift.ts';
 import { isLoop } from '../core/runs/loops.ts';
 import { isGone } from '../core/session/facts.ts';
-import type { Look } from '../engine/engine.ts';
 import { outlookOf } from '../engine/pager-set.ts';
 import { pagingHoursText, pagingLine } from '../engine/paging-line.ts';
 import { forecastViews } from '../engine/run-views.ts';
+import type { Look } from '../engine/surroundings.ts';
 import { readOutlook } from '../storage/outlook.ts';
 import { linuxDisplay } from '../system/display.ts';
 import { statOrNull } from '../system/files.ts';
@@ -215,7 +215,7 @@ function hooksInPlace(
   const install = 'Run: session-watchdog hooks install';
   const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });
   try {
-    const { installed, disabled, answers } = hookInstaller(places).status();
+    const { installed, disabled, answers, allows } = hookInstaller(places).status();
     const [missing] = missingTargets(places);
     if (installed && missing) return fail(`The hooks run ${missing}, which is gone`, install, button);
     const isInUse = (id: string): boolean => runs.some(({ facts }) => facts.agent.id === id);
@@ -231,6 +231,8 @@ function hooksInPlace(
         install,
         button,
       );
+    if (policy.mayAllow && answers && !allows)
+      return warn('mayAllow is on, but the hook has no right to allow a command', install, button);
     if (installed && !disabled) return ok('The hooks are installed');
     return areNeeded
       ? warn('Unless a project has the hooks, notes reach no session, and nudges need tmux', install, button)

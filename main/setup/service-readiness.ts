@@ -1,5 +1,5 @@
 import { durationText, MINUTE } from '../base/time.ts';
-import type { Look } from '../engine/engine.ts';
+import type { Look } from '../engine/surroundings.ts';
 import type { Places } from '../storage/places.ts';
 import { tookTestPageSince } from './drill-results.ts';
 import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';

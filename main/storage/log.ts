@@ -27,6 +27,12 @@ export interface LogLine extends Outcome {
   problems?: string[] | undefined;
 }
 
+/** What the hook says of an Allow. It has no outcome, as no look was taken, so a night's story passes over it. */
+export interface HookLogLine extends Pick<LogLine, 'timeUtc' | 'reason'> {
+  by: 'hook';
+  events: { event: 'hook-allowed' | 'hook-refused'; id: string; requestId: string; tool: string | null }[];
+}
+
 export class Log {
   private readonly file: string;
 
@@ -35,7 +41,7 @@ export class Log {
   }
 
   /** Never throws: a log that cannot be written stops nothing. */
-  append(line: LogLine): Problem | null {
+  append(line: LogLine | HookLogLine): Problem | null {
     try {
       fs.mkdirSync(this.home, { recursive: true, mode: 0o700 });
       if ((statOrNull(this.file)?.size ?? 0) >= ROTATE_AT) this.rotate();

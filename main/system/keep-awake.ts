@@ -4,12 +4,9 @@ import { errorText } from '../base/text.ts';
 import { findProgram } from './command-line.ts';
 import { platform } from './platform/current.ts';
 import type { Platform } from './platform/platform.ts';
+import { POWERSHELL } from './platform/win32.ts';
 
 const UNTIL_INPUT_ENDS = ['/bin/sh', '-c', 'read line'];
-const POWERSHELL = path.win32.join(
-  process.env.SystemRoot ?? 'C:\\Windows',
-  'System32\\WindowsPowerShell\\v1.0\\powershell.exe',
-);
 /** 2147483649 is ES_CONTINUOUS with ES_SYSTEM_REQUIRED. */
 const HOLD_EXECUTION_STATE = `$ErrorActionPreference = 'Stop'
 $api = Add-Type -PassThru -Name Power -MemberDefinition '[DllImport("kernel32.dll")] public static extern uint SetThreadExecutionState(uint flags);'

@@ -30,7 +30,7 @@ describe('arming again', () => {
   it('still pages for any folder after an agent adds its own to a mission without projects', async () => {
     const home = new Home().configure().arm(30);
     home.append('blog', [record.step(ago(9)), record.apiError(ago(8))]);
-    await home.start(['arm', '--project', home.path('shop')], { env: { CLAUDECODE: '1' } }).ended;
+    await home.start(['arm', '--project', home.path('shop')], { env: { CLAUDE_CODE_CHILD_SESSION: '1' } }).ended;
     expect(await home.json('status')).toMatchObject({
       mission: { projects: [home.path('shop')], everyFolder: true },
       faults: [{ sessionId: 'blog' }],
@@ -40,7 +40,8 @@ describe('arming again', () => {
   it('keeps the project of each of several agents that arm at once', async () => {
     const home = new Home().configure();
     const projects = ['a', 'b', 'c', 'd'].map((name) => home.path(name));
-    const asAgent = (project) => home.start(['arm', '--project', project], { env: { CLAUDECODE: '1' } }).ended;
+    const asAgent = (project) =>
+      home.start(['arm', '--project', project], { env: { CLAUDE_CODE_CHILD_SESSION: '1' } }).ended;
     await Promise.all(projects.map(asAgent));
     expect(projectsOf(home).sort()).toEqual(projects);
   });

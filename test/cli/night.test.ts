@@ -7,7 +7,7 @@ import { ntfyServer } from '../support/services.ts';
 it('a night runs from arm to page to ack', async () => {
   const phone = await ntfyServer();
   const pagers = [{ type: 'ntfy', url: phone.url, topic: 'night' }];
-  const home = new Home().configure({ graceMinutes: 0, pagers });
+  const home = new Home().configure({ graceMinutes: 0, pavlokAfterMinutes: 0, pagers });
   const shocks = home.blockingPavlok();
   const client = home.register('shop');
   home.append('shop', [record.prompt(ago(2)), record.step(ago(1)), record.call(ago(0), 'c')]);

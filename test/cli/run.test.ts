@@ -25,6 +25,18 @@ describe('run', () => {
     expect((await home.json('check')).outcome).toBe('disarmed');
   });
 
+  it.runIf(process.platform === 'linux')(
+    'ends the mission that it armed only once its processes have gone',
+    async () => {
+      const home = new Home().configure();
+      home.lend('sleep');
+      await home.cli('run', '--', 'sh', '-c', 'sleep 600 >/dev/null 2>&1 & echo $! > pid');
+      expect((await home.json('status')).mission.quiet).toBe(true);
+      process.kill(Number(home.read('pid')));
+      await until(async () => (await home.json('check')).outcome === 'disarmed');
+    },
+  );
+
   it('arms nothing for a program that is not there', async () => {
     const home = new Home().configure();
     expect((await home.cli('run', '--', 'no-such-program')).code).toBe(127);

@@ -103,7 +103,8 @@ it("the real Codex's approval dialog pages, gets no nudge, and is then denied an
   expect(await home.cli('answer', 'shop', 'Remove the old one.', '--deny')).toMatchObject({ code: 0 });
   expect(await until(() => api.asked[1])).toContain('Remove the old one.');
   await until(() => home.events('fault').length > 1);
-  expect(await home.cli('answer', 'shop', '--allow')).toMatchObject({ code: 0 });
+  const { id } = (await home.json('status')).runs[0].request;
+  expect(await home.cli('answer', 'shop', '--allow', '--request', id)).toMatchObject({ code: 0 });
   await until(() => api.asked.length > 2);
   expect([home.read('shop/cart.js'), home.read('shop/old cart.js')]).toEqual(['keep me', '']);
 });
@@ -120,7 +121,8 @@ it("the real Codex's dialog for a patch pages, and can be denied but not allowed
   await home.watch();
   await startInTerminal(home, 'codex', model);
   expect((await until(() => home.pages()[0], 90_000)).reason).toMatch(/waiting for permission/);
-  expect(await home.cli('answer', 'shop', '--allow')).toMatchObject({ code: 1 });
+  const { id } = (await home.json('status')).runs[0].request;
+  expect(await home.cli('answer', 'shop', '--allow', '--request', id)).toMatchObject({ code: 1 });
   expect(await home.cli('answer', 'shop', '--deny')).toMatchObject({ code: 0 });
   await until(() => api.asked[1]);
   expect(home.read('shop/cart.js')).toBe('');

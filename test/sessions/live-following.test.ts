@@ -13,7 +13,7 @@ function track(home, onChange, root = { path: home.path('.claude/projects'), age
     roots: [{ ...root, places: home.places }],
     horizon: ago(24 * 60),
     ignoredFolder: '/judge',
-    countsProcesses: false,
+    isArmed: false,
   };
   return async (now) => (await tracker.look(scope, now)).sessions;
 }

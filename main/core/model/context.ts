@@ -16,6 +16,8 @@ import type { Message } from './state.ts';
 export interface PagerTraits {
   name: string;
   afterMinutes: number;
+  /** It has no wait of its own: `afterMinutes` is only a head start for the pagers that can acknowledge. */
+  followsPhones?: boolean;
   shocks: boolean;
   /** The kinds of quiet message that it takes. */
   hears: Message['kind'][];

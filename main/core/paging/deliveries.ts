@@ -18,11 +18,6 @@ const KEYBOARD_WAIT = MINUTE;
 const MOST_DOUBTS = 3;
 const RECEIPTS_KEPT = 8;
 
-export interface Rung extends PagerTraits {
-  /** It has no wait of its own: `afterMinutes` is only a head start for the pagers that can acknowledge. */
-  followsPhones?: boolean;
-}
-
 /** The page that the sounding alarm last sent. */
 export function currentPage({ pages, alarm }: Pick<State, 'pages' | 'alarm'>): Page | undefined {
   const page = pages.at(-1);
@@ -125,7 +120,7 @@ export function countPage({ now }: Context, page: Page, faults: Fault[]): void {
 }
 
 /** Whether a shock is waiting only for phones, and none of them has taken the page. */
-function waitsInVain({ facts }: Context, page: Page, { followsPhones }: Rung, delivery: Delivery): boolean {
+function waitsInVain({ facts }: Context, page: Page, { followsPhones }: PagerTraits, delivery: Delivery): boolean {
   if (!followsPhones || delivery.status !== 'waiting' || delivery.waitedForKeyboard) return false;
   const hasFailed = (name: string): boolean => ['retry', 'failed'].includes(page.deliveries[name]?.status ?? '');
   return facts.pagers.every(({ name, canAnswer }) => !canAnswer || hasFailed(name));

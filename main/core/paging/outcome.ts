@@ -1,6 +1,6 @@
 import { countText } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import { isAfter } from '../../base/time.ts';
+import { isAfter, zoneName } from '../../base/time.ts';
 import { describeHold, reasonOf } from '../faults/describe.ts';
 import { hasPagesLeft } from '../faults/page-count.ts';
 import { missionProgress } from '../faults/silence.ts';
@@ -37,7 +37,7 @@ export function outcomeOf(state: PagingDraft, night: Remedied): Outcome {
   const { mission, faults, policy, clock, now } = night;
 
   if (!night.inPagingHours) {
-    const hours = `outside the paging hours from ${policy.windowStartHour}:00 to ${policy.windowEndHour}:00`;
+    const hours = `outside the paging hours from ${policy.windowStartHour}:00 to ${policy.windowEndHour}:00 (${zoneName(policy.timeZone)})`;
     const note = mission ? reasonOf(faults, clock) : 'no mission is armed';
     return { outcome: 'outside-window', reason: note ? `${hours}; ${note}` : hours };
   }

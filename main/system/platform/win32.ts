@@ -11,7 +11,7 @@ import { CHECK_EVERY_MINUTES, type Entry, type Host, type Job, type Platform, ty
 /** Windows looks for a bare name in the current folder first, which may be a watched project. */
 const SYSTEM = path.win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32');
 const [CONHOST, REG, SCHTASKS] = [`${SYSTEM}\\conhost.exe`, `${SYSTEM}\\reg.exe`, `${SYSTEM}\\schtasks.exe`];
-const POWERSHELL = `${SYSTEM}\\WindowsPowerShell\\v1.0\\powershell.exe`;
+export const POWERSHELL = `${SYSTEM}\\WindowsPowerShell\\v1.0\\powershell.exe`;
 const TASK = ['/TN', 'Session Watchdog check'];
 const RUN_KEY = ['HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Run', '/v', 'Session Watchdog'];
 /** Percent-encoding carries a command line's tabs, line breaks and letters through any console code page. */

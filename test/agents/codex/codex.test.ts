@@ -5,7 +5,7 @@ import { createParser } from '../../../main/agents/codex/records.ts';
 import { restart } from '../../../main/agents/codex/restart.ts';
 import { toolOutputOf, toolUseOf } from '../../../main/agents/codex/tools.ts';
 import { noteText } from '../../../main/core/session/nudge-text.ts';
-import { runOfCaller } from '../../../main/engine/finishing.ts';
+import { runOfCaller } from '../../../main/engine/caller.ts';
 import { AgentSession, checkOnce, snapshotOf, statesIn } from '../../support/agents.ts';
 import * as record from '../../support/codex-records.ts';
 import { ago, Home, until } from '../../support/home.ts';
