@@ -1,7 +1,7 @@
 import { dollarText, plainLine } from '../base/text.ts';
 import { clockText, utcText, zoneName } from '../base/time.ts';
 import type { Readiness, Snapshot } from '../contract.ts';
-import { pagingLine } from '../engine/paging-line.ts';
+import { pagingLine } from '../views/paging-line.ts';
 
 /** Everything printed may hold untrusted text. */
 export function printable(line: string): string {

@@ -7,7 +7,6 @@ import { ConfigFile } from '../config/loading.ts';
 import { RESTARTING } from '../config/settings.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { look } from '../engine/once.ts';
-import { pagingHoursText } from '../engine/paging-line.ts';
 import {
   addNtfyHeartbeat,
   addNtfyPager,
@@ -20,6 +19,7 @@ import { type Machine, thisMachine } from '../setup/machine.ts';
 import { parseSleepHours } from '../setup/sleep-hours.ts';
 import { readSwitches, setSwitch } from '../setup/switches.ts';
 import type { Places } from '../storage/places.ts';
+import { pagingHoursText } from '../views/paging-line.ts';
 import { say, warn } from './output.ts';
 import { type Ask, pairTelegram } from './pairing.ts';
 import { drill } from './readiness.ts';

@@ -1,6 +1,5 @@
 import { foldersOf } from '../config/loading.ts';
 import type { Host } from '../engine/engine.ts';
-import { pagingHoursText } from '../engine/paging-line.ts';
 import { Resident } from '../engine/resident.ts';
 import type { Look } from '../engine/surroundings.ts';
 import { describeEvent } from '../report/words.ts';
@@ -9,6 +8,7 @@ import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Places } from '../storage/places.ts';
 import { KeepAwake } from '../system/keep-awake.ts';
+import { pagingHoursText } from '../views/paging-line.ts';
 import { Outlet } from './outlet.ts';
 import { clockIn, missionLines, printable } from './output.ts';
 import { stopSignal, whenStopped } from './signals.ts';

@@ -9,7 +9,7 @@ import type { Breakdown, Message, State } from '../core/model/state.ts';
 import { emptyState } from '../core/model/state.ts';
 import { pageIdOf } from '../core/paging/breakdown.ts';
 import type { Role } from '../storage/lock.ts';
-import { snapshotOf } from './snapshot.ts';
+import { snapshotOf } from '../views/snapshot.ts';
 import type { Look, Surroundings } from './surroundings.ts';
 
 const REASON = 'Session Watchdog keeps hitting an error of its own, and is not watching';

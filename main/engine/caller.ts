@@ -1,7 +1,7 @@
 import { AGENTS } from '../agents/kinds.ts';
 import { holds } from '../base/paths.ts';
 import type { Watched } from '../core/model/phases.ts';
-import { isClientProcess } from '../sessions/clients.ts';
+import { isClientProcess } from '../sources/files/clients.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import { realPathOf } from '../system/files.ts';
 import type { ProcessInfo } from '../system/processes.ts';

@@ -12,6 +12,7 @@ import { clientsOutOfSight } from '../core/runs/runs.ts';
 import type { DatedOrder } from '../storage/inbox.ts';
 import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
+import { snapshotOf } from '../views/snapshot.ts';
 import { BOOKS_LANE, keepBooks } from './book-jobs.ts';
 import { breakdownPage, brokenLook } from './breakdown.ts';
 import { Jobs } from './jobs.ts';
@@ -19,7 +20,6 @@ import { Journal } from './journal.ts';
 import { awaitsPhones, Listeners } from './listeners.ts';
 import { PagerJobs } from './pager-jobs.ts';
 import { SavedState } from './saved-state.ts';
-import { snapshotOf } from './snapshot.ts';
 import type { Look, Surroundings } from './surroundings.ts';
 import type { World } from './world.ts';
 

@@ -2,7 +2,7 @@ import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import type { Marker } from '../core/model/mission-plan.ts';
-import { Shares } from '../sessions/shares.ts';
+import { Shares } from '../sources/files/shares.ts';
 import { readSpec } from '../storage/spec.ts';
 import { worktreesOf } from '../storage/worktrees.ts';
 import { realPathOf } from '../system/files.ts';

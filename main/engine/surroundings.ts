@@ -5,7 +5,7 @@ import type { Marker } from '../core/model/mission-plan.ts';
 import type { WrappedCommand } from '../core/session/command.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Heartbeat } from '../pagers/heartbeat.ts';
-import type { Sighting } from '../sessions/tracker.ts';
+import type { Sighting } from '../sources/files/tracker.ts';
 /** Everything outside the engine's own state, as of one moment. */
 export interface Surroundings extends Sighting {
   commands: WrappedCommand[];

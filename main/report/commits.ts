@@ -4,7 +4,7 @@ import { maskSecrets } from '../base/masking.ts';
 import { plainLine } from '../base/text.ts';
 import { MINUTE, SECOND, utcText } from '../base/time.ts';
 import type { Commit } from '../contract.ts';
-import { readPart } from '../sessions/json-lines.ts';
+import { readPart } from '../sources/files/json-lines.ts';
 import type { RunLedger } from '../storage/ledgers.ts';
 import { gitFolderOf } from '../storage/worktrees.ts';
 import { statOrNull } from '../system/files.ts';

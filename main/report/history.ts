@@ -1,7 +1,7 @@
 import { MINUTE } from '../base/time.ts';
 import type { Night } from '../contract.ts';
 import type { RunSources } from '../core/model/log-events.ts';
-import { inSlices } from '../sessions/slices.ts';
+import { inSlices } from '../sources/files/slices.ts';
 import { type Ledger, Ledgers } from '../storage/ledgers.ts';
 import type { LogLine } from '../storage/log.ts';
 import { Bookkeeper } from './bookkeeper.ts';

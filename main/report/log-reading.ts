@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Night } from '../contract.ts';
-import { readLines, readPart } from '../sessions/json-lines.ts';
-import { recordsOn } from '../sessions/json-records.ts';
+import { readLines, readPart } from '../sources/files/json-lines.ts';
+import { recordsOn } from '../sources/files/json-records.ts';
 import { Log, type LogLine } from '../storage/log.ts';
 import { statOrNull } from '../system/files.ts';
 import { NightLog, type OwnClock } from './night.ts';

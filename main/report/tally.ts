@@ -4,9 +4,9 @@ import { fingerprint } from '../base/fingerprint.ts';
 import { maskSecrets } from '../base/masking.ts';
 import { plainLine } from '../base/text.ts';
 import { latest } from '../base/time.ts';
-import { parseSafely } from '../sessions/digest.ts';
-import { firstRecord, readLines } from '../sessions/json-lines.ts';
-import { recordsOn } from '../sessions/json-records.ts';
+import { parseSafely } from '../sources/files/digest.ts';
+import { firstRecord, readLines } from '../sources/files/json-lines.ts';
+import { recordsOn } from '../sources/files/json-records.ts';
 import { type CountedTranscript, countedFrom, type Ledger, type RunLedger } from '../storage/ledgers.ts';
 import { type Pricer, totalOf } from './prices.ts';
 

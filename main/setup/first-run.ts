@@ -5,7 +5,6 @@ import { ConfigFile, foldersOf } from '../config/loading.ts';
 import type { Introduction, Subscription } from '../contract.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
-import { pagingHoursText } from '../engine/paging-line.ts';
 import type { Look } from '../engine/surroundings.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
@@ -13,6 +12,7 @@ import { PHONE_HEAD_START_MINUTES } from '../pagers/pager.ts';
 import { tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
+import { pagingHoursText } from '../views/paging-line.ts';
 
 export const USUAL_NTFY_SERVER = 'https://ntfy.sh';
 export const RECOMMENDED_WHEN_IDLE = 'page-unless-finished';

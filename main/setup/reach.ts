@@ -1,12 +1,12 @@
+import { findWay, type Reached } from '../actions/nudge.ts';
+import { targetOf } from '../actions/target.ts';
 import type { Decision } from '../core/decide.ts';
 import type { Watched } from '../core/model/phases.ts';
 import { launchOf, mayRestart } from '../core/remedies/restart.ts';
 import { mayNudge } from '../core/remedies/sent-nudges.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
 import type { Look } from '../engine/surroundings.ts';
-import { findWay, type Reached } from '../remedies/nudge.ts';
-import { targetOf } from '../remedies/target.ts';
-import type { FoundSession } from '../sessions/assemble.ts';
+import type { FoundSession } from '../sources/files/assemble.ts';
 import type { Places } from '../storage/places.ts';
 import { type Finding, mend, ok, warn } from './finding.ts';
 import { hookInstaller } from './hooks.ts';

@@ -4,10 +4,10 @@ import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
 import { STATE_VERSION, type State, stateSchema } from '../core/model/state.ts';
 import { causeOf, removeQuietly, statOrNull } from '../system/files.ts';
+import { upgradeState } from './migrations/state.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 import { StateReserve } from './state-reserve.ts';
 import { FileFault, parseObject, readTextFile, replaceFile } from './text-file.ts';
-import { upgradeState } from './upgrade.ts';
 
 /** Far more than the limit on runs lets a state grow to. */
 const STATE_LIMIT = 256 * 1024 * 1024;

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AGENTS } from '../../main/agents/kinds.ts';
 import { nudgeText } from '../../main/core/session/nudge-text.ts';
 import { RealWorld } from '../../main/engine/world.ts';
-import { readConversation } from '../../main/sessions/conversation.ts';
+import { readConversation } from '../../main/sources/files/conversation.ts';
 import { AgentSession, checkOnce, KITS, snapshotOf, statesIn } from '../support/agents.ts';
 import { ago, Home, ROOT } from '../support/home.ts';
 import { lines } from '../support/records.ts';

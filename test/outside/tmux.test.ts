@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { pasteLine, pressEscape } from '../../main/actions/tmux.ts';
 import { claude } from '../../main/agents/claude/agent.ts';
-import { pasteLine, pressEscape } from '../../main/remedies/tmux.ts';
 import { Home, pause, until } from '../support/home.ts';
 
 /** A real tmux server, whose pane %0 holds a shell that runs a stand-in client. That one records every key. */

@@ -1,6 +1,6 @@
 import { createParser } from '../../main/agents/claude/records.ts';
 import { MINUTE } from '../../main/base/time.ts';
-import { datingFor, digestLine, emptyDigest } from '../../main/sessions/digest.ts';
+import { datingFor, digestLine, emptyDigest } from '../../main/sources/files/digest.ts';
 import * as record from '../support/records.ts';
 
 const LAST_WORDS = {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { DriftNotes } from '../../main/actions/drift-notes.ts';
 import { ConfigFile } from '../../main/config/loading.ts';
 import { preferencesSchema } from '../../main/contract.ts';
-import { DriftNotes } from '../../main/remedies/drift-notes.ts';
 import { History } from '../../main/report/history.ts';
 import { CommandFiles } from '../../main/storage/commands.ts';
 import { Ledgers } from '../../main/storage/ledgers.ts';

@@ -3,8 +3,8 @@ import { HOUR, localTime, MINUTE, SECOND } from '../../main/base/time.ts';
 import { settingsSchema } from '../../main/config/settings.ts';
 import { stateSchema } from '../../main/core/model/state.ts';
 import { Engine } from '../../main/engine/engine.ts';
-import { digestLine, emptyDigest } from '../../main/sessions/digest.ts';
-import { upgradeState } from '../../main/storage/upgrade.ts';
+import { digestLine, emptyDigest } from '../../main/sources/files/digest.ts';
+import { upgradeState } from '../../main/storage/migrations/state.ts';
 
 const EVENING = Date.UTC(2026, 5, 10, 22);
 const UNBOUNDED = { ceiling: Infinity, incredible: Infinity };

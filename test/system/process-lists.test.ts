@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { codex } from '../../main/agents/codex/agent.ts';
 import { pi } from '../../main/agents/pi/agent.ts';
-import { isClientProcess, mayBeClient } from '../../main/sessions/clients.ts';
+import { isClientProcess, mayBeClient } from '../../main/sources/files/clients.ts';
 import { darwin } from '../../main/system/platform/darwin.ts';
 import { linux } from '../../main/system/platform/linux.ts';
 

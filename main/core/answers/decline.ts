@@ -1,9 +1,9 @@
 import { MINUTE } from '../../base/time.ts';
+import { mayRemedy } from '../judging/inquiries.ts';
 import type { Attempt } from '../model/answer.ts';
 import { graceEndsAt } from '../model/fault.ts';
 import { type Tracked, watchedNamed } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
-import { mayRemedy } from '../remedies/inquiries.ts';
 import { unansweredRequestOf } from './requests.ts';
 
 /** An agent that asks again at once, this many times, has no other work. */

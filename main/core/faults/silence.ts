@@ -1,12 +1,12 @@
 import { listText } from '../../base/text.ts';
 import { isAfter, latest, MINUTE, toTheMinute } from '../../base/time.ts';
+import { verdictAwaitedUntil } from '../judging/triage.ts';
 import { areAllFinished, isAnyToolCalled } from '../mission/finishing.ts';
 import { isInScope } from '../mission/members.ts';
 import { openFaults } from '../model/fault.ts';
 import { accountOf, type Concern, type Mission, type Roll, type Watched, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { type Hold, type Why, whyOfStatus } from '../model/why.ts';
-import { verdictAwaitedUntil } from '../remedies/triage.ts';
 import { isScriptGoingOn } from '../runs/loops.ts';
 import { isGone } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';

@@ -1,8 +1,8 @@
 import { MINUTE } from '../../base/time.ts';
+import { verdictOn } from '../judging/triage.ts';
 import type { RunSources } from '../model/log-events.ts';
 import type { Roll, Watched } from '../model/phases.ts';
 import type { Draft, Member } from '../model/state.ts';
-import { verdictOn } from '../remedies/triage.ts';
 import { endingOf } from '../session/ending.ts';
 import type { Ending } from '../session/wording.ts';
 

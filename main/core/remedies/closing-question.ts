@@ -1,12 +1,12 @@
 import { isAfter } from '../../base/time.ts';
+import { mayRemedy } from '../judging/inquiries.ts';
+import { settleTime, verdictAwaitedUntil } from '../judging/triage.ts';
 import { type Roll, type Watched, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { hasOnlyTalked, isHeadless } from '../session/facts.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
-import { mayRemedy } from './inquiries.ts';
 import { QUICK_TRIES } from './nudge.ts';
 import { isAtPrompt, mayNudge, sendNudge } from './sent-nudges.ts';
-import { settleTime, verdictAwaitedUntil } from './triage.ts';
 
 /** Makes an agent its own judge when nothing else can tell how it ended. It is asked once for each spell of work. */
 export function askClosingQuestions(draft: Draft<'mission'>, night: Roll): void {

@@ -1,12 +1,12 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
+import { mayRemedy, remark } from '../judging/inquiries.ts';
+import { settleTime } from '../judging/triage.ts';
 import type { Context } from '../model/context.ts';
 import { type Roll, type Tracked, type Watched, watchedNamed } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
 import { nudgeText } from '../session/nudge-text.ts';
-import { mayRemedy, remark } from './inquiries.ts';
 import { isAtPrompt, isNudgeOnItsWay, mayNudge, sendNudge } from './sent-nudges.ts';
-import { settleTime } from './triage.ts';
 
 export const QUICK_TRIES = 3;
 /** Where only so many nudges can reach a run, the pause doubles before each of these last ones. */

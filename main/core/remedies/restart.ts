@@ -1,5 +1,7 @@
 import { countText } from '../../base/text.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
+import { mayRemedy, remark } from '../judging/inquiries.ts';
+import { settleTime } from '../judging/triage.ts';
 import { inputsOf } from '../model/context.ts';
 import { graceEndsAt } from '../model/fault.ts';
 import { type Armed, type Roll, type Tracked, type Watched, watchedNamed, watchedRuns } from '../model/phases.ts';
@@ -7,8 +9,6 @@ import type { Draft, Fault } from '../model/state.ts';
 import { isHeadless, lastEvent } from '../session/facts.ts';
 import type { Launch } from '../session/launch.ts';
 import { RESTART_TEXT } from '../session/nudge-text.ts';
-import { mayRemedy, remark } from './inquiries.ts';
-import { settleTime } from './triage.ts';
 
 export function mayRestart({ mission, policy }: Armed): boolean {
   return mission?.restart ?? policy.restart.enabled;

@@ -1,3 +1,7 @@
+import { checkDrift } from '../judging/drift.ts';
+import { closeInquiries } from '../judging/inquiries.ts';
+import { watchRunningItems } from '../judging/stuck-commands.ts';
+import { triage } from '../judging/triage.ts';
 import { watchBudget } from '../mission/budget.ts';
 import { followQuiet } from '../mission/finishing.ts';
 import { logRuns } from '../mission/run-log.ts';
@@ -6,10 +10,6 @@ import type { Reviewed, Roll } from '../model/phases.ts';
 import { watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { heedEndings } from '../runs/endings.ts';
-import { checkDrift } from './drift.ts';
-import { closeInquiries } from './inquiries.ts';
-import { watchRunningItems } from './stuck.ts';
-import { triage } from './triage.ts';
 
 /** Takes a closer look at the runs: why they stopped, whether they drift, and whether a command is stuck. */
 export function review(draft: Draft<'mission' | 'dismissedMarker'>, roll: Roll): Reviewed {

@@ -1,10 +1,10 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
+import { remark } from '../judging/inquiries.ts';
 import { inputsOf } from '../model/context.ts';
 import type { Armed, Roll, Watched } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { isGone } from '../session/facts.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
-import { remark } from './inquiries.ts';
 
 /** A busy client can take seconds to write a nudge down, and seems to be at its prompt until then. */
 const SHOWS_WITHIN = 30 * SECOND;

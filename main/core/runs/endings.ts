@@ -1,8 +1,8 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
+import { settleTime, verdictAwaitedUntil, verdictOn } from '../judging/triage.ts';
 import { notice } from '../model/notices.ts';
 import { type Mission, noteTrouble, type Roll, type Watched } from '../model/phases.ts';
 import { type Why, whyOfEnding } from '../model/why.ts';
-import { settleTime, verdictAwaitedUntil, verdictOn } from '../remedies/triage.ts';
 import { hasFailed, type WrappedCommand } from '../session/command.ts';
 import { type Ended, endingOf } from '../session/ending.ts';
 import { ownWordOf } from '../session/own-word.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { createParser } from '../../../main/agents/claude/records.ts';
 import { resetTimeIn } from '../../../main/agents/limit-reset.ts';
-import { digestLine, emptyDigest } from '../../../main/sessions/digest.ts';
+import { digestLine, emptyDigest } from '../../../main/sources/files/digest.ts';
 import { at, Night } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
 import { armedNight } from '../../support/timeline.ts';

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { launchOf } from '../../../main/agents/pi/launch.ts';
 import { findOwners } from '../../../main/agents/pi/owners.ts';
 import { RealWorld } from '../../../main/engine/world.ts';
-import { mayHaveOwner } from '../../../main/sessions/clients.ts';
+import { mayHaveOwner } from '../../../main/sources/files/clients.ts';
 import { leaveMessage } from '../../../main/storage/hook-files.ts';
 import { listProcesses } from '../../../main/system/processes.ts';
 import { AgentSession, checkOnce, snapshotOf, statesIn } from '../../support/agents.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { pagingLine } from '../../../main/engine/paging-line.ts';
+import { pagingLine } from '../../../main/views/paging-line.ts';
 import { clock } from '../../support/night.ts';
 import { failedAt0150, workedUntil } from '../../support/timeline.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../../main/base/time.ts';
-import { emptyDigest } from '../../../main/sessions/digest.ts';
+import { emptyDigest } from '../../../main/sources/files/digest.ts';
 import { answerChores } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';

@@ -1,0 +1,57 @@
+import type { Agent } from '../agents/agent.ts';
+import { maskSecrets } from '../base/masking.ts';
+import { plainLine } from '../base/text.ts';
+import { utcText } from '../base/time.ts';
+import { findPlainDrift } from '../core/judging/drift-rules.ts';
+import type { DriftFinding, DriftScope } from '../core/session/findings.ts';
+import type { Question } from '../judges/judge.ts';
+import { driftQuestion, type JudgedDrift } from '../judges/questions/drift.ts';
+import { readConversation } from '../sources/files/conversation.ts';
+import type { Places } from '../storage/places.ts';
+import { readSpec } from '../storage/spec.ts';
+import { DriftNotes, messageAbout } from './drift-notes.ts';
+import { sendNote } from './messages.ts';
+
+const MOST_FINDINGS = 5;
+
+export interface DriftCheck {
+  sessionId: string;
+  transcriptPath: string;
+  scope: DriftScope;
+  spec: string | null;
+  turns: number;
+  /** Resolves to null when there is no judge, or it fails. */
+  ask(question: Question<JudgedDrift>): Promise<JudgedDrift | null>;
+}
+
+/** One check, by the rules and the judge. Returns all that it found, and which of that is newly noted. */
+export async function runDriftCheck(
+  places: Places,
+  agent: Agent,
+  check: DriftCheck,
+): Promise<{ found: DriftFinding[]; noted: DriftFinding[] }> {
+  const { scope } = check;
+  const spec = check.spec === null ? null : readSpec(check.spec);
+  const notes = new DriftNotes(places, check.sessionId);
+  const { turns } = await readConversation(check.transcriptPath, agent, check.turns);
+  const recent = turns.slice(-check.turns);
+
+  const plain = scope === 'execution' ? findPlainDrift(turns, check.turns) : [];
+  const known = [...notes.summaries(), ...plain.map(({ summary }) => summary)];
+  const answer = recent.length > 0 ? await check.ask(driftQuestion(scope, spec, recent, known)) : null;
+  const judged = (answer?.findings ?? [])
+    .slice(0, MOST_FINDINGS)
+    .flatMap(({ kind, severity, summary, correction, turn: number }) => {
+      const turn = recent[number - 1];
+      if (!turn) return [];
+      const quote = plainLine(maskSecrets(turn.text.trim() || (turn.calls[0]?.input ?? '')), 160);
+      const basis = { id: turn.id, timeUtc: utcText(turn.at), quote };
+      const words = { summary: plainLine(summary, 400), correction: plainLine(correction, 400) };
+      return { scope, kind, severity, turn: basis, ...words };
+    });
+  const found = [...plain, ...judged];
+  const turnIds = recent.map(({ id }) => id);
+  const noted = notes.add(found, turnIds, Date.now());
+  for (const finding of noted) await sendNote(places.home, { ...check, agent }, messageAbout(finding));
+  return { found, noted };
+}

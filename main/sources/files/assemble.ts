@@ -1,0 +1,86 @@
+import type { Root } from '../../agents/agent.ts';
+import { plainLine } from '../../base/text.ts';
+import { isAfter, latest, MINUTE } from '../../base/time.ts';
+import { type Activity, emptyActivity } from '../../core/session/activity.ts';
+import type { SessionFacts } from '../../core/session/facts.ts';
+import { fold } from '../../core/session/fold.ts';
+import { withUntoldEnds } from '../../core/session/untold-ends.ts';
+import type { FoundClient } from './clients.ts';
+import { hostOf } from './host.ts';
+import type { Transcript } from './transcript.ts';
+
+/** A session's facts, with what is needed to look closer or to act on it. */
+export interface FoundSession extends SessionFacts {
+  client: FoundClient | null;
+  transcriptPath: string | null;
+  outputPath: string | null;
+  /** These two are known from the hooks. */
+  tmuxSocket?: string | undefined;
+  hasRewakeHook?: boolean;
+}
+
+/** Joins transcripts, subagents' files and registry entries into sessions: those alive, or written to since `horizon`. */
+export function assembleSessions(
+  transcripts: Iterable<Transcript>,
+  clients: Map<string, FoundClient>,
+  { horizon, now }: { horizon: number; now: number },
+): FoundSession[] {
+  const filesById = new Map<string, Transcript[]>([...clients.keys()].map((id) => [id, []]));
+  for (const transcript of transcripts) {
+    const id = transcript.sessionId;
+    if (id !== null && transcript.modifiedAt > 0) filesById.set(id, [...(filesById.get(id) ?? []), transcript]);
+  }
+
+  return [...filesById].flatMap(([id, files]) => {
+    const registered = clients.get(id);
+    const writtenAt = latest(registered?.statusAt, ...files.map(({ modifiedAt }) => modifiedAt)) ?? 0;
+    const root = (files[0] ?? registered)?.root;
+    if (!root || (writtenAt < horizon && registered?.liveness !== 'alive')) return [];
+
+    // A session resumed from another folder has a file in each.
+    const [main] = files.filter(({ isSubagent }) => !isSubagent).sort((a, b) => b.modifiedAt - a.modifiedAt);
+    const subagents = files.flatMap((file) => file.subagents);
+    const recorded = withUntoldEnds(main?.activity ?? emptyActivity(), subagents);
+    const activity = withStopByHand(withQuit(recorded, registered), root, id);
+    const client = registered ? withoutFuture(registered, activity.lastEventAt ?? 0, now) : null;
+    const title = main?.main.digest.title ?? client?.title;
+    return {
+      id,
+      agent: { id: root.agent.id, name: root.agent.name },
+      root: root.path,
+      host: hostOf(root.path, client?.liveness === 'unknown' ? client.pidDomain : null),
+      hasTranscript: main !== undefined,
+      cwd: client?.cwd || ((main ?? files[0])?.cwd ?? ''),
+      title: title ? plainLine(title, 120) : null,
+      startedAt: client?.startedAt || (main?.main.startedAt ?? null),
+      activity,
+      subagents,
+      client,
+      dialog: null,
+      outputAt: main?.output?.at ?? (client?.outputAt ? Math.min(client.outputAt, now) : null),
+      backgroundOutputAt: main?.backgroundOutputAt ?? null,
+      outputPath: main?.output?.path ?? null,
+      files: files.map(({ path, modifiedAt }) => ({ path, modifiedAt })),
+      transcriptPath: main?.path ?? null,
+    };
+  });
+}
+
+/** Records after the end of a client are another's. */
+function withQuit(activity: Activity, client: FoundClient | undefined): Activity {
+  return client?.wasQuit && !isAfter(activity.lastEventAt, client.statusAt) ? { ...activity, closed: true } : activity;
+}
+
+/** A stop from before the last record was another client's. A root that may be on a share is not looked into. */
+function withStopByHand(activity: Activity, { agent, path, isChosen }: Root, id: string): Activity {
+  const { closed, turn, lastEventAt: at, eventStamp: stamp } = activity;
+  if (!closed || turn !== 'open' || at === null || isChosen) return activity;
+  if ((agent.clients.stoppedByHandAt?.(path, id) ?? 0) < at) return activity;
+  return { ...fold(activity, { type: 'stopped', by: 'person', at, stamp }), closed };
+}
+
+/** After the clock is set back, a status from "the future" would outrank every record, and put off every page. */
+function withoutFuture(client: FoundClient, lastEventAt: number, now: number): FoundClient {
+  const believed = (time: number, otherwise: number): number => (time > now + MINUTE ? otherwise : time);
+  return { ...client, statusAt: believed(client.statusAt, lastEventAt), startedAt: believed(client.startedAt, 0) };
+}

@@ -1,0 +1,130 @@
+import type { ParsedRecord, Parser } from '../../agents/agent.ts';
+import { MINUTE } from '../../base/time.ts';
+import { type Activity, emptyActivity, noLaterThan } from '../../core/session/activity.ts';
+import type { SessionEvent } from '../../core/session/events.ts';
+import { fold } from '../../core/session/fold.ts';
+import { loopIn } from '../../core/session/repeats.ts';
+import { recordsOn } from './json-records.ts';
+
+/** A transcript so far, summed up. */
+export interface Digest {
+  own: Activity;
+  /** The oldest clients write a subagent's records into its parent's file. */
+  subagent: Activity;
+  sessionId: string | null;
+  cwd: string | null;
+  title: string | null;
+  firstAt: number | null;
+  lastAt: number | null;
+  /** The last dated record was from the future. */
+  isAhead: boolean;
+  lines: number;
+  knownRecords: number;
+  /** How many were of an unknown kind, since the last that told of an event. */
+  unknownRecords: number;
+  /** What the last event left the client at, by the transcript alone. */
+  dialog: (ParsedRecord['dialog'] & { at: number }) | null;
+  /** `own` as it was before the last event, if that was a failure. */
+  beforeFailure: Activity | null;
+}
+
+/** How records are dated. None is later than `ceiling`, and one beyond `incredible` takes its predecessor's time. */
+export interface Dating {
+  ceiling: number;
+  incredible: number;
+}
+
+/** How far another machine's clock may run ahead of ours and still be believed. */
+const CLOCK_SKEW = 15 * MINUTE;
+/** So many with no event between them are a new format, and no longer just a new kind of bookkeeping. */
+export const UNKNOWN_RECORDS = 12;
+
+export function datingFor(modifiedAt: number, now: number): Dating {
+  return {
+    // `now` was taken a moment before the file was looked at, so a record may fairly be a little later.
+    ceiling: Math.round(Math.min(modifiedAt, now + MINUTE)),
+    incredible: modifiedAt > now + CLOCK_SKEW ? now + CLOCK_SKEW : Infinity,
+  };
+}
+
+export function emptyDigest(): Digest {
+  const unknown = { sessionId: null, cwd: null, title: null, firstAt: null, lastAt: null };
+  const counts = { lines: 0, knownRecords: 0 };
+  return {
+    ...unknown,
+    ...counts,
+    own: emptyActivity(),
+    subagent: emptyActivity(),
+    isAhead: false,
+    unknownRecords: 0,
+    dialog: null,
+    beforeFailure: null,
+  };
+}
+
+export function digestLine(digest: Digest, line: string, parse: Parser, dating: Dating): void {
+  if (line.trim() !== '') digest.lines += 1;
+  for (const value of recordsOn(line)) {
+    const record = parseSafely(parse, value);
+    if (!record) continue;
+    digest.knownRecords += 1;
+    digest.sessionId = record.sessionId ?? digest.sessionId;
+    digest.cwd ??= record.cwd;
+    digest.title = record.title ?? digest.title;
+
+    const isCredible = record.at !== null && record.at <= dating.incredible;
+    const at = Math.min((isCredible ? record.at : digest.lastAt) ?? dating.ceiling, dating.ceiling);
+    if (isCredible) {
+      digest.firstAt ??= at;
+      digest.lastAt = at;
+    }
+    if (record.at !== null) settleFuture(digest, record.at, dating);
+    noteStanding(digest, record, at);
+    const side = record.bySubagent ? 'subagent' : 'own';
+    for (const event of record.events) {
+      digest[side] = fold(digest[side], { ...event, at, stamp: record.at ?? at } as SessionEvent);
+    }
+  }
+}
+
+export function isNewerFormat({ unknownRecords, own }: Digest): boolean {
+  return unknownRecords >= (own.lastEventAt === null ? 1 : UNKNOWN_RECORDS);
+}
+
+/** Keeps what holds only until the next event. */
+function noteStanding(digest: Digest, { events, dialog, withdrawsFailure, isUnknown }: ParsedRecord, at: number): void {
+  if (isUnknown) digest.unknownRecords += 1;
+  if (events.length === 0) return;
+  if (withdrawsFailure) digest.own = digest.beforeFailure ?? digest.own;
+  digest.beforeFailure = events[0]?.type === 'failure' ? digest.own : null;
+  digest.dialog = dialog ? { ...dialog, at } : null;
+  digest.unknownRecords = 0;
+}
+
+/** A record from the future was written before the next one. Dated by the mtime alone, every write would renew it. */
+function settleFuture(digest: Digest, recordAt: number, { ceiling }: Dating): void {
+  const wasAhead = digest.isAhead;
+  digest.isAhead = recordAt > ceiling + CLOCK_SKEW;
+  if (!wasAhead || digest.isAhead) return;
+  digest.own = noLaterThan(digest.own, recordAt);
+  digest.subagent = noLaterThan(digest.subagent, recordAt);
+}
+
+/**
+ * Whether reading further back could change nothing that matters: there is progress, and no streak of repeats may
+ * reach the start. Polling can fill a whole file, so of that it is enough to know it, and the state remembers since when.
+ */
+export function isSettled({ own, subagent }: Digest, isSubagentFile: boolean): boolean {
+  const { progressAt, nudged, repeats, opening } = isSubagentFile && own.progressAt === null ? subagent : own;
+  const mayReachStart = repeats.streak !== null && repeats.streak.count + repeats.recent.length >= opening.total;
+  return (nudged ? nudged.progressAt : progressAt) !== null && (!mayReachStart || loopIn(repeats)?.hasFailed === false);
+}
+
+export function parseSafely(parse: Parser, value: unknown): ParsedRecord | null {
+  try {
+    return parse(value);
+  } catch {
+    // Input nested too deeply to write out again, say. One record must not cost the transcript.
+    return null;
+  }
+}

@@ -1,0 +1,152 @@
+import fs from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import type { Agent, Parser } from '../../agents/agent.ts';
+import { MINUTE } from '../../base/time.ts';
+import { emptyActivity } from '../../core/session/activity.ts';
+import { causeOf, errorCode, signatureOf } from '../../system/files.ts';
+import {
+  type Dating,
+  type Digest,
+  datingFor,
+  digestLine,
+  emptyDigest,
+  isNewerFormat,
+  isSettled,
+  UNKNOWN_RECORDS,
+} from './digest.ts';
+import { type Cursor, firstRecord, readLines, readText } from './json-lines.ts';
+
+/** A transcript is first read from this far before its end, and further back only if that settles nothing. */
+const TAIL = 2 * 1024 * 1024;
+/** How much of its start is read as well, to learn when and how it began. */
+const HEAD = 256 * 1024;
+/** Enough of the bytes before the cursor to notice that the file was rewritten in place. */
+const SEAM = 256;
+const NEWER_FORMAT = 'is in a newer format than this version reads, so only its modification time is watched';
+
+interface Position extends Cursor {
+  inode: number;
+  seam: string;
+  ceiling: number;
+  /** Of the whole lines before the cursor. */
+  digest: Digest;
+  parse: Parser;
+}
+
+/** Follows one transcript file, at a cost that does not depend on its size. */
+export class Follower {
+  /** Kept when the file is deleted or emptied: the session may well be alive. */
+  digest: Digest = emptyDigest();
+  modifiedAt = 0;
+  exists = false;
+  /** When the transcript began, if that can be known. */
+  startedAt: number | null = null;
+  problem: string | null = null;
+  /** Of the file as it was last read. */
+  signature = '';
+  private position: Position | null = null;
+
+  constructor(
+    readonly path: string,
+    private readonly agent: Agent,
+    private readonly isSubagent: boolean,
+  ) {}
+
+  /** Reads what is new. Yields between chunks, and never throws. */
+  *catchUp(now: number): Generator<void> {
+    let file: number | undefined;
+    try {
+      const found = fs.statSync(this.path, { throwIfNoEntry: false });
+      this.exists = found?.isFile() ?? false;
+      if (!found || !this.exists) return;
+      const wasClockSetBack = (this.position?.ceiling ?? 0) > now + MINUTE;
+      if (signatureOf(found) === this.signature && !wasClockSetBack) return;
+
+      file = fs.openSync(this.path, 'r');
+      const stats = fs.fstatSync(file);
+      yield* this.read(file, stats, now);
+      this.signature = signatureOf(stats);
+    } catch (error) {
+      this.position = null;
+      if (errorCode(error) !== 'ENOENT') this.problem = `cannot be read: ${causeOf(error)}`;
+    } finally {
+      if (file !== undefined) fs.closeSync(file);
+    }
+  }
+
+  private *read(file: number, stats: fs.Stats, now: number): Generator<void> {
+    const dating = datingFor(stats.mtimeMs, now);
+    const { ceiling } = dating;
+    this.modifiedAt = ceiling;
+    if (stats.size === 0) {
+      this.position = null;
+      return;
+    }
+
+    if (this.position && continues(this.position, file, stats, ceiling)) {
+      yield* this.advance(this.position, file, stats.size, { ceiling, incredible: Infinity });
+    } else {
+      yield* this.readTail(file, stats, dating);
+    }
+    const isForeign = this.digest.knownRecords === 0 && (this.position?.digest.lines ?? 0) > 0;
+    this.problem = isForeign ? describeForeign(file) : isNewerFormat(this.digest) ? NEWER_FORMAT : null;
+  }
+
+  private *readTail(file: number, stats: fs.Stats, dating: Dating): Generator<void> {
+    const head = stats.size > TAIL ? yield* this.readHead(file, dating) : emptyDigest();
+    const { firstPromptId, firstEventAt } = head.own;
+    for (let length = TAIL; ; length *= 4) {
+      const start = Math.max(0, stats.size - length);
+      const parse = this.agent.createParser(() => firstRecord(this.path));
+      const cursor = { offset: start, skipping: start > 0 };
+      const digest = { ...emptyDigest(), own: { ...emptyActivity(), firstPromptId, firstEventAt } };
+      const position = { ...cursor, inode: stats.ino, seam: '', ceiling: 0, digest, parse };
+      yield* this.advance(position, file, stats.size, dating);
+      if (start > 0 && !isSettled(this.digest, this.isSubagent) && this.digest.unknownRecords < UNKNOWN_RECORDS)
+        continue;
+      this.startedAt = start === 0 ? this.digest.firstAt : head.firstAt;
+      return;
+    }
+  }
+
+  private *readHead(file: number, dating: Dating): Generator<void, Digest> {
+    const digest = emptyDigest();
+    const parse = this.agent.createParser(() => firstRecord(this.path));
+    yield* readLines(file, { offset: 0, skipping: false }, HEAD, (line) => {
+      if (digest.own.firstPromptId === null) digestLine(digest, line, parse, dating);
+    });
+    return digest;
+  }
+
+  private *advance(position: Position, file: number, size: number, dating: Dating): Generator<void> {
+    const unfinished = yield* readLines(file, position, size, (line) =>
+      digestLine(position.digest, line, position.parse, dating),
+    );
+    position.seam = seamAt(file, position.offset);
+    position.ceiling = dating.ceiling;
+    this.position = position;
+
+    // A last line without its newline counts if it is whole, and is read again once the newline comes.
+    const digest = { ...position.digest };
+    digestLine(digest, unfinished, position.parse, dating);
+    this.digest = digest;
+    if (this.startedAt === null && size < TAIL) this.startedAt = digest.firstAt;
+  }
+}
+
+function continues(position: Position, file: number, stats: fs.Stats, ceiling: number): boolean {
+  const isSameFile = position.inode === stats.ino && position.offset <= stats.size;
+  return isSameFile && position.ceiling <= ceiling + 1000 && position.seam === seamAt(file, position.offset);
+}
+
+/** The first bytes too, as records tend to end alike. */
+function seamAt(file: number, offset: number): string {
+  const head = readText(file, 0, Math.min(offset, SEAM), 'latin1');
+  return head + readText(file, Math.max(0, offset - SEAM), offset, 'latin1');
+}
+
+function describeForeign(file: number): string {
+  const isUtf16 = getBOMEncoding(Buffer.from(readText(file, 0, 2, 'latin1'), 'latin1')) !== null;
+  const cause = isUtf16 ? 'is saved as UTF-16, not UTF-8' : 'holds no record of a known type';
+  return `${cause}, so only its modification time is watched`;
+}

@@ -1,0 +1,226 @@
+import type { Agent, OwnerFinder, Ownership, Root, SessionFile } from '../../agents/agent.ts';
+import { fingerprint } from '../../base/fingerprint.ts';
+import { holds } from '../../base/paths.ts';
+import { isAfter, latest, SECOND } from '../../base/time.ts';
+import type { Client } from '../../core/session/facts.ts';
+import type { Request } from '../../core/session/requests.ts';
+import { LONGEST_TEXT } from '../../storage/request-files.ts';
+import { platform } from '../../system/platform/current.ts';
+import { type InspectedProcess, inspectProcesses, type ProcessInfo, withoutFolders } from '../../system/processes.ts';
+import { type FoundClient, livenessOf, mayBeClient } from './clients.ts';
+import { readLaunch } from './launch.ts';
+import type { Transcript } from './transcript.ts';
+
+/** A process's start is known to the second. */
+const TOLERANCE = 2 * SECOND;
+
+/** A session's own transcript, followed by its subagents'. */
+type Files = [Transcript, ...Transcript[]];
+
+interface Finding {
+  /** The last process that was found to run it. */
+  owner: InspectedProcess | null;
+  liveness: Client['liveness'];
+  /** Of the session's last event before the look. An absence says nothing of later ones. */
+  stamp: number;
+  /** The request for permission that was open at the look, and when its command began to run. */
+  request: { at: number; grantedAt: number | null; isSettled: boolean } | null;
+  title: string | null;
+  launch?: Client['launch'];
+}
+
+/** The clients of an agent that keeps no registry, found by matching processes to transcripts. */
+export class Owners {
+  private findings = new Map<string, Finding>();
+  private readonly isUsualRoot: boolean;
+
+  constructor(
+    private readonly root: Root,
+    private readonly findOwners: OwnerFinder,
+  ) {
+    this.isUsualRoot = root.agent.roots(root.places).includes(root.path);
+  }
+
+  /** Whether a look at the processes could tell something new. `isRoutine` also doubts those that are settled for now. */
+  isInDoubt(transcripts: Iterable<Transcript>, isRoutine: boolean): boolean {
+    return [...bySessionId(transcripts)].some(([id, files]) => {
+      const finding = this.findings.get(id);
+      if (!finding || (isRoutine && finding.liveness !== 'dead')) return true;
+      if (finding.liveness !== 'alive') return finding.stamp !== files[0].activity.eventStamp;
+      const request = requestIn(runBy(finding.owner, files));
+      return request?.cause === 'permission' && (request.at !== finding.request?.at || !finding.request.grantedAt);
+    });
+  }
+
+  /** `table` must be newer than what was read of the transcripts. `registered` clients have spoken for themselves. */
+  async look(
+    transcripts: Iterable<Transcript>,
+    table: ProcessInfo[],
+    registered: FoundClient[],
+    now: number,
+  ): Promise<void> {
+    const { agent } = this.root;
+    const living = registered.filter(({ liveness }) => liveness === 'alive');
+    const sessions = [...bySessionId(transcripts)];
+    const candidates = table.filter((one) => mayBeClient(one, agent) && !living.some(({ pid }) => pid === one.pid));
+    const unclaimed = sessions.filter(([id]) => !living.some(({ sessionId }) => sessionId === id));
+    const found = this.findOwners(
+      await inspectProcesses(candidates),
+      unclaimed.map(([id, [main]]) => fileOf(id, main)),
+    );
+    this.findings = new Map(
+      sessions.map(([id, files]) => {
+        const ownership = table.length > 0 ? found.get(id) : undefined;
+        return [id, this.findingOf(id, files, ownership ?? 'unknown', table, now)];
+      }),
+    );
+  }
+
+  clients(transcripts: Iterable<Transcript>, table: ProcessInfo[]): FoundClient[] {
+    return [...bySessionId(transcripts)].flatMap(([id, files]) => {
+      const finding = this.findings.get(id);
+      const { eventStamp: stamp } = files[0].activity;
+      if (finding?.owner && finding.liveness === 'alive' && livenessOf(finding.owner, table) === 'dead')
+        Object.assign(finding, { liveness: 'dead', stamp });
+      const isKnown = finding?.liveness === 'alive' || (finding?.liveness === 'dead' && finding.stamp === stamp);
+      return isKnown ? this.clientOf(id, files, finding) : [];
+    });
+  }
+
+  private findingOf(id: string, files: Files, ownership: Ownership, table: ProcessInfo[], now: number): Finding {
+    const { agent, path } = this.root;
+    const before = this.findings.get(id);
+    const { eventStamp: stamp } = files[0].activity;
+    const title = before?.title ?? agent.layout.titleOf?.(path, id) ?? null;
+    const owner = before?.owner ?? null;
+    const hasDied =
+      before?.liveness === 'dead' ? before.stamp === stamp : owner !== null && livenessOf(owner, table) === 'dead';
+    // An older process is no heir to one that has died, unless it holds the file.
+    const isHeir = (found: InspectedProcess): boolean =>
+      found.startedAt >= (owner?.startedAt ?? 0) || (found.openFiles ?? []).some((file) => file.includes(id));
+    if (typeof ownership !== 'string' && (!hasDied || isHeir(ownership))) {
+      const { at = 0, after } = requestIn(runBy(ownership, files)) ?? {};
+      const ids = files.map(({ id }) => id);
+      // A command that needs no approval after all takes a moment to start, so a watcher looks twice.
+      const isSettled = after ? now - at >= after : !before || before.request?.at === at;
+      const request = at ? { at, grantedAt: commandSince(at, ownership, ids, agent, table), isSettled } : null;
+      return {
+        owner: ownership,
+        liveness: 'alive',
+        stamp,
+        request,
+        title,
+        launch: readLaunch(ownership, agent, table),
+      };
+    }
+    const isDead = hasDied || (ownership === 'none' && (owner !== null || this.wouldBeInSight(files[0])));
+    return { owner: isDead ? owner : null, liveness: isDead ? 'dead' : 'unknown', stamp, request: null, title };
+  }
+
+  /** Another folder may be another machine's. Only Linux sees into containers, whose projects lie outside the home. */
+  private wouldBeInSight({ cwd, main }: Transcript): boolean {
+    const isOwn = platform.name === 'linux' || holds(this.root.places.userHome, cwd ?? '');
+    return this.isUsualRoot && isOwn && cwd !== null && main.problem === null;
+  }
+
+  private clientOf(id: string, files: Files, finding: Finding): FoundClient {
+    const [{ path, cwd, activity, main }] = files;
+    const { owner, liveness, title } = finding;
+    const isShared = owner !== null && (this.root.agent.clients.sharing?.commandLine.test(owner.commandLine) ?? false);
+    const status = statusIn(runBy(owner, files), finding);
+    return {
+      root: this.root,
+      sessionId: id,
+      transcriptPath: path,
+      cwd: cwd ?? '',
+      title,
+      pid: owner?.pid ?? 0,
+      startToken: owner?.startToken ?? null,
+      parentPid: owner && !isShared && owner.parent > 1 ? owner.parent : null,
+      processStartedAt: owner?.startedAt ?? 0,
+      pidDomain: null,
+      pane: null,
+      isHeadless: activity.isHeadless,
+      isShared,
+      launch: liveness === 'alive' ? finding.launch : undefined,
+      liveness,
+      startedAt: main.startedAt ?? 0,
+      ...status,
+      request: isShared && status.status === 'waiting' ? answerableIn(files[0]) : undefined,
+    };
+  }
+}
+
+/** What a registry would say, as far as the transcripts and the processes tell. */
+function statusIn(
+  files: Files,
+  { owner, liveness, request: seen }: Finding,
+): Pick<Client, 'status' | 'statusAt' | 'waitingFor'> {
+  const [{ activity }, ...subagents] = files;
+  const statusAt = activity.lastEventAt ?? 0;
+  // A process that resumed the session has not been told to go on with the turn that it found.
+  if (liveness !== 'alive' || (activity.turn === 'open' && isAfter(owner?.startedAt, statusAt)))
+    return { status: null, statusAt, waitingFor: null };
+
+  const request = requestIn(files);
+  const looked = request && seen?.at === request.at ? seen : null;
+  if (request && (request.cause !== 'permission' || (looked?.isSettled && looked.grantedAt === null)))
+    return { status: 'waiting', statusAt: request.at, waitingFor: request.cause };
+  if (activity.turn === 'open') return { status: 'busy', statusAt: looked?.grantedAt ?? statusAt, waitingFor: null };
+  const isIdle = activity.turn === 'ended' && subagents.every(({ activity }) => activity.turn !== 'open');
+  return { status: isIdle ? 'idle' : null, statusAt, waitingFor: null };
+}
+
+/** A subagent's dialog and a plan are the terminal's to answer. */
+function answerableIn({ id, main, activity }: Transcript): Request | undefined {
+  const { dialog } = main.digest;
+  if (!dialog || dialog.cause === 'plan') return undefined;
+  const { at, cause: kind, text } = dialog;
+  const shown = { text: text.slice(0, LONGEST_TEXT), isWhole: text.length <= LONGEST_TEXT };
+  return {
+    id: fingerprint(`${id} ${activity.eventStamp}`),
+    kind,
+    at,
+    tool: activity.calls.at(-1)?.tool ?? null,
+    ...shown,
+  };
+}
+
+/** A subagent that died with an earlier process stays in mid-turn, or at its dialog, for ever. */
+function runBy(owner: ProcessInfo | null, [main, ...subagents]: Files): Files {
+  return [main, ...subagents.filter(({ activity }) => !isAfter(owner?.startedAt, activity.lastEventAt))];
+}
+
+function requestIn(files: Files): Transcript['main']['digest']['dialog'] {
+  return files.find(({ main }) => main.digest.dialog)?.main.digest.dialog ?? null;
+}
+
+/** When the owner last began a command for one of these sessions, if it has since `at` and the command still runs. */
+function commandSince(
+  at: number,
+  owner: ProcessInfo,
+  ids: string[],
+  agent: Agent,
+  table: ProcessInfo[],
+): number | null {
+  const variable = agent.clients.sharing?.sessionVariable;
+  const commands = table.filter((found) => {
+    if (found.parent !== owner.pid || found.startedAt < at - TOLERANCE) return false;
+    if (agent.clients.helper?.test(withoutFolders(found))) return false;
+    const id = variable && platform.variableOf(found.pid, variable);
+    return !id || ids.includes(id);
+  });
+  return latest(...commands.map(({ startedAt }) => Math.max(startedAt, at)));
+}
+
+function fileOf(id: string, { path, cwd, main, activity }: Transcript): SessionFile {
+  const writtenAt = main.digest.lastAt ?? main.modifiedAt;
+  return { id, path, cwd, startedAt: main.startedAt ?? 0, writtenAt, isAtRest: activity.turn !== 'open' };
+}
+
+function bySessionId(transcripts: Iterable<Transcript>): Map<string, Files> {
+  const all = [...transcripts].filter(({ modifiedAt }) => modifiedAt > 0);
+  const sessions = new Map<string, Files>(all.filter(({ isSubagent }) => !isSubagent).map((main) => [main.id, [main]]));
+  for (const file of all) if (file.isSubagent) sessions.get(file.sessionId ?? '')?.push(file);
+  return sessions;
+}

@@ -1,0 +1,230 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Registry, Root } from '../../agents/agent.ts';
+import { MINUTE } from '../../base/time.ts';
+import { causeOf, errorCode, isDiskFull, signatureOf, statOrNull } from '../../system/files.ts';
+import type { ProcessInfo } from '../../system/processes.ts';
+import { bySession, type FoundClient, withLiveness } from './clients.ts';
+import { FolderWatch } from './folder-watch.ts';
+import { Forgotten } from './forgotten.ts';
+import { Owners } from './owners.ts';
+import { identify, Transcript } from './transcript.ts';
+
+/** `newest` is shared between the roots. */
+export const MAX_WATCHES = { newest: 380, busy: 100 };
+/** Sessions that are alive or were written to this lately are also polled, for folders that give no events. */
+const BUSY_FOR = 30 * MINUTE;
+const FILES_PER_STEP = 64;
+
+/** What a walk came across: folders, the newest first, and why any of them could not be read. */
+type Folders = Map<string, string | null>;
+
+/** The transcripts and clients under one root. Given `onChange`, it also hears of changes there. */
+export class RootTracker {
+  readonly transcripts = new Map<string, Transcript>();
+  readonly watch: FolderWatch | null;
+  clients = new Map<string, FoundClient>();
+  folders: Folders = new Map();
+  isRegistryChanged = false;
+  isDiskFull = false;
+  /** How many of its newest folders it may watch. */
+  watchShare = MAX_WATCHES.newest;
+  private readonly forgotten = new Forgotten();
+  private readonly changedFiles = new Set<string>();
+  private readonly changedFolders = new Set<string>();
+  private readonly registry: Registry | undefined;
+  private readonly owners: Owners | undefined;
+  private registered: FoundClient[] = [];
+  private mayOwnersHaveChanged = false;
+  private readonly registryFolder: string | undefined;
+
+  constructor(
+    readonly root: Root,
+    private readonly onChange?: () => void,
+  ) {
+    const { createRegistry, findOwners, registryFolder } = root.agent.clients;
+    this.registry = createRegistry?.(root);
+    this.owners = findOwners && new Owners(root, findOwners);
+    this.registryFolder = registryFolder?.(root);
+    this.watch = onChange ? new FolderWatch((folder, name) => this.noteChange(folder, name)) : null;
+  }
+
+  readClients(table: ProcessInfo[]): void {
+    this.mayOwnersHaveChanged ||= this.isRegistryChanged && !this.registry;
+    this.isRegistryChanged = false;
+    const before = this.clients;
+    this.registered = (this.registry?.() ?? []).map((entry) => withLiveness(entry, this.root, table));
+    this.clients = bySession(this.registered);
+    for (const found of this.owners?.clients(this.transcripts.values(), table) ?? []) {
+      const registered = this.clients.get(found.sessionId);
+      if (!registered || (registered.liveness === 'dead' && found.liveness === 'alive'))
+        this.clients.set(found.sessionId, found);
+    }
+    for (const [id, { liveness }] of this.clients) {
+      if (liveness === 'alive') this.recall(id);
+      else if (this.forgotten.has(id)) this.clients.delete(id);
+    }
+    // A client's last records and its change of status belong together, so neither is read without the other.
+    for (const { sessionId, transcriptPath } of [...before.values(), ...this.clients.values()]) {
+      const [was, is] = [before.get(sessionId), this.clients.get(sessionId)];
+      if (was?.statusAt !== is?.statusAt || was?.liveness !== is?.liveness) this.changedFiles.add(transcriptPath);
+    }
+  }
+
+  /** Whether a list of the processes could tell something new about who runs its sessions. */
+  needsProcesses(isRoutine: boolean): boolean {
+    if (!this.owners || this.transcripts.size === 0) return false;
+    return this.mayOwnersHaveChanged || this.owners.isInDoubt(this.transcripts.values(), isRoutine);
+  }
+
+  async findOwners(table: ProcessInfo[], now: number): Promise<void> {
+    this.mayOwnersHaveChanged = false;
+    await this.owners?.look(this.transcripts.values(), table, this.registered, now);
+    this.readClients(table);
+  }
+
+  /** Finds the transcripts that were written since `horizon`, or whose session is alive, and drops the others. */
+  *sweep(horizon: number): Generator<void> {
+    this.isDiskFull = isDiskFull(this.root.path);
+    this.forgotten.prune(horizon);
+    this.folders = yield* this.walk(this.root.path, horizon, new Map());
+    for (const [file, { modifiedAt, sessionId }] of this.transcripts) {
+      if (modifiedAt >= horizon || this.isAlive(sessionId)) this.changedFiles.add(file);
+      else this.transcripts.delete(file);
+    }
+  }
+
+  poll(now: number): void {
+    for (const { path } of this.busy(now)) this.changedFiles.add(path);
+  }
+
+  /** True if it came upon a new transcript, or upon events that a client's status is worked out from. */
+  *readChanges(horizon: number, now: number): Generator<void, boolean> {
+    const known = this.transcripts.size;
+    let hasEvents = false;
+    for (const folder of drain(this.changedFolders))
+      this.folders = new Map([...(yield* this.walk(folder, horizon, new Map())), ...this.folders]);
+    for (const file of drain(this.changedFiles)) {
+      if (!this.needsReading(file)) continue;
+      const identity = this.transcripts.get(file)?.isIdentified ? null : identify(file, this.root.agent);
+      const transcript = identity ? new Transcript(file, identity, this.root) : this.transcripts.get(file);
+      if (!transcript) continue;
+      this.transcripts.set(file, transcript);
+      const knownFolders = transcript.folders.length;
+      const { eventStamp } = transcript.activity;
+      yield* transcript.catchUp(now, horizon);
+      hasEvents ||= transcript.activity.eventStamp !== eventStamp;
+      if (transcript.main.exists && transcript.sessionId) this.recall(transcript.sessionId);
+      if (transcript.folders.length > knownFolders) this.placeWatches(now);
+    }
+    return this.transcripts.size > known || (hasEvents && this.owners !== undefined);
+  }
+
+  /** Leaves these sessions out, until a file of theirs changes or a client takes them up. */
+  forget(sessionIds: Set<string>): void {
+    const isMeant = (id: string): boolean => sessionIds.has(id) && !this.isAlive(id);
+    for (const { path, sessionId, modifiedAt, main } of this.transcripts.values()) {
+      if (sessionId === null || !isMeant(sessionId)) continue;
+      this.forgotten.add(sessionId, modifiedAt, { path, signature: main.signature });
+      this.transcripts.delete(path);
+    }
+    for (const [id, { statusAt }] of this.clients) {
+      if (!isMeant(id)) continue;
+      this.forgotten.add(id, statusAt);
+      this.clients.delete(id);
+    }
+  }
+
+  placeWatches(now: number): void {
+    if (!this.watch) return;
+    const busy = new Set(this.busy(now).flatMap(({ path: file, folders }) => [path.dirname(file), ...folders]));
+    const newest = [...this.folders.keys()].slice(0, this.watchShare);
+    const top = [this.root.path, this.registryFolder ?? this.root.path];
+    this.watch.keepOnly([...top, ...[...busy].slice(0, MAX_WATCHES.busy), ...newest]);
+  }
+
+  /** Subagents' folders are not entered: only a session that is itself recent or alive can have one at work. */
+  private *walk(folder: string, horizon: number, found: Folders): Generator<void, Folders> {
+    found.set(folder, null);
+    // Watch first, so that a file written during the walk is caught by one or the other.
+    if (found.size <= this.watchShare) this.watch?.add(folder);
+    const [prefix, depth] = [path.join(folder, path.sep), this.depthOf(folder)];
+    const liveIds = [...this.clients.keys()].filter((id) => this.isAlive(id));
+    const below: [string, number][] = [];
+    for (const [index, name] of this.namesIn(folder, found).entries()) {
+      const kind = this.kindOf(name, depth);
+      const stats = kind && statOrNull(prefix + name);
+      if (kind === 'folder' && stats?.isDirectory()) below.push([prefix + name, stats.mtimeMs]);
+      const isWanted = stats && (stats.mtimeMs >= horizon || liveIds.some((id) => name.includes(id)));
+      if (kind === 'transcript' && isWanted && this.needsReading(prefix + name, stats))
+        this.changedFiles.add(prefix + name);
+      if (index % FILES_PER_STEP === 0) yield;
+    }
+    for (const [inner] of below.sort(([, a], [, b]) => b - a)) yield* this.walk(inner, horizon, found);
+    return found;
+  }
+
+  private namesIn(folder: string, found: Folders): string[] {
+    try {
+      return fs.readdirSync(folder);
+    } catch (error) {
+      const isGone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+      if (!isGone || folder === this.root.path) found.set(folder, causeOf(error));
+      return [];
+    }
+  }
+
+  private depthOf(folder: string): number {
+    return folder.slice(this.root.path.length).split(path.sep).filter(Boolean).length;
+  }
+
+  /** What a name may stand for, in a folder that lies `depth` below the root. */
+  private kindOf(name: string, depth: number): 'transcript' | 'folder' | null {
+    const { depths, isTranscript } = this.root.agent.layout;
+    if (depths.includes(depth) && isTranscript(name)) return 'transcript';
+    return depths.some((deeper) => deeper > depth) ? 'folder' : null;
+  }
+
+  private noteChange(folder: string, name: string | null): void {
+    const target = path.join(folder, name ?? '');
+    const kind = this.kindOf(name ?? '', this.depthOf(folder));
+    if (folder === this.registryFolder) this.isRegistryChanged = true;
+    else if (kind === 'transcript') this.changedFiles.add(target);
+    else if (kind === 'folder' || (name === null && this.folders.has(folder))) this.changedFolders.add(target);
+    else {
+      const owner = [...this.transcripts.values()].find(({ subagentFolder: own }) => own && target.startsWith(own));
+      if (owner) this.changedFiles.add(owner.path);
+    }
+    this.onChange?.();
+  }
+
+  /** False for a forgotten session's file that is as it was, or is gone. If it has changed, the session is recalled. */
+  private needsReading(file: string, stats?: fs.Stats): boolean {
+    const forgotten = this.forgotten.fileAt(file);
+    if (!forgotten) return true;
+    const found = stats ?? statOrNull(file);
+    if (!found || signatureOf(found) === forgotten.signature) return false;
+    this.recall(forgotten.sessionId);
+    return true;
+  }
+
+  private recall(sessionId: string): void {
+    for (const file of this.forgotten.recall(sessionId)) this.changedFiles.add(file);
+  }
+
+  private busy(now: number): Transcript[] {
+    const isBusy = ({ modifiedAt, sessionId }: Transcript): boolean =>
+      now - modifiedAt < BUSY_FOR || this.isAlive(sessionId);
+    return [...this.transcripts.values()].filter(isBusy).sort((a, b) => b.modifiedAt - a.modifiedAt);
+  }
+
+  private isAlive(sessionId: string | null): boolean {
+    return this.clients.get(sessionId ?? '')?.liveness === 'alive';
+  }
+}
+
+function drain<Item>(set: Set<Item>): Item[] {
+  const items = [...set];
+  set.clear();
+  return items;
+}

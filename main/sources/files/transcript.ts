@@ -1,0 +1,114 @@
+import path from 'node:path';
+import type { Agent, Identity, Root } from '../../agents/agent.ts';
+import type { Activity } from '../../core/session/activity.ts';
+import { listOrEmpty, statOrNull } from '../../system/files.ts';
+import { isNewerFormat } from './digest.ts';
+import { Follower } from './follower.ts';
+import { firstRecord } from './json-lines.ts';
+import { backgroundOutputAt, foregroundOutput, type Output } from './output.ts';
+
+const MAX_DEPTH = 4;
+
+/** Null for a file that is no transcript, or does not say yet whose it is. */
+export function identify(file: string, { layout }: Agent): Identity | null {
+  return layout.isTranscript(path.basename(file)) ? layout.identify(file, () => firstRecord(file)) : null;
+}
+
+/** A transcript's file, with the subagents' files nested below it. */
+export class Transcript {
+  readonly main: Follower;
+  /** Where its subagents write. */
+  folders: string[] = [];
+  /** Where and when a foreground command last printed something. */
+  output: Output | null = null;
+  backgroundOutputAt: number | null = null;
+  readonly subagentFolder: string | undefined;
+  private readonly nested = new Map<string, { id: string; follower: Follower }>();
+
+  constructor(
+    readonly path: string,
+    private readonly identity: Identity,
+    readonly root: Root,
+  ) {
+    this.main = new Follower(path, root.agent, identity.isSubagent);
+    this.subagentFolder = root.agent.layout.subagentFolder?.(path);
+  }
+
+  /** Its own, also for a subagent. */
+  get id(): string {
+    return this.identity.id;
+  }
+
+  get isSubagent(): boolean {
+    return this.identity.isSubagent;
+  }
+
+  /** One that could never be read is known by its name alone, and may prove to be a subagent's. */
+  get isIdentified(): boolean {
+    return this.main.signature !== '' || this.main.problem === null;
+  }
+
+  get sessionId(): string | null {
+    return this.isSubagent ? (this.identity.parentId ?? this.main.digest.sessionId) : this.identity.id;
+  }
+
+  get cwd(): string | null {
+    const { cwd } = this.main.digest;
+    return cwd && (this.root.agent.layout.startFolder?.(this.path, cwd) ?? cwd);
+  }
+
+  get modifiedAt(): number {
+    return Math.max(this.main.modifiedAt, ...[...this.nested.values()].map(({ follower }) => follower.modifiedAt));
+  }
+
+  get activity(): Activity {
+    const { digest, modifiedAt } = this.main;
+    // Only a transcript that cannot be understood falls back on its mtime. A failure stands until there is progress.
+    const isOpaque = (digest.knownRecords === 0 || isNewerFormat(digest)) && !digest.own.failure;
+    return isOpaque && modifiedAt > 0
+      ? {
+          ...digest.own,
+          turn: 'ended',
+          calls: [],
+          progressAt: modifiedAt,
+          progressStamp: modifiedAt,
+          lastEventAt: modifiedAt,
+        }
+      : digest.own;
+  }
+
+  get subagents(): { id: string; activity: Activity }[] {
+    const files = [...this.nested.values()].map(({ id, follower }) => ({ id, ...follower.digest }));
+    if (this.isSubagent) files.push({ id: this.identity.id, ...this.main.digest });
+    const inline = this.isSubagent ? [] : [{ id: '', activity: this.main.digest.subagent }];
+    return [
+      ...inline,
+      ...files.map(({ id, own, subagent }) => ({ id, activity: subagent.lastEventAt ? subagent : own })),
+    ].filter(({ activity }) => activity.lastEventAt !== null);
+  }
+
+  /** Files last written before `horizon` are left unread. */
+  *catchUp(now: number, horizon: number): Generator<void> {
+    yield* this.main.catchUp(now);
+    if (this.isSubagent) return;
+    this.folders = [];
+    if (this.subagentFolder) this.findNested(this.subagentFolder, horizon, 0);
+    for (const { follower } of this.nested.values()) yield* follower.catchUp(now);
+    const outputs = this.root.agent.layout.outputFolder?.(this.path);
+    if (!outputs) return;
+    this.output = foregroundOutput(this, outputs, now);
+    this.backgroundOutputAt = backgroundOutputAt(this, outputs, now);
+  }
+
+  private findNested(folder: string, horizon: number, depth: number): void {
+    if (depth > MAX_DEPTH || !statOrNull(folder)?.isDirectory()) return;
+    this.folders.push(folder);
+    for (const file of listOrEmpty(folder).map((name) => path.join(folder, name))) {
+      if (this.nested.has(file)) continue;
+      const identity = identify(file, this.root.agent);
+      if (!identity) this.findNested(file, horizon, depth + 1);
+      else if ((statOrNull(file)?.mtimeMs ?? 0) >= horizon)
+        this.nested.set(file, { id: identity.id, follower: new Follower(file, this.root.agent, true) });
+    }
+  }
+}

@@ -1,0 +1,158 @@
+import type { Problem } from '../base/problem.ts';
+import { plainLine } from '../base/text.ts';
+import { utcText } from '../base/time.ts';
+import type { Condition, FaultView, IncidentView, Snapshot } from '../contract.ts';
+import type { Decision } from '../core/decide.ts';
+import { describeFault, reasonOf } from '../core/faults/describe.ts';
+import { willPage } from '../core/faults/page-count.ts';
+import { missionProgress } from '../core/faults/silence.ts';
+import { hasJudgeCallsLeft } from '../core/judging/inquiries.ts';
+import { describeUnpriced } from '../core/mission/budget.ts';
+import { optional } from '../core/model/context.ts';
+import { dueTime, nextPageTime, ringingFaults, withOtherUnanswered } from '../core/model/fault.ts';
+import { watchesEverything } from '../core/model/mission-plan.ts';
+import type { Fault } from '../core/model/state.ts';
+import { currentPage } from '../core/paging/deliveries.ts';
+import { shocksLeft } from '../core/paging/shock-budget.ts';
+import type { Role } from '../storage/lock.ts';
+import { forecastViews, runViews, sessionViews } from './runs.ts';
+
+export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher: Role | null): Snapshot {
+  const { mission, state, policy, facts, now } = decision;
+  const problems = [
+    ...knownProblems,
+    ...decision.problems,
+    ...deliveryProblems(decision),
+    ...judgeProblems(decision),
+    ...budgetProblems(decision),
+  ];
+  const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd ?? null;
+  // No page may be lost to what only shows it, and the popup needs none of the lists.
+  const shown = <View>(what: string, view: (decision: Decision) => View): View | undefined =>
+    optional({ problems }, `Showing ${what}`, () => view(decision));
+  const incident = shown('the incident', incidentOf) ?? null;
+  const lists = {
+    faults: shown('the faults', () => decision.faults.map((fault) => faultView(fault, decision))) ?? [],
+    sessions: shown('the sessions', sessionViews) ?? [],
+    runs: shown('the runs', runViews) ?? [],
+    forecast: shown('the forecast', forecastViews) ?? [],
+  };
+  return {
+    armed: mission !== null,
+    inWindow: decision.inPagingHours,
+    mission: mission && {
+      name: mission.name,
+      startedUtc: utcText(mission.startedAt),
+      expiresUtc: utcText(mission.expiresAt),
+      watchNow: mission.watchNow ?? false,
+      projects: mission.projects ?? [],
+      everyFolder: watchesEverything(mission),
+      spec: mission.spec ?? null,
+      nudge: mission.nudge ?? policy.nudge.enabled,
+      restart: mission.restart ?? policy.restart.enabled,
+      whenIdle: mission.whenIdle ?? policy.whenIdle,
+      quiet: mission.isQuiet,
+      budgetUsd,
+      spentUsd: budgetUsd === null ? null : (state.mission?.spending.usd ?? 0),
+    },
+    paging: mission?.paging ? { startsUtc: utcText(mission.paging.start), endsUtc: utcText(mission.paging.end) } : null,
+    timeZone: policy.timeZone ?? null,
+    condition: conditionOf(decision, incident, problems),
+    outcome: decision.outcome,
+    reason: decision.reason,
+    lastProgressUtc: utcText(missionProgress(decision)),
+    snoozedUntilUtc: utcText(state.snoozedUntil),
+    reminder: state.evening?.reminder ?? null,
+    incident,
+    ...lists,
+    remarks: mission ? (state.mission?.remarks ?? []).map(({ at, text }) => ({ utc: utcText(at), text })) : [],
+    pagers: facts.pagers.map(({ name, afterMinutes, shocks }) => ({ name, afterMinutes, shocks })),
+    shocksLeft: shocksLeft(state, now),
+    watcher,
+    problems: [...new Set(problems.map(({ text }) => plainLine(text, 500)))],
+  };
+}
+
+/** "Cannot watch or page" outranks everything but a sounding alarm. */
+function conditionOf(
+  { mission, faults, inPagingHours, state }: Decision,
+  incident: IncidentView | null,
+  problems: Problem[],
+): Condition {
+  if (incident?.ringing) return 'incident';
+  if (problems.some(({ disabling }) => disabling)) return 'broken';
+  if (!mission) return 'disarmed';
+  if (faults.length > 0 || problems.length > 0 || !mission.paging || state.snoozedUntil !== null) return 'attention';
+  return inPagingHours ? 'watching' : 'waiting';
+}
+
+/** Faults that are still in their grace, or waiting for the paging hours, are no incident yet. */
+function incidentOf({ state, faults, inPagingHours, desktopClock, now }: Decision): IncidentView | null {
+  const due = faults.filter((fault) => fault.nextPageAt !== null || (inPagingHours && dueTime(fault) <= now));
+  if (due.length === 0) return null;
+
+  const page = currentPage(state);
+  const ringing = inPagingHours && page ? ringingFaults(state, state.alarm?.faultKeys ?? []) : [];
+  const shown = ringing.length > 0 ? withOtherUnanswered(state, ringing.toReversed()) : faults;
+  return {
+    openedUtc: utcText(Math.min(now, ...due.map(dueTime))),
+    reason: reasonOf(shown, desktopClock),
+    faults: shown.map((fault) => ({ kind: fault.kind, ...describeFault(fault, desktopClock), runId: runIdOf(fault) })),
+    pagesSent: Math.max(...faults.map(({ pagesSent }) => pagesSent)),
+    acknowledged: faults.every(({ acknowledgedAt }) => acknowledgedAt !== null),
+    ringing: ringing.length > 0,
+    pageId: page?.id ?? null,
+    deliveries: Object.entries(page?.deliveries ?? {}).map(([pager, { status, detail, dueAt }]) => ({
+      pager,
+      status,
+      detail,
+      dueUtc: utcText(dueAt),
+    })),
+  };
+}
+
+function deliveryProblems({ state, facts }: Decision): Problem[] {
+  const deliveries = Object.entries(currentPage(state)?.deliveries ?? {});
+  const failed = deliveries.filter(([, { status }]) => status === 'retry' || status === 'failed');
+  const { error } = state.heartbeat;
+  return [
+    ...failed.map(([pager, { detail }]) => ({ text: `${pager} could not page: ${detail}` })),
+    ...(error && state.heartbeat.isSet && facts.heartbeat ? [{ text: `The heartbeat is failing: ${error}` }] : []),
+  ];
+}
+
+function judgeProblems(decision: Decision): Problem[] {
+  const { mission, policy, state } = decision;
+  const isSpent = policy.judge && !hasJudgeCallsLeft(state, policy);
+  const text = isSpent ? 'The judge has reached maxCallsPerNight' : state.mission?.judging.error;
+  return mission && text ? [{ text: `${text}. The rules are in charge.` }] : [];
+}
+
+function budgetProblems({ mission, policy, state }: Decision): Problem[] {
+  const models =
+    mission && (mission.budgetUsd ?? policy.budgetUsd) ? (state.mission?.spending.unpricedModels ?? []) : [];
+  return models.map((model) => ({ text: describeUnpriced(model) }));
+}
+
+function faultView(fault: Fault, decision: Decision): FaultView {
+  const acknowledged = fault.acknowledgedAt !== null;
+  const paging = decision.mission?.paging;
+  const next = Math.max(nextPageTime(fault, decision.state), paging?.start ?? 0);
+  const isComing = willPage(fault, decision.state, decision.policy) && paging && next < paging.end;
+  const { sessionId, pagesSent } = fault;
+  const reason = reasonOf([fault], decision.desktopClock);
+  const runId = runIdOf(fault);
+  return {
+    id: fault.key,
+    runId,
+    sessionId,
+    reason,
+    pagesSent,
+    acknowledged,
+    nextPageUtc: isComing ? utcText(next) : null,
+  };
+}
+
+function runIdOf({ key, sessionId }: Fault): string | null {
+  return sessionId === null ? null : key;
+}
