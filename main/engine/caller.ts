@@ -1,6 +1,7 @@
 import { AGENTS } from '../agents/kinds.ts';
 import { holds } from '../base/paths.ts';
 import type { Watched } from '../core/model/phases.ts';
+import { THIS_HOST } from '../core/session/host.ts';
 import { isClientProcess } from '../sources/files/clients.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import { realPathOf } from '../system/files.ts';
@@ -24,10 +25,12 @@ export function runOfCaller(caller: Caller, runs: Watched[]): Watched | undefine
   const isClaimed = ({ facts }: Watched): boolean => ids.includes(facts.id);
   for (const { pid } of caller.ancestors) {
     // One process may run several sessions.
-    const own = runs.filter(
-      ({ facts: { client, command } }) =>
-        (client?.liveness === 'alive' && client.pid === pid) || (command?.exit === null && command.pid === pid),
-    );
+    const own = runs
+      .filter(({ facts }) => facts.hostId === THIS_HOST)
+      .filter(
+        ({ facts: { client, command } }) =>
+          (client?.liveness === 'alive' && client.pid === pid) || (command?.exit === null && command.pid === pid),
+      );
     const run = own.find(isClaimed) ?? own.find(({ facts }) => !facts.client?.isShared);
     if (run) return run;
   }

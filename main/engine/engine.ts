@@ -329,8 +329,11 @@ export class Engine {
   private decideOn(surroundings: Surroundings, runner: Runner, inputs: Input[]): Decision {
     const desktop = { atKeyboard: this.host.atKeyboard?.() ?? false, hour12: this.host.hour12?.() ?? false };
     const unregistered = clientsOutOfSight(this.saved.state, surroundings.sessions);
-    const deadPids = unregistered.filter((client) => this.world.livenessOf(client) === 'dead').map(({ pid }) => pid);
-    const facts: Facts = { deadPids, runner, inputs, ...desktop, ...surroundings };
+    const deadClients = unregistered
+      .filter((client) => this.world.livenessOf(client) === 'dead')
+      .map(({ sessionId }) => sessionId);
+    const partialSources = surroundings.isPartial ? ['files'] : [];
+    const facts: Facts = { deadClients, partialSources, runner, inputs, ...desktop, ...surroundings };
     return decide(this.saved.state, facts, surroundings.config.settings, this.world.now());
   }
 

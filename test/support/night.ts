@@ -193,6 +193,8 @@ export class Night {
     const inSight = [...this.sessions.values()].filter(({ id }) => !this.away.includes(id) && !this.forgotten.has(id));
     const sessions = inSight.map(({ digest, parse: _, ...session }) => ({
       root: '/projects',
+      source: 'files',
+      hostId: '',
       host: 'laptop',
       hasTranscript: digest.lines > 0,
       backgroundOutputAt: null,

@@ -54,13 +54,13 @@ export interface Facts {
   sessions: SessionFacts[];
   /** The oldest first. */
   commands: WrappedCommand[];
-  /** Some root cannot be read, so sessions may be missing. */
-  isPartial: boolean;
+  /** The sources that could not be read whole, so that sessions of theirs may be missing. */
+  partialSources: string[];
   /** The names of the agents whose folders are watched. */
   agentNames: string[];
   liveProcesses: number;
-  /** Of the clients that were last seen alive and that no registry names any more, those that have died. */
-  deadPids: number[];
+  /** The sessions whose client was last seen alive, is in no registry any more, and has died. */
+  deadClients: string[];
   pagers: PagerTraits[];
   /** `identity` changes with its settings. */
   heartbeat: { takesDeadline: boolean; identity: string } | null;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { FailureCause, StoppedBy } from '../session/events.ts';
+import { THIS_HOST } from '../session/host.ts';
 import { ENDINGS } from '../session/wording.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
 
@@ -84,7 +85,8 @@ export const seenActivitySchema = z.object({
 /** The least that the rules need of a session. It holds no transcript text. */
 export const seenSchema = z.object({
   agent: z.object({ id: z.string(), name: z.string() }),
-  /** Empty when a release that did not know it saved this. */
+  source: z.string().default('files'),
+  hostId: z.string().default(THIS_HOST),
   host: z.string().default(''),
   cwd: z.string(),
   startedAt: maybeDeadline,

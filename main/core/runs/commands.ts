@@ -66,10 +66,21 @@ function commandAbove(session: SessionFacts, commands: WrappedCommand[]): Wrappe
 
 /** With agents beneath it, a command only opens their run. What it prints is no progress of theirs. */
 function opening(command: WrappedCommand): SessionFacts {
-  const { id, name, cwd, host, startedAt } = command;
+  const { id, name, cwd, hostId, host, startedAt } = command;
   const activity = { ...emptyActivity(), isHeadless: true, closed: true, eventStamp: startedAt };
   return {
-    ...{ id, host, cwd, startedAt, command, agent: { id: 'command', name }, title: name, root: '' },
+    ...{
+      id,
+      source: 'commands',
+      hostId,
+      host,
+      cwd,
+      startedAt,
+      command,
+      agent: { id: 'command', name },
+      title: name,
+      root: '',
+    },
     ...{ client: null, dialog: null, outputAt: null, backgroundOutputAt: null, subagents: [] },
     activity: { ...activity, firstEventAt: startedAt, lastEventAt: startedAt, promptAt: startedAt },
     hasTranscript: true,

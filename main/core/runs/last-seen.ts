@@ -12,9 +12,19 @@ const NO_CALL = { id: '', fingerprint: '', effect: 'other', command: null } as c
 
 /** Each field is named, so that no transcript text can slip into the state. */
 export function remember(session: SessionFacts, status: Status, hasRecords: boolean): Seen {
-  const { agent, host, cwd, startedAt, client } = session;
+  const { agent, source, hostId, host, cwd, startedAt, client } = session;
   const activity = rememberActivity(session, status);
-  return { agent, host, cwd, startedAt, hasRecords, activity, client: client && rememberClient(client) };
+  return {
+    agent,
+    source,
+    hostId,
+    host,
+    cwd,
+    startedAt,
+    hasRecords,
+    activity,
+    client: client && rememberClient(client),
+  };
 }
 
 function rememberClient(client: Client): Seen['client'] {
@@ -80,12 +90,12 @@ export function recall(id: string, { activity, hasRecords, ...seen }: Seen): Ses
 }
 
 /** The client of a session that no registry names any more, if it is known to have died without closing. */
-export function deadClient(session: SessionFacts, { client, activity }: Seen, deadPids: number[]): Client | null {
+export function deadClient(session: SessionFacts, { client, activity }: Seen, deadClients: string[]): Client | null {
   if (!client || session.activity.closed || lastEvent(session) === null) return null;
   const isUnchanged = stampsOf(session).eventStamp === activity.eventStamp;
   // New records after a known death are another client's.
   if (client.liveness === 'dead') return isUnchanged ? client : null;
-  if (client.liveness !== 'alive' || !deadPids.includes(client.pid)) return null;
+  if (client.liveness !== 'alive' || !deadClients.includes(session.id)) return null;
   return { ...client, liveness: 'dead', status: isUnchanged ? client.status : null };
 }
 

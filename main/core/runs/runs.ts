@@ -75,11 +75,15 @@ export function keepRuns(draft: Draft<'runs'>, { now }: Looked, runs: Watched[])
     }));
 }
 
+export type LostClient = Pick<Client, 'pid' | 'startToken'> & { sessionId: string; source: string };
+
 /** The clients that lived when they were last seen, and that no registry names any more. */
-export function clientsOutOfSight({ runs }: State, sessions: SessionFacts[]): Pick<Client, 'pid' | 'startToken'>[] {
+export function clientsOutOfSight({ runs }: State, sessions: SessionFacts[]): LostClient[] {
   const registered = new Set(sessions.filter(({ client }) => client).map(({ id }) => id));
   return runs.flatMap(({ sessionId, seen }) =>
-    seen?.client?.liveness === 'alive' && !registered.has(sessionId) ? [seen.client] : [],
+    seen?.client?.liveness === 'alive' && !registered.has(sessionId)
+      ? [{ sessionId, source: seen.source, pid: seen.client.pid, startToken: seen.client.startToken }]
+      : [],
   );
 }
 
@@ -129,7 +133,7 @@ function sessionsAsKnown(draft: Draft, facts: Facts): SessionFacts[] {
 /** A run's latest session, or a stand-in where it is away, or has vanished and that must end nothing. */
 function latestSession(
   draft: Draft,
-  { isPartial, deadPids }: Facts,
+  { partialSources, deadClients }: Facts,
   { key, sessionId, seen, past }: SavedRun,
   inSight: SessionFacts | undefined,
 ): SessionFacts | undefined {
@@ -137,13 +141,13 @@ function latestSession(
   if (inSight && (lastEvent(inSight) !== null || !seen.hasRecords))
     return inSight.client
       ? inSight
-      : { ...inSight, client: deadClient(inSight, seen, deadPids) ?? waitingClient(inSight, seen) };
+      : { ...inSight, client: deadClient(inSight, seen, deadClients) ?? waitingClient(inSight, seen) };
 
   const standIn = recall(sessionId, seen);
   if (inSight) return { ...standIn, host: inSight.host, client: inSight.client };
   const isMember = draft.mission?.endedAt === null && Object.hasOwn(draft.mission.members, key);
-  if (isMember && isPartial) return standIn;
-  if (hasFault(draft, key)) return { ...standIn, client: deadClient(standIn, seen, deadPids), hasVanished: true };
+  if (isMember && partialSources.includes(seen.source)) return standIn;
+  if (hasFault(draft, key)) return { ...standIn, client: deadClient(standIn, seen, deadClients), hasVanished: true };
   const isAtRest = seen.hasRecords && seen.activity.turn === 'ended';
   if (!isMember || !(past || isAtRest)) return undefined;
   // An ending that was seen stands. A turn that was under way was well, and how it ended cannot be known.

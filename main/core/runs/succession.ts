@@ -1,6 +1,7 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import type { Run } from '../model/run.ts';
 import { type Client, isGone, isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { onHost } from '../session/host.ts';
 import { stampsOf } from './last-seen.ts';
 
 /** How many runs that ended in one place are still looked at as predecessors. */
@@ -39,7 +40,7 @@ export function placeOf(session: SessionFacts): string {
 }
 
 function folderOf(session: SessionFacts): string {
-  return JSON.stringify([session.agent.id, session.cwd, isHeadless(session)]);
+  return JSON.stringify([session.hostId, session.agent.id, session.cwd, isHeadless(session)]);
 }
 
 /** Beneath a command, it is enough that no client is known to hold it. */
@@ -82,16 +83,20 @@ export function endOf(run: Run): number {
 function handOvers({ session, seen }: Run): string[] {
   const { continuedIn } = session.activity;
   const hasLeft = seen?.client && seen.client.liveness !== 'dead' && (!session.client || session.hasVanished);
-  return [...(continuedIn ? [continuedIn] : []), ...(seen?.client && hasLeft ? [processOf(seen.client)] : [])];
+  return [...(continuedIn ? [continuedIn] : []), ...(seen?.client && hasLeft ? [processOf(session, seen.client)] : [])];
 }
 
-function processOf({ pid, startToken, startedAt }: Pick<Client, 'pid' | 'startToken' | 'startedAt'>): string {
-  return `process ${pid} ${startToken ?? startedAt}`;
+function processOf(
+  { hostId }: SessionFacts,
+  { pid, startToken, startedAt }: Pick<Client, 'pid' | 'startToken' | 'startedAt'>,
+): string {
+  return `process ${onHost(hostId, pid)} ${startToken ?? startedAt}`;
 }
 
 function linkedRun(run: Run, handedOver: Map<string, Run>, left: Set<Run>): Run | undefined {
   const { id, client } = run.session;
-  const linked = handedOver.get(id) ?? (client && !client.isShared ? handedOver.get(processOf(client)) : undefined);
+  const linked =
+    handedOver.get(id) ?? (client && !client.isShared ? handedOver.get(processOf(run.session, client)) : undefined);
   return linked && linked !== run && left.has(linked) ? linked : undefined;
 }
 

@@ -6,6 +6,7 @@ export interface WrappedCommand {
   /** Equal for the same command line in the same folder. */
   lineId: string;
   cwd: string;
+  hostId: string;
   host: string;
   pid: number;
   startedAt: number;

@@ -49,7 +49,12 @@ export interface Client {
 }
 
 export interface SessionFacts {
+  /** It includes the host, as `onHost` gives it. */
   id: string;
+  /** The id of the source that found it. */
+  source: string;
+  /** The host whose pids and paths it names. */
+  hostId: string;
   /** `id` is for JSON, and `name` for sentences. */
   agent: { id: string; name: string };
   /** The folder of transcripts that it was found under. */

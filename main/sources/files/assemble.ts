@@ -4,6 +4,7 @@ import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { type Activity, emptyActivity } from '../../core/session/activity.ts';
 import type { SessionFacts } from '../../core/session/facts.ts';
 import { fold } from '../../core/session/fold.ts';
+import { THIS_HOST } from '../../core/session/host.ts';
 import { withUntoldEnds } from '../../core/session/untold-ends.ts';
 import type { FoundClient } from './clients.ts';
 import { hostOf } from './host.ts';
@@ -46,6 +47,8 @@ export function assembleSessions(
     const title = main?.main.digest.title ?? client?.title;
     return {
       id,
+      source: 'files',
+      hostId: THIS_HOST,
       agent: { id: root.agent.id, name: root.agent.name },
       root: root.path,
       host: hostOf(root.path, client?.liveness === 'unknown' ? client.pidDomain : null),

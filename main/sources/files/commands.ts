@@ -1,4 +1,5 @@
 import type { WrappedCommand } from '../../core/session/command.ts';
+import { THIS_HOST } from '../../core/session/host.ts';
 import type { CommandRecord } from '../../storage/commands.ts';
 import { pidDomain } from '../../system/processes.ts';
 import { livenessOf } from './clients.ts';
@@ -16,7 +17,7 @@ export function findCommands(records: CommandRecord[], horizon: number): Wrapped
         isByCtrlC: false,
       };
       const hasLeftovers = domain === pidDomain() && leftovers.some((one) => livenessOf(one, []) === 'alive');
-      return { ...command, hasLeftovers, pid: child.pid, exit: isLost ? lost : command.exit };
+      return { ...command, hostId: THIS_HOST, hasLeftovers, pid: child.pid, exit: isLost ? lost : command.exit };
     })
     .filter(({ exit }) => (exit?.at ?? Infinity) >= horizon)
     .sort((a, b) => a.startedAt - b.startedAt);

@@ -370,7 +370,10 @@ describe('a restart', () => {
 
 it('done, under a daemon that runs two sessions, finishes the one whose command it is', () => {
   const client = { pid: 7, liveness: 'alive', isShared: true };
-  const sessions = ['shop', 'ledger'].map((id) => ({ role: 'watched', facts: { id, client, cwd: `/work/${id}` } }));
+  const sessions = ['shop', 'ledger'].map((id) => ({
+    role: 'watched',
+    facts: { id, client, hostId: '', cwd: `/work/${id}` },
+  }));
   const ancestors = [{ pid: 7, name: 'codex', commandLine: 'codex app-server' }];
   expect(runOfCaller({ ancestors, cwd: '/', env: { CODEX_THREAD_ID: 'ledger' } }, sessions).facts.id).toBe('ledger');
   expect(runOfCaller({ ancestors, cwd: '/', env: { CODEX_THREAD_ID: 'a-subagent' } }, sessions)).toBeUndefined();

@@ -12,6 +12,7 @@ function wrap(night, fields = {}) {
     name: 'loop.sh',
     lineId: 'line',
     cwd: '/work/shop',
+    hostId: '',
     host: 'laptop',
     pid: 77,
     startedAt: night.now,
