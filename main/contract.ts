@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MAX_SNOOZE_MINUTES } from './core/model/inputs.ts';
-import type { Watched } from './core/model/phases.ts';
+import type { RunState } from './core/model/phases.ts';
 import type { Delivery } from './core/model/state.ts';
 import type { Outcome } from './core/paging/outcome.ts';
 import { WHEN_IDLE, type WhenIdle } from './core/policy.ts';
@@ -31,7 +31,7 @@ export interface SessionView {
   lastProgressUtc: string | null;
   /** A known reset or wake-up. */
   untilUtc: string | null;
-  role: Watched['role'] | 'superseded';
+  role: RunState['role'] | 'superseded';
 }
 
 /** What a run waits for a person to answer. */
@@ -71,7 +71,7 @@ export interface RunView extends Omit<SessionView, 'runId' | 'role'> {
   sessionCount: number;
   /** Its open dialog, if that can be answered from outside. */
   request: RequestView | null;
-  role: Watched['role'];
+  role: RunState['role'];
 }
 
 /** A page that will go out as things stand. */

@@ -3,7 +3,7 @@ import { visibleText } from '../base/text.ts';
 import { misfitOf } from '../core/answers/refusals.ts';
 import { headingOf, type OpenRequest, requestOf } from '../core/answers/requests.ts';
 import type { Attempt } from '../core/model/answer.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
@@ -39,7 +39,7 @@ export async function answer(
 }
 
 /** Throws unless a person has been shown this request, and agrees. */
-async function confirmAllow(run: Watched, request: OpenRequest): Promise<void> {
+async function confirmAllow(run: RunState, request: OpenRequest): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     throw new Error(
       'Outside a terminal, --allow needs --request ID. "session-watchdog status --json" gives each request with its id.',
@@ -55,7 +55,7 @@ async function confirmAllow(run: Watched, request: OpenRequest): Promise<void> {
 }
 
 /** By its session's id or its name, or else by the start of the id. */
-function findRun(runs: Watched[], named: string): Watched {
+function findRun(runs: RunState[], named: string): RunState {
   const exact = runs.filter(({ facts, name }) => facts.id === named || name === named);
   const found = exact.length > 0 ? exact : runs.filter(({ facts }) => named !== '' && facts.id.startsWith(named));
   const living = found.filter(({ facts }) => !isGone(facts));

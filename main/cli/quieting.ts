@@ -3,7 +3,7 @@ import { durationText, MINUTE } from '../base/time.ts';
 import { ConfigFile } from '../config/loading.ts';
 import type { Order } from '../core/model/inputs.ts';
 import { expiryOf } from '../core/model/mission-plan.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { findCaller, isUnderAgent, runOfCaller } from '../engine/caller.ts';
 import type { Obeyed } from '../engine/once.ts';
 import { command, look } from '../engine/once.ts';
@@ -19,7 +19,7 @@ export async function disarm(places: Places): Promise<void> {
   if (isUnderAgent(caller)) {
     const { runs, mission } = (await look(places)).decision;
     const own = runOfCaller(caller, runs);
-    const others = runs.filter((run) => run !== own && run.role === 'watched' && (run.hasWorked || run.concern));
+    const others = runs.filter((run) => run !== own && run.role === 'watched' && (run.hasWorked || run.pendingFault));
     if (mission && others.length > 0) {
       await give(places, { type: 'leave-out', sessionId: required(own).facts.id, leftOut: true });
       return say(`This run is left out. The mission stays armed for ${countText(others.length, 'unfinished run')}.`);
@@ -68,14 +68,14 @@ export async function done(places: Places): Promise<void> {
 }
 
 /** The caller's run, if an agent is calling and a mission is armed. */
-async function agentsRun(places: Places): Promise<Watched | undefined> {
+async function agentsRun(places: Places): Promise<RunState | undefined> {
   const caller = await findCaller(places);
   if (!isUnderAgent(caller)) return undefined;
   const { runs, mission } = (await look(places)).decision;
   return mission ? required(runOfCaller(caller, runs)) : undefined;
 }
 
-function required(own: Watched | undefined): Watched {
+function required(own: RunState | undefined): RunState {
   if (own) return own;
   throw new Error("Cannot tell which of the mission's runs this is, so all are still watched.");
 }

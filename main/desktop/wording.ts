@@ -3,7 +3,7 @@ import { clockText, durationText, isAfter, MINUTE } from '../base/time.ts';
 import type { Condition, Preferences, RunView, Snapshot, View } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { comingPagingHours } from '../core/model/paging-hours.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { isLoop } from '../core/runs/loops.ts';
 
 export function usesHour12(clock: Preferences['clock'], locale: string): boolean {
@@ -34,9 +34,9 @@ export function headlineOf({ condition, incident, runs, snoozedUntilUtc, mission
 }
 
 /** However its last session sounded, a loop is over only by its own word or when no other session comes. */
-function isBetweenSessions(run: Watched, now: number): boolean {
-  const { status, ended, concern, role, mayGoOnUntil } = run;
-  const mayGoOn = role !== 'finished' && ended?.by !== 'own-word' && !concern && isAfter(mayGoOnUntil, now);
+function isBetweenSessions(run: RunState, now: number): boolean {
+  const { status, ended, pendingFault, role, mayGoOnUntil } = run;
+  const mayGoOn = role !== 'finished' && ended?.by !== 'own-word' && !pendingFault && isAfter(mayGoOnUntil, now);
   return isLoop(run) && status.state === 'exited' && mayGoOn;
 }
 

@@ -41,7 +41,7 @@ export function brokenLook(
     ...{
       events: [],
       effects: [],
-      previousLookAt: null,
+      previousPassAt: null,
       runs: [],
       concerns: new Map(),
       faults: [],

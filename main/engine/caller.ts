@@ -1,6 +1,6 @@
 import { AGENTS } from '../agents/kinds.ts';
 import { holds } from '../base/paths.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { THIS_HOST } from '../core/session/host.ts';
 import { isClientProcess } from '../sources/files/clients.ts';
 import type { Environment, Places } from '../storage/places.ts';
@@ -20,9 +20,9 @@ export function isUnderAgent({ ancestors, env }: Caller): boolean {
 }
 
 /** The run that a command was called from, by its agent or its wrapped script. */
-export function runOfCaller(caller: Caller, runs: Watched[]): Watched | undefined {
+export function runOfCaller(caller: Caller, runs: RunState[]): RunState | undefined {
   const ids = AGENTS.map(({ clients }) => clients.callerIn?.(caller.env)?.sessionId);
-  const isClaimed = ({ facts }: Watched): boolean => ids.includes(facts.id);
+  const isClaimed = ({ facts }: RunState): boolean => ids.includes(facts.id);
   for (const { pid } of caller.ancestors) {
     // One process may run several sessions.
     const own = runs
@@ -35,7 +35,7 @@ export function runOfCaller(caller: Caller, runs: Watched[]): Watched | undefine
     if (run) return run;
   }
   // A sandboxed command cannot see its parents, and an older client does not say which session it runs.
-  const isHere = ({ role, facts }: Watched): boolean =>
+  const isHere = ({ role, facts }: RunState): boolean =>
     role === 'watched' && facts.cwd !== '' && holds(facts.cwd, caller.cwd);
   const [here, another] = isUnderAgent(caller) ? runs.filter(isHere) : [];
   return runs.find(isClaimed) ?? (another ? undefined : here);

@@ -1,6 +1,6 @@
 import { MINUTE } from '../base/time.ts';
-import type { LogEvent, Told } from '../core/model/log-events.ts';
-import type { Why } from '../core/model/why.ts';
+import type { FaultCause } from '../core/model/fault-cause.ts';
+import type { LogEvent, LoggedFaults } from '../core/model/log-events.ts';
 import type { OutcomeName } from '../core/paging/outcome.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Lane, Lanes } from './lanes.ts';
@@ -21,7 +21,7 @@ interface Acknowledgement {
 
 export interface PastFault {
   lane: Lane | undefined;
-  told: Told;
+  told: LoggedFaults;
   from: number;
   to: number | null;
   end: 'recovered' | 'changed' | 'finished' | 'left-out' | 'mission-ended' | 'dropped' | null;
@@ -131,7 +131,7 @@ export class Faults {
     return this.standing().filter(({ acknowledged }) => !acknowledged);
   }
 
-  private joinPage(told: Told): void {
+  private joinPage(told: LoggedFaults): void {
     for (const fault of this.named(told)) {
       this.page?.faults.push(fault);
       Object.assign(fault, { acknowledged: null, lapsed: fault.acknowledged ?? fault.lapsed });
@@ -146,7 +146,7 @@ export class Faults {
   }
 
   /** Release 1 logged only a page's words, in which each run's name stands before a colon. */
-  private named({ reason, about }: Told): PastFault[] {
+  private named({ reason, about }: LoggedFaults): PastFault[] {
     const isNamed = ({ told, lane }: PastFault): boolean =>
       about
         ? about.some(({ who }) => who === (told.about?.[0]?.who ?? lane?.name))
@@ -155,7 +155,7 @@ export class Faults {
     return named.length > 0 ? named : this.unanswered();
   }
 
-  private open({ reason, about }: Told, at: number, lane: Lane | undefined, line: LogLine): void {
+  private open({ reason, about }: LoggedFaults, at: number, lane: Lane | undefined, line: LogLine): void {
     const before = this.latest.get(lane);
     if (before?.to === null && lane) this.end(before, 'changed', at);
     const fault: PastFault = {
@@ -215,7 +215,7 @@ export class Faults {
   }
 }
 
-function excuseFor(why: Why | null | undefined, lane: Lane | undefined, { events = [] }: LogLine): number {
+function excuseFor(why: FaultCause | null | undefined, lane: Lane | undefined, { events = [] }: LogLine): number {
   // Release 1 logged no cause, and opened a fault at the very second of a limit's reset.
   if (!why) return lane?.stays.at(-1)?.state === 'limited' ? MOMENT : -1;
   const status = why.kind === 'status' ? why : null;

@@ -1,7 +1,7 @@
 import { isAfter, SECOND } from '../base/time.ts';
 import type { Night } from '../contract.ts';
+import type { FaultCause } from '../core/model/fault-cause.ts';
 import type { LogEvent, RunSources } from '../core/model/log-events.ts';
-import type { Why } from '../core/model/why.ts';
 import type { Cause, SessionState } from '../core/session/facts.ts';
 import type { Ending } from '../core/session/wording.ts';
 import { type Interval, lengthOutside, spanOf } from './intervals.ts';
@@ -9,7 +9,7 @@ import { type Interval, lengthOutside, spanOf } from './intervals.ts';
 /** Over all the lanes of a night. A plot cannot show more, so beyond it the shortest are drawn as part of the one before. */
 const MOST_STAYS = 600;
 
-const BROKE_OFF: (Why['kind'] | undefined)[] = ['loop-stopped', 'exit'];
+const BROKE_OFF: (FaultCause['kind'] | undefined)[] = ['loop-stopped', 'exit'];
 
 type EventOf<Name extends LogEvent['event']> = Extract<LogEvent, { event: Name }>;
 

@@ -2,8 +2,8 @@ import { countText } from '../base/text.ts';
 import { type Clock, MINUTE } from '../base/time.ts';
 import type { Night, NightFault } from '../contract.ts';
 import { describeHold, reasonOf } from '../core/faults/describe.ts';
-import type { LogEvent, Told } from '../core/model/log-events.ts';
-import type { Hold } from '../core/model/why.ts';
+import type { Hold } from '../core/model/fault-cause.ts';
+import type { LogEvent, LoggedFaults } from '../core/model/log-events.ts';
 import type { LogLine } from '../storage/log.ts';
 import { explainFault, explainNight } from './explanation.ts';
 import { Faults } from './faults.ts';
@@ -216,6 +216,6 @@ function isFinishOf(event: LogEvent, laneId: string | undefined): boolean {
   return event.event === 'run' && event.lane === laneId;
 }
 
-function retold({ reason, about }: Told, clock: Clock | undefined): string {
+function retold({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
   return about && clock ? reasonOf(about, clock) : reason;
 }

@@ -1,7 +1,7 @@
 import { findWay, type Reached } from '../actions/nudge.ts';
 import { targetOf } from '../actions/target.ts';
 import type { Decision } from '../core/decide.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { launchOf, mayRestart } from '../core/remedies/restart.ts';
 import { mayNudge } from '../core/remedies/sent-nudges.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
@@ -34,7 +34,7 @@ function wayTo(session: FoundSession, areInstalled: boolean): Promise<Reached> |
 }
 
 /** What cannot be done is worth a warning only where it is switched on. */
-function findingFor(decision: Decision, run: Watched, reached: Reached): Finding {
+function findingFor(decision: Decision, run: RunState, reached: Reached): Finding {
   const launch = mayRestart(decision) ? launchOf(decision, run) : null;
   const reach = reached.way
     ? `can be reached through ${reached.way}`

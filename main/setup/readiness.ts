@@ -6,7 +6,7 @@ import type { Readiness } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import { specFor } from '../core/judging/drift.ts';
 import { planMission } from '../core/model/mission-plan.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import { isLoop } from '../core/runs/loops.ts';
 import { isGone } from '../core/session/facts.ts';
@@ -78,7 +78,8 @@ function transcriptsReadable({ surroundings }: Look): Finding {
 }
 
 function sessionAtWork({ decision: { runs, mission, now } }: Look): Finding {
-  const isBetweenSessions = (run: Watched): boolean => isLoop(run) && !run.concern && isAfter(run.mayGoOnUntil, now);
+  const isBetweenSessions = (run: RunState): boolean =>
+    isLoop(run) && !run.pendingFault && isAfter(run.mayGoOnUntil, now);
   const covered = runs.filter((run) => (mission ? run.role === 'watched' : !isGone(run.facts) || isLoop(run)));
   const busy = covered.filter(
     (run) => ['working', 'retrying', 'sleeping'].includes(run.status.state) || isBetweenSessions(run),

@@ -1,9 +1,9 @@
 import { willPage } from '../core/faults/page-count.ts';
 import { holdOn, silenceDueAt } from '../core/faults/silence.ts';
 import { nextPageTime } from '../core/model/fault.ts';
-import { type Tracked, type Watched, watchedRuns } from '../core/model/phases.ts';
+import type { FaultAccount } from '../core/model/fault-cause.ts';
+import { type RunState, type Tracked, watchedRuns } from '../core/model/phases.ts';
 import type { Draft } from '../core/model/state.ts';
-import type { Account } from '../core/model/why.ts';
 import { isLoop } from '../core/runs/loops.ts';
 
 /** A page that will go out unless something changes. */
@@ -11,7 +11,7 @@ export interface Forecast {
   /** Null for the mission's silence. */
   key: string | null;
   at: number;
-  account: Account | null;
+  account: FaultAccount | null;
 }
 
 /** The pages to come if the runs that are at work go on and the others stay as they are, the earliest first. */
@@ -20,8 +20,8 @@ export function forecast(state: Draft, night: Tracked): Forecast[] {
   if (!mission?.paging) return [];
   const { start, end } = mission.paging;
   const watched = watchedRuns(night);
-  const isUnderWay = ({ status, concern }: Watched): boolean =>
-    !concern && (status.expectedBackAt !== null || ['working', 'retrying', 'looping'].includes(status.state));
+  const isUnderWay = ({ status, pendingFault }: RunState): boolean =>
+    !pendingFault && (status.expectedBackAt !== null || ['working', 'retrying', 'looping'].includes(status.state));
 
   const pages: Forecast[] = faults
     .filter((fault) => willPage(fault, state, policy))
@@ -29,11 +29,12 @@ export function forecast(state: Draft, night: Tracked): Forecast[] {
   for (const run of watched) {
     const isKnown = faults.some(({ key }) => key === run.key);
     // A loop between two sessions is at work too.
-    const isAtRest = run.looming?.why.kind !== 'status' && !isLoop(run);
-    if (run.looming && !isKnown && isAtRest) pages.push({ key: run.key, at: run.looming.dueAt, account: run.looming });
+    const isAtRest = run.upcomingFault?.why.kind !== 'status' && !isLoop(run);
+    if (run.upcomingFault && !isKnown && isAtRest)
+      pages.push({ key: run.key, at: run.upcomingFault.dueAt, account: run.upcomingFault });
   }
   const hasNoStop = pages.length === 0 && faults.every(({ kind }) => kind === 'budget');
-  const isQuiet = hasNoStop && !watched.some((run) => isUnderWay(run) || run.looming);
+  const isQuiet = hasNoStop && !watched.some((run) => isUnderWay(run) || run.upcomingFault);
   if (isQuiet && !holdOn(state, night, mission))
     pages.push({ key: null, at: silenceDueAt(state, night, mission), account: null });
   return pages

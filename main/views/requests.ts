@@ -2,10 +2,10 @@ import { resumeLine } from '../agents/resume.ts';
 import type { NextStep, RequestView } from '../contract.ts';
 import { headingOf, isAnswered, requestOf } from '../core/answers/requests.ts';
 import type { Decision } from '../core/decide.ts';
-import { type Watched, watchedNamed } from '../core/model/phases.ts';
+import { type RunState, watchedRunOf } from '../core/model/phases.ts';
 import { isGone } from '../core/session/facts.ts';
 
-export function requestView(run: Watched, { state, policy }: Decision): RequestView | null {
+export function requestView(run: RunState, { state, policy }: Decision): RequestView | null {
   const request = requestOf(run, policy);
   if (!request) return null;
   const { id, kind, tool, text, isWhole, choices } = request;
@@ -16,7 +16,7 @@ export function requestView(run: Watched, { state, policy }: Decision): RequestV
 
 export function nextSteps(decision: Decision): NextStep[] {
   return decision.faults.flatMap(({ sessionId }) => {
-    const run = watchedNamed(decision, sessionId);
+    const run = watchedRunOf(decision, sessionId);
     if (!run) return [];
     // A second client beside a live one would work on the same files.
     const resumeCommand = isGone(run.facts) ? resumeLine(run.facts) : null;

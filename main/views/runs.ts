@@ -2,7 +2,7 @@ import { isAfter, utcText } from '../base/time.ts';
 import type { ForecastView, RunView, SessionView } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { reasonOf } from '../core/faults/describe.ts';
-import type { Watched } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/phases.ts';
 import { startOf } from '../core/runs/succession.ts';
 import { describeSession } from '../core/session/describe.ts';
 import { endingOf } from '../core/session/ending.ts';
@@ -11,7 +11,7 @@ import { statusOf } from '../core/session/status.ts';
 import { forecast } from './forecast.ts';
 import { requestView } from './requests.ts';
 
-type Reading = Pick<Watched, 'facts' | 'status' | 'ended'>;
+type Reading = Pick<RunState, 'facts' | 'status' | 'ended'>;
 
 /** The newest first. */
 export function runViews(decision: Decision): RunView[] {

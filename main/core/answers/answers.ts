@@ -3,7 +3,7 @@ import { owePage } from '../faults/page-count.ts';
 import type { AnswerRecord, Attempt } from '../model/answer.ts';
 import { inputsOf } from '../model/context.ts';
 import { ringingFaults } from '../model/fault.ts';
-import type { Tracked, Watched } from '../model/phases.ts';
+import type { RunState, Tracked } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { nudgeText, REPLY_MARK } from '../session/nudge-text.ts';
 import type { Choice } from '../session/requests.ts';
@@ -25,7 +25,7 @@ const GIVEN: Record<Choice, string> = {
 };
 
 /** Takes in how answers went, and hands each new one to its agent or refuses it. Returns those that are now settled. */
-export function heedAnswers(draft: AnswersDraft, night: Tracked): AnswerRecord[] {
+export function processAnswers(draft: AnswersDraft, night: Tracked): AnswerRecord[] {
   const settledBefore = new Set(draft.answers.filter(({ status }) => status !== 'sending'));
   for (const { id, obstacle } of inputsOf(night, 'answer-sent')) {
     const record = draft.answers.find((answer) => answer.id === id && answer.status === 'sending');
@@ -111,10 +111,10 @@ function watchAfresh({ policy, now }: Tracked, fault: Fault): void {
   owePage(fault);
 }
 
-function runOf({ runs }: Tracked, sessionId: string | null): Watched | undefined {
+function runOf({ runs }: Tracked, sessionId: string | null): RunState | undefined {
   return runs.find(({ facts }) => facts.id === sessionId);
 }
 
-function faultsOf({ faults }: Tracked, run: Watched | undefined): Fault[] {
+function faultsOf({ faults }: Tracked, run: RunState | undefined): Fault[] {
   return faults.filter(({ sessionId }) => sessionId === run?.facts.id);
 }

@@ -2,7 +2,7 @@ import { MINUTE } from '../../base/time.ts';
 import { mayRemedy } from '../judging/inquiries.ts';
 import type { Attempt } from '../model/answer.ts';
 import { graceEndsAt } from '../model/fault.ts';
-import { type Tracked, watchedNamed } from '../model/phases.ts';
+import { type Tracked, watchedRunOf } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { unansweredRequestOf } from './requests.ts';
 
@@ -31,7 +31,7 @@ export function planDeclines(state: Draft, night: Tracked): Decline[] {
 function declineFor(state: Draft, night: Tracked, { sessionId, acknowledgedAt }: Fault): Decline | null {
   const { policy } = night;
   if (policy.whenAsked !== 'decline' || acknowledgedAt !== null) return null;
-  const run = watchedNamed(night, sessionId);
+  const run = watchedRunOf(night, sessionId);
   const request = run && unansweredRequestOf(state, run, policy);
   if (request?.kind !== 'permission' && request?.kind !== 'question') return null;
   const last = state.answers.findLast((answer) => answer.sessionId === sessionId && answer.status === 'given');

@@ -1,6 +1,6 @@
 import type { Attempt } from '../model/answer.ts';
 import { LONGEST_ANSWER } from '../model/answer.ts';
-import type { Watched } from '../model/phases.ts';
+import type { RunState } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
@@ -22,7 +22,7 @@ const DOUBTED: Record<Exclude<Attempt['sender'], 'owner'>, string> = {
 export function refusalOf(
   state: Draft,
   attempt: Attempt & { at: number },
-  run: Watched | undefined,
+  run: RunState | undefined,
   { policy, now }: { policy: Policy; now: number },
 ): string | null {
   const { sender, requestId, choice, text } = attempt;
@@ -51,7 +51,7 @@ export function misfitOf(
   return choice === 'allow' && text !== '' ? 'an Allow cannot carry text' : null;
 }
 
-function whyNothingTakesIt({ facts, status }: Watched): string {
+function whyNothingTakesIt({ facts, status }: RunState): string {
   if (isGone(facts)) return 'its client is no longer running';
   if (status.state === 'waiting') return 'no hook holds its dialog, so only its own terminal can answer that';
   if (isHeadless(facts)) return 'it is headless, and has no prompt';

@@ -1,7 +1,7 @@
 import { fingerprint } from '../../base/fingerprint.ts';
 import { visibleText } from '../../base/text.ts';
 import { isAfter } from '../../base/time.ts';
-import type { Watched } from '../model/phases.ts';
+import type { RunState } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import type { Activity } from '../session/activity.ts';
@@ -22,18 +22,18 @@ const VERBS: Record<Request['kind'], string> = {
   stopped: 'last said',
 };
 
-export function headingOf({ name }: Watched, { kind, tool }: Request): string {
+export function headingOf({ name }: RunState, { kind, tool }: Request): string {
   return `${name} ${VERBS[kind]}${kind === 'permission' ? ` ${tool}` : ''}`;
 }
 
 /** What a run is waiting for. Null while it works, and at a dialog that only its own terminal can answer. */
-export function requestOf(run: Watched, policy: Policy): OpenRequest | null {
+export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
   const request = run.status.state === 'waiting' ? dialogOf(run, policy) : stoppedTurnOf(run);
   return request && { ...request, text: visibleText(request.text) };
 }
 
 /** The same, until an answer to it has been accepted. */
-export function unansweredRequestOf(state: Draft, run: Watched, policy: Policy): OpenRequest | null {
+export function unansweredRequestOf(state: Draft, run: RunState, policy: Policy): OpenRequest | null {
   const request = requestOf(run, policy);
   return request && !isAnswered(state, request.id) ? request : null;
 }
@@ -42,7 +42,7 @@ export function isAnswered({ answers }: Draft, requestId: string): boolean {
   return answers.some((answer) => answer.requestId === requestId && answer.status !== 'refused');
 }
 
-function dialogOf({ facts }: Watched, { mayAllow }: Policy): OpenRequest | null {
+function dialogOf({ facts }: RunState, { mayAllow }: Policy): OpenRequest | null {
   const request = facts.requests?.findLast((held) => isStillAsked(held, facts.activity));
   if (!request) return null;
   if (request.kind === 'question') return { ...request, choices: ['reply', 'deny'] };
@@ -57,7 +57,7 @@ function isStillAsked({ tool, at }: Request, { calls, progressAt }: Activity): b
 }
 
 /** A client that is gone has last words too, though it takes no answer. */
-function stoppedTurnOf({ facts, status, ended }: Watched): OpenRequest | null {
+function stoppedTurnOf({ facts, status, ended }: RunState): OpenRequest | null {
   const { activity, client } = facts;
   const isAtPrompt = AT_PROMPT.includes(status.state) && client?.status !== 'busy' && client?.status !== 'waiting';
   const isOpen = !client?.status && activity.turn === 'open';

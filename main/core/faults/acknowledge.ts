@@ -1,14 +1,14 @@
 import { isAfter, latest, MINUTE, utcText } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import { dueTime, openFaults, ringingFaults } from '../model/fault.ts';
-import type { Concern, Reviewed, Watched } from '../model/phases.ts';
+import { failureKindOf } from '../model/fault-cause.ts';
+import type { PendingFault, Reviewed, RunState } from '../model/phases.ts';
 import type { Alarm, Fault, FaultsDraft, Frozen } from '../model/state.ts';
-import { failureKindOf } from '../model/why.ts';
 import { isHeadless } from '../session/facts.ts';
 import { countAfresh, leaveOnePage, oweNoPage, owePage, takeOverCount } from './page-count.ts';
 
 /** Applies what people said: acknowledgements and snoozes. */
-export function heedOrders(draft: FaultsDraft, night: Reviewed): void {
+export function applyAcksAndSnoozes(draft: FaultsDraft, night: Reviewed): void {
   for (const input of night.facts.inputs) {
     if (input.type === 'ack' || input.type === 'snooze' || input.type === 'disarm') draft.answeredAt = input.at;
     if (input.type === 'snooze') snooze(draft, night, input.at + input.minutes * MINUTE);
@@ -29,16 +29,16 @@ export function heedOrders(draft: FaultsDraft, night: Reviewed): void {
 }
 
 /** Must come before faults are tracked: the same prompt may end one, and its relapse would find the count used up. */
-export function heedPrompts(draft: FaultsDraft, night: Reviewed): void {
+export function liftAcksAfterPrompts(draft: FaultsDraft, night: Reviewed): void {
   for (const fault of openFaults(draft)) liftAcknowledgement(night, fault);
 }
 
-export function isPromptedByPerson({ facts }: Watched, after: number): boolean {
+export function isPromptedByPerson({ facts }: RunState, after: number): boolean {
   return isAfter(facts.activity.personPromptAt, after);
 }
 
 /** An acknowledgement does not cover a later, different failure. True if the fault has become one, and begins anew. */
-export function noteFailureKind({ runs }: Reviewed, fault: Fault, { why }: Concern): boolean {
+export function noteFailureKind({ runs }: Reviewed, fault: Fault, { why }: PendingFault): boolean {
   const kind = failureKindOf(why);
   if (fault.acknowledgedAt === null || kind === null || kind === 'silence' || fault.acknowledgedKinds.includes(kind))
     return false;
@@ -58,7 +58,7 @@ export function noteFailureKind({ runs }: Reviewed, fault: Fault, { why }: Conce
  * A run that had stopped before a silence was paged is part of that silence, whichever run it was attributed to.
  * Its fault takes over the count and the acknowledgement. True if it has.
  */
-export function joinSilence(fault: Fault, { why, since, progressAt }: Concern, silence: Fault): boolean {
+export function joinSilence(fault: Fault, { why, since, progressAt }: PendingFault, silence: Fault): boolean {
   const isCovered = coveredBy('silence').includes(failureKindOf(why) ?? '');
   const isPartOfIt = why.kind === 'silence' ? !isAfter(progressAt, silence.progressAt) : since < silence.since;
   const isKnown = silence.acknowledgedAt !== null || silence.pagesSent > 0;

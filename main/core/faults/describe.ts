@@ -1,7 +1,7 @@
 import { countText, dollarText, plainLine } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import type { Told } from '../model/log-events.ts';
-import type { Account, Hold, Why } from '../model/why.ts';
+import type { FaultAccount, FaultCause, Hold } from '../model/fault-cause.ts';
+import type { LoggedFaults } from '../model/log-events.ts';
 import { describeEnding, describeStatus } from '../session/describe.ts';
 
 const SPELLED_OUT = 3;
@@ -24,13 +24,13 @@ const HOLDS: Record<Extract<Hold, string>, string> = {
 };
 
 /** It holds no transcript text but a tool's name. */
-export function describeFault(account: Account, clock: Clock): { who: string; what: string } {
+export function describeFault(account: FaultAccount, clock: Clock): { who: string; what: string } {
   const { who, agent, why, reason = '' } = account;
   return { who, what: plainLine(why ? describeWhy(why, agent, clock) + describeTries(account) : reason, LONGEST) };
 }
 
 /** One line of bounded length, however many faults there are. */
-export function reasonOf(faults: readonly Account[], clock: Clock): string {
+export function reasonOf(faults: readonly FaultAccount[], clock: Clock): string {
   const reasons = faults
     .slice(0, SPELLED_OUT)
     .map((fault) => describeFault(fault, clock))
@@ -41,7 +41,7 @@ export function reasonOf(faults: readonly Account[], clock: Clock): string {
 }
 
 /** For a log event: the words, and the data to say them again on another clock. */
-export function toldOf(faults: readonly Account[], clock: Clock): Told {
+export function loggedFaults(faults: readonly FaultAccount[], clock: Clock): LoggedFaults {
   const about = faults.map(({ who, agent, why, nudges, restart }) => ({
     who,
     agent,
@@ -56,7 +56,7 @@ export function describeHold(hold: Hold, clock: Clock): string {
   return `silent, but not paging: ${typeof hold === 'string' ? HOLDS[hold] : reasonOf([hold], clock)}`;
 }
 
-function describeTries({ nudges, restart }: Account): string {
+function describeTries({ nudges, restart }: FaultAccount): string {
   const tries = [
     restart?.isMade && 'restarted',
     restart?.obstacle && `not restarted: ${restart.obstacle}`,
@@ -66,7 +66,7 @@ function describeTries({ nudges, restart }: Account): string {
   return tries.length > 0 ? ` (${tries.join(', ')})` : '';
 }
 
-function describeWhy(why: Why, agent: string, clock: Clock): string {
+function describeWhy(why: FaultCause, agent: string, clock: Clock): string {
   switch (why.kind) {
     case 'status':
       return describeStatus(why, agent, clock);

@@ -1,9 +1,9 @@
 import { MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
+import { causeOfEnding, causeOfStatus } from '../model/fault-cause.ts';
 import { notice, noticeWithDetails } from '../model/notices.ts';
 import { accountOf, type Roll, watchedRuns } from '../model/phases.ts';
-import { whyOfEnding, whyOfStatus } from '../model/why.ts';
-import { isTelling } from '../session/ending.ts';
+import { hasKnownEnding } from '../session/ending.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 import { reasonOf } from './describe.ts';
 
@@ -13,14 +13,14 @@ export function noticeQuietStops(night: Roll): void {
   for (const { text, details } of inputsOf(night, 'summary')) noticeWithDetails(night, text, details);
   if (!night.mission) return;
   for (const run of watchedRuns(night)) {
-    const { facts, status, ended, member, hasWorked, concern, progressAt, mayGoOnUntil } = run;
-    if (!member || concern) continue;
+    const { facts, status, ended, member, hasWorked, pendingFault, progressAt, mayGoOnUntil } = run;
+    if (!member || pendingFault) continue;
     const hasStood = now >= Math.max((status.since ?? now) + policy.graceMinutes * MINUTE, mayGoOnUntil ?? 0);
     const isStop = (hasEndedCleanly(status) || ended !== null) && hasWorked && hasStood;
     const subject = status.state === 'limited' ? `limit ${status.untilAt}` : isStop ? `stop ${progressAt}` : null;
     if (subject === null || subject === member.noticed) continue;
     member.noticed = subject;
-    const why = isTelling(ended) ? whyOfEnding(ended) : whyOfStatus(status);
+    const why = hasKnownEnding(ended) ? causeOfEnding(ended) : causeOfStatus(status);
     notice(night, (clock) => reasonOf([accountOf(run, why)], clock), facts.id);
   }
 }

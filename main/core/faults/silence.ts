@@ -1,13 +1,13 @@
 import { listText } from '../../base/text.ts';
 import { isAfter, latest, MINUTE, toTheMinute } from '../../base/time.ts';
 import { verdictAwaitedUntil } from '../judging/triage.ts';
-import { areAllFinished, isAnyToolCalled } from '../mission/finishing.ts';
-import { isInScope } from '../mission/members.ts';
+import { areAllFinished, isAnyToolCalled } from '../mission/quiet.ts';
 import { openFaults } from '../model/fault.ts';
-import { accountOf, type Concern, type Mission, type Roll, type Watched, watchedRuns } from '../model/phases.ts';
+import { causeOfStatus, type FaultCause, type Hold } from '../model/fault-cause.ts';
+import { accountOf, type Mission, type PendingFault, type Roll, type RunState, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
-import { type Hold, type Why, whyOfStatus } from '../model/why.ts';
 import { isScriptGoingOn } from '../runs/loops.ts';
+import { isInScope } from '../runs/membership.ts';
 import { isGone } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
@@ -34,7 +34,7 @@ export function findSilence(
   draft: Draft<'expectingAt'>,
   night: Roll,
   mission: Mission,
-): { found?: { key: string; concern: Concern }; hold?: Hold } {
+): { found?: { key: string; pendingFault: PendingFault }; hold?: Hold } {
   const { now } = night;
   const watched = watchedRuns(night);
   const progressAt = missionProgress(night);
@@ -43,17 +43,17 @@ export function findSilence(
   if (now < dueAt || mission.isQuiet) return {};
 
   const last = whoseSilence(night, mission);
-  if (last?.concern && last.concern.dueAt <= now) return {};
+  if (last?.pendingFault && last.pendingFault.dueAt <= now) return {};
   const hold = holdOn(draft, night, mission);
   if (hold) return { hold };
 
   const { liveProcesses, agentNames } = night.facts;
   const isAllLeftOut = watched.length === 0 && night.runs.some(({ role }) => role === 'left-out');
-  const why: Why = { kind: 'silence', progressAt, armedAt: mission.armedAt, isAllLeftOut, liveProcesses };
+  const why: FaultCause = { kind: 'silence', progressAt, armedAt: mission.armedAt, isAllLeftOut, liveProcesses };
   const agent = agentNames.length === 1 ? agentNames.join() : 'agent';
   const who = watched.length === 1 && last ? last.name : listText(agentNames);
-  const concern = { since: dueAt, dueAt, progressAt, sessionId: last?.facts.id ?? null, who, agent, why };
-  return { found: { key: last?.key ?? MISSION_KEY, concern } };
+  const pendingFault = { since: dueAt, dueAt, progressAt, sessionId: last?.facts.id ?? null, who, agent, why };
+  return { found: { key: last?.key ?? MISSION_KEY, pendingFault } };
 }
 
 export function silenceDueAt(draft: Draft, night: Roll, mission: Mission): number {
@@ -86,7 +86,7 @@ export function holdOn(draft: Draft, night: Roll, mission: Mission): Hold | null
   const watched = watchedRuns(night);
   if (mission.isQuiet) return 'finished';
   const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
-  if (expected) return accountOf(expected, whyOfStatus(expected.status));
+  if (expected) return accountOf(expected, causeOfStatus(expected.status));
   // Its files do not all change in the same instant as it wakes.
   if (draft.expectingAt !== null && now < draft.expectingAt + policy.graceMinutes * MINUTE) return 'due-back';
   if (areAllFinished(draft, night)) return 'background';
@@ -101,7 +101,9 @@ export function holdOn(draft: Draft, night: Roll, mission: Mission): Hold | null
     case 'page-unless-finished':
       return isWorkFinished(night, mission, starting) ? 'finished' : null;
     case 'notify': {
-      const allEnded = watched.every((run) => hasEndedCleanly(run.status) || run.concern || starting.includes(run));
+      const allEnded = watched.every(
+        (run) => hasEndedCleanly(run.status) || run.pendingFault || starting.includes(run),
+      );
       return allEnded && watched.some(({ progressAt }) => progressAt !== null) ? 'notify' : null;
     }
   }
@@ -112,43 +114,43 @@ function isSilenceOpen(draft: Draft): boolean {
 }
 
 /** It has been prompted, and has yet to show whether it will work. */
-function isStartingTurn({ status, facts, calledToolAt }: Watched): boolean {
+function isStartingTurn({ status, facts, calledToolAt }: RunState): boolean {
   const isInTurn = status.state === 'working' || status.state === 'retrying';
   return isInTurn && (facts.activity.firstPromptSinceProgress !== null || calledToolAt === null);
 }
 
 /** A run with a fault pages for itself. */
-function isWorkFinished({ runs, policy, now }: Roll, mission: Mission, starting: Watched[]): boolean {
+function isWorkFinished({ runs, policy, now }: Roll, mission: Mission, starting: RunState[]): boolean {
   const workers = runs.filter(
     ({ role, calledToolAt }) => (role === 'watched' || role === 'finished') && !isAfter(mission.armedAt, calledToolAt),
   );
-  const isScriptStuck = ({ facts }: Watched): boolean =>
+  const isScriptStuck = ({ facts }: RunState): boolean =>
     isScriptGoingOn(facts) && !isAfter(facts.command?.outputAt, now - policy.inactivityThresholdMinutes * MINUTE);
-  const isFinished = (run: Watched): boolean =>
+  const isFinished = (run: RunState): boolean =>
     run.role === 'finished' || (run.ended?.ending === 'finished' && !isScriptStuck(run)) || starting.includes(run);
-  return workers.some(isFinished) && workers.every((run) => isFinished(run) || run.concern !== null);
+  return workers.some(isFinished) && workers.every((run) => isFinished(run) || run.pendingFault !== null);
 }
 
-function progressThatCounts(night: Pick<Roll, 'runs'>): (run: Watched) => number | null {
+function progressThatCounts(night: Pick<Roll, 'runs'>): (run: RunState) => number | null {
   return isAnyToolCalled(night) ? ({ workAt }) => workAt : ({ progressAt }) => progressAt;
 }
 
-function whoseSilence(night: Roll, mission: Mission): Watched | undefined {
+function whoseSilence(night: Roll, mission: Mission): RunState | undefined {
   const progressOf = progressThatCounts(night);
-  const outranks = (run: Watched, other: Watched | undefined): boolean =>
+  const outranks = (run: RunState, other: RunState | undefined): boolean =>
     !other ||
     isAfter(progressOf(run), progressOf(other)) ||
-    (progressOf(run) === progressOf(other) && run.concern !== null && other.concern === null);
-  const latestOf = (runs: Watched[]): Watched | undefined =>
-    runs.reduce<Watched | undefined>((best, next) => (outranks(next, best) ? next : best), undefined);
+    (progressOf(run) === progressOf(other) && run.pendingFault !== null && other.pendingFault === null);
+  const latestOf = (runs: RunState[]): RunState | undefined =>
+    runs.reduce<RunState | undefined>((best, next) => (outranks(next, best) ? next : best), undefined);
 
   const watched = watchedRuns(night);
   const last = latestOf(watched);
-  if (!last?.concern || last.concern.dueAt > night.now) return last;
+  if (!last?.pendingFault || last.pendingFault.dueAt > night.now) return last;
   // Another run's fault does not explain why one that was waiting for something never woke.
   const sleepers = watched.filter(
-    ({ status, concern, progressAt }) =>
-      status.state === 'sleeping' && !concern && isAfter(progressAt, mission.armedAt),
+    ({ status, pendingFault, progressAt }) =>
+      status.state === 'sleeping' && !pendingFault && isAfter(progressAt, mission.armedAt),
   );
   return latestOf(sleepers) ?? last;
 }

@@ -3,8 +3,8 @@ import { isAfter, MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import { isInProjects } from '../model/mission-plan.ts';
 import { notice } from '../model/notices.ts';
-import type { Mission, Roll, Watched } from '../model/phases.ts';
-import { watchedNamed, watchedRuns } from '../model/phases.ts';
+import type { Mission, Roll, RunState } from '../model/phases.ts';
+import { watchedRunOf, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import type { DriftScope } from '../session/findings.ts';
 import { inquire, mayRemedy, remark } from './inquiries.ts';
@@ -20,7 +20,7 @@ export function specFor(mission: Mission, cwd: string): string | null {
 export function checkDrift(draft: Draft<'mission'>, night: Roll): void {
   const { mission, policy, facts } = night;
   for (const { sessionId, findings } of inputsOf(night, 'drift-found')) {
-    const session = watchedNamed(night, sessionId);
+    const session = watchedRunOf(night, sessionId);
     if (!session) continue;
     for (const { scope, kind, severity, summary } of findings) {
       remark(draft, night, 'drift', session, `${severity} drift (${kind}). ${summary}`);
@@ -43,7 +43,7 @@ function checkIfDue(
   draft: Draft<'mission'>,
   night: Roll,
   mission: Mission,
-  { member, facts }: Watched,
+  { member, facts }: RunState,
   scope: DriftScope,
   spec: string | null,
 ): void {

@@ -4,7 +4,7 @@ import { DAY } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import type { Inquiry } from '../model/effects.ts';
 import type { LogEvent } from '../model/log-events.ts';
-import type { Armed, Watched } from '../model/phases.ts';
+import type { Armed, RunState } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 
@@ -68,7 +68,7 @@ export function remark(
   draft: Draft<'mission'>,
   context: Context,
   event: Extract<LogEvent, { id: string; text: string }>['event'],
-  { facts, name }: Watched,
+  { facts, name }: RunState,
   what: string,
 ): string {
   const text = `${name}: ${plainLine(maskSecrets(what), 300)}`;

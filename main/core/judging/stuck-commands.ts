@@ -3,8 +3,8 @@ import { plainLine } from '../../base/text.ts';
 import { durationText, isAfter, MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import { notice } from '../model/notices.ts';
-import type { Roll, Watched } from '../model/phases.ts';
-import { watchedNamed, watchedRuns } from '../model/phases.ts';
+import type { Roll, RunState } from '../model/phases.ts';
+import { watchedRunOf, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { isGone, runningTasks } from '../session/facts.ts';
@@ -20,7 +20,7 @@ type Settings = Policy['stuckTools'];
 export function watchRunningItems(draft: Draft<'mission'>, night: Roll): void {
   const settings = night.policy.stuckTools;
   for (const { sessionId, item, reason, obstacle } of inputsOf(night, 'stopped')) {
-    const session = watchedNamed(night, sessionId);
+    const session = watchedRunOf(night, sessionId);
     if (session)
       tell(
         draft,
@@ -89,7 +89,7 @@ export function assessByRules(
   };
 }
 
-function runningItems({ facts, status }: Watched, settings: Settings): RunningItem[] {
+function runningItems({ facts, status }: RunState, settings: Settings): RunningItem[] {
   if (isGone(facts)) return [];
   const { client } = facts;
   const turns = [facts.activity, ...facts.subagents.map(({ activity }) => activity)];
@@ -127,7 +127,7 @@ function isStuck({ state, confidence, service }: Assessment, settings: Settings)
 function act(
   draft: Draft<'mission'>,
   night: Roll,
-  session: Watched,
+  session: RunState,
   item: RunningItem,
   all: RunningItem[],
   { byJudge, state, reason }: Assessment,
@@ -155,7 +155,7 @@ function act(
 function tell(
   draft: Draft<'mission'>,
   night: Roll,
-  session: Watched,
+  session: RunState,
   item: RunningItem,
   what: string,
   reason: string,

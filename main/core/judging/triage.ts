@@ -1,7 +1,7 @@
 import { isAfter, MINUTE, SECOND } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import type { Inquiry } from '../model/effects.ts';
-import { type Roll, type Watched, watchedNamed, watchedRuns } from '../model/phases.ts';
+import { type Roll, type RunState, watchedRunOf, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { lastStep } from '../session/facts.ts';
 import type { Triage } from '../session/findings.ts';
@@ -20,7 +20,7 @@ export function settleTime({ policy }: Pick<Roll, 'policy'>): number {
  */
 export function triage(draft: Draft<'mission'>, night: Roll): void {
   for (const { sessionId, progressAt, triage: answer } of inputsOf(night, 'verdict')) {
-    const run = watchedNamed(night, sessionId);
+    const run = watchedRunOf(night, sessionId);
     if (run && lastStep(run.facts) === progressAt && isUnclear(night, run)) heedVerdict(draft, night, run, answer);
   }
   if (!mayRemedy(night)) return;
@@ -28,18 +28,18 @@ export function triage(draft: Draft<'mission'>, night: Roll): void {
 }
 
 /** What the judge said of the stop that the run is at. */
-export function verdictOn({ member, facts }: Watched): Triage['verdict'] | null {
+export function verdictOn({ member, facts }: RunState): Triage['verdict'] | null {
   return member?.triage?.progressAt === lastStep(facts) ? member.triage.verdict : null;
 }
 
 /** When the judge's time is up, if its verdict on the run is under way. */
-export function verdictAwaitedUntil({ policy }: Roll, { member, facts }: Watched): number | null {
+export function verdictAwaitedUntil({ policy }: Roll, { member, facts }: RunState): number | null {
   const { asker, askedAt, verdict, progressAt } = member?.triage ?? {};
   if (!asker || !askedAt || verdict || progressAt !== lastStep(facts)) return null;
   return askedAt + (policy.judge?.timeoutSeconds ?? 0) * SECOND;
 }
 
-function askIfUnclear(draft: Draft<'mission'>, night: Roll, run: Watched): void {
+function askIfUnclear(draft: Draft<'mission'>, night: Roll, run: RunState): void {
   const { member, status, facts } = run;
   const progressAt = lastStep(facts);
   if (!member || progressAt === null) return;
@@ -56,15 +56,15 @@ function askIfUnclear(draft: Draft<'mission'>, night: Roll, run: Watched): void 
 }
 
 /** A turn that ended before arming says nothing of this mission. */
-function isUnclear({ mission, policy }: Roll, { status, concern, facts, run }: Watched): boolean {
+function isUnclear({ mission, policy }: Roll, { status, pendingFault, facts, run }: RunState): boolean {
   const { activity } = facts;
   const isAtRest = hasEndedCleanly(status) || status.cause === 'background';
   const isOfMission = mission !== null && !isAfter(mission.armedAt, lastStep(run.session));
-  const isExplained = concern || activity.interrupted || activity.stoppedBy || ownWordOf(activity, policy);
+  const isExplained = pendingFault || activity.interrupted || activity.stoppedBy || ownWordOf(activity, policy);
   return isAtRest && isOfMission && !isExplained && !activity.firstPromptSinceProgress;
 }
 
-function heedVerdict(draft: Draft<'mission'>, night: Roll, run: Watched, { verdict, reason }: Triage): void {
+function heedVerdict(draft: Draft<'mission'>, night: Roll, run: RunState, { verdict, reason }: Triage): void {
   const { member, facts } = run;
   if (!member?.triage) return;
   member.triage.verdict = verdict;

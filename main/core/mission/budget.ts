@@ -2,16 +2,16 @@ import { plainLine } from '../../base/text.ts';
 import { latest, MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import { notice } from '../model/notices.ts';
-import type { Concern, Roll } from '../model/phases.ts';
+import type { PendingFault, Roll } from '../model/phases.ts';
 import type { Draft, State } from '../model/state.ts';
-import { sourcesOf } from './run-log.ts';
+import { sourcesOf } from '../runs/run-log.ts';
 
 const COUNT_EVERY = MINUTE;
 
 type Mission = NonNullable<State['mission']>;
 
 /** Keeps count of what a mission with a budget spends. Returns its concern, by key, once it has spent more. */
-export function watchBudget(draft: Draft<'mission'>, night: Roll): [string, Concern][] {
+export function watchBudget(draft: Draft<'mission'>, night: Roll): [string, PendingFault][] {
   const { mission } = draft;
   const budgetUsd = night.mission?.budgetUsd ?? night.policy.budgetUsd;
   if (!mission || !night.mission || budgetUsd === undefined) return [];
@@ -21,10 +21,10 @@ export function watchBudget(draft: Draft<'mission'>, night: Roll): [string, Conc
   const { spending } = mission;
   spending.exceededAt = spending.usd > budgetUsd ? (spending.exceededAt ?? night.now) : null;
   if (spending.exceededAt === null || night.mission.isQuiet) return [];
-  const trouble = { since: spending.exceededAt, dueAt: spending.exceededAt, progressAt: null };
+  const deadline = { since: spending.exceededAt, dueAt: spending.exceededAt, progressAt: null };
   const why = { kind: 'budget', budgetUsd, spentUsd: spending.usd } as const;
   // Each budget has a key of its own, so that one which was raised can page too.
-  return [[`budget ${budgetUsd}`, { ...trouble, sessionId: null, who: 'The mission', agent: '', why }]];
+  return [[`budget ${budgetUsd}`, { ...deadline, sessionId: null, who: 'The mission', agent: '', why }]];
 }
 
 export function describeUnpriced(model: string): string {

@@ -27,14 +27,14 @@ export function followClock(saved: State, { policy, now, events }: Context): Sta
 /** After a gap in watching, as after sleep, the sessions too need a moment to wake up. */
 export function noteGap(draft: Draft<'watchedAt' | 'lookGapsMs' | 'gapGraceUntil'>, armed: Armed): Looked {
   const { mission, mode, policy, now } = armed;
-  const looked = { previousLookAt: draft.watchedAt, ...armed };
+  const looked = { previousPassAt: draft.watchedAt, ...armed };
   if (mode === 'command') return looked;
   draft.watchedAt = mission ? now : null;
 
-  const from = Math.max(looked.previousLookAt ?? now, mission?.armedAt ?? now);
+  const from = Math.max(looked.previousPassAt ?? now, mission?.armedAt ?? now);
   const gaps = draft.lookGapsMs.toSorted((a, b) => a - b);
   const usual = gaps[Math.floor((gaps.length - 1) / 2)] ?? FIRST_USUAL_GAP;
-  if (mode !== 'follow-up' && from === looked.previousLookAt && from < now)
+  if (mode !== 'follow-up' && from === looked.previousPassAt && from < now)
     draft.lookGapsMs = [...draft.lookGapsMs, now - from].slice(-GAPS_KEPT);
   // A check that cannot save would see the same gap every time, and never page.
   if (now - from > usual + GAP_SLACK && mode !== 'unsaved-check') {

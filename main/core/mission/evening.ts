@@ -3,7 +3,7 @@ import { type Clock, isAfter, MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import { planMission } from '../model/mission-plan.ts';
 import { comingPagingHours } from '../model/paging-hours.ts';
-import type { Roll, Watched } from '../model/phases.ts';
+import type { Roll, RunState } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { isLoop } from '../runs/loops.ts';
 import { hasOnlyTalked } from '../session/facts.ts';
@@ -11,7 +11,7 @@ import { ownWordOf } from '../session/own-word.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
 /** Forgetting to arm leaves a whole night unwatched. Work near the paging hours earns one reminder, or arms. */
-export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
+export function remindToArm(draft: Draft<'evening'>, night: Roll): void {
   const { mission, policy, mode, now } = night;
   const hours = comingPagingHours(policy, now);
   if (!hours || draft.evening?.endsAt !== hours.end) draft.evening = null;
@@ -56,14 +56,14 @@ export function mindTheEvening(draft: Draft<'evening'>, night: Roll): void {
 }
 
 /** A loop between two rounds is at work too. */
-function isAtWork(run: Watched, { policy, now }: Roll): boolean {
+function isAtWork(run: RunState, { policy, now }: Roll): boolean {
   const { status, mayGoOnUntil, facts } = run;
   const awaitsRound = isLoop(run) && isAfter(mayGoOnUntil, now) && ownWordOf(facts.activity, policy) === null;
   return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
 }
 
 /** A question at bedtime must not arm a mission, whose silence would then page. */
-function isMereChat({ status, facts }: Watched): boolean {
+function isMereChat({ status, facts }: RunState): boolean {
   return status.state === 'working' && hasOnlyTalked(facts);
 }
 

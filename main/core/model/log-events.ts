@@ -1,11 +1,11 @@
 import type { Cause, SessionFacts, SessionState } from '../session/facts.ts';
 import type { Choice } from '../session/requests.ts';
 import type { Ending } from '../session/wording.ts';
-import type { Account } from './why.ts';
+import type { FaultAccount } from './fault-cause.ts';
 /** Faults in words, and as data where the release that wrote them had it. */
-export interface Told {
+export interface LoggedFaults {
   reason: string;
-  about?: Account[] | undefined;
+  about?: FaultAccount[] | undefined;
 }
 
 /** Some of the transcripts of the run whose key is `lane`. */
@@ -41,10 +41,10 @@ export type LogEvent =
     } & RunSources)
   | { event: 'finished' | 'left-out' | 'taken-back' | 'superseded'; id: string }
   /** A relapse is the run's last fault again. */
-  | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null; isRelapse?: true } & Told)
-  | ({ event: 'page'; number: number } & Told)
+  | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null; isRelapse?: true } & LoggedFaults)
+  | ({ event: 'page'; number: number } & LoggedFaults)
   /** Faults that came due just after a page, and share it. */
-  | ({ event: 'page-joined' } & Told)
+  | ({ event: 'page-joined' } & LoggedFaults)
   | { event: 'delivery'; pager: string; status: string; detail: string }
   /** `only` is the fault's key, when others were left unanswered on purpose. */
   | { event: 'acknowledged'; by: string; only?: string }

@@ -1,12 +1,12 @@
 import type { Ended } from '../session/ending.ts';
 import type { SessionFacts } from '../session/facts.ts';
-import type { Status, Trouble } from '../session/status.ts';
+import type { Deadline, Status } from '../session/status.ts';
 import type { Context } from './context.ts';
+import type { FaultAccount, FaultCause, Hold } from './fault-cause.ts';
 import type { MissionPlan } from './mission-plan.ts';
 import type { Span } from './paging-hours.ts';
 import type { Past, Run } from './run.ts';
 import type { Fault, Member } from './state.ts';
-import type { Account, Hold, Why } from './why.ts';
 // What the phases of `decide` hand on. Each value is the one before it, with that phase's findings added.
 
 export interface Mission extends MissionPlan {
@@ -25,17 +25,17 @@ export interface Armed extends Context {
 }
 
 export interface Looked extends Armed {
-  previousLookAt: number | null;
+  previousPassAt: number | null;
 }
 
 /** A trouble, whose it is, and why. */
-export interface Concern extends Trouble, Account {
+export interface PendingFault extends Deadline, FaultAccount {
   sessionId: string | null;
-  why: Why;
+  why: FaultCause;
 }
 
 /** A run as if it were one session, what its sessions add up to, and its status. */
-export interface Course
+export interface RunSummary
   extends Pick<Past, 'sessions' | 'workers' | 'longestPauseMs' | 'workAt' | 'calledToolAt' | 'cutOffAt'> {
   facts: SessionFacts;
   status: Status;
@@ -44,11 +44,11 @@ export interface Course
 }
 
 export interface Traced extends Looked {
-  traced: (Course & { run: Run })[];
+  traced: (RunSummary & { run: Run })[];
 }
 
 /** A run as the rules see it in this pass. */
-export interface Watched extends Course {
+export interface RunState extends RunSummary {
   run: Run;
   key: string;
   name: string;
@@ -61,17 +61,17 @@ export interface Watched extends Course {
   /** Until then a headless run may yet start another session. */
   mayGoOnUntil: number | null;
   /** What is wrong with it, and what will be unless something changes. */
-  concern: Concern | null;
-  looming: Concern | null;
+  pendingFault: PendingFault | null;
+  upcomingFault: PendingFault | null;
 }
 
 export interface Roll extends Looked {
-  runs: Watched[];
+  runs: RunState[];
 }
 
 export interface Reviewed extends Roll {
   /** By the key of the fault that each would be. */
-  concerns: ReadonlyMap<string, Concern>;
+  concerns: ReadonlyMap<string, PendingFault>;
 }
 
 export interface Tracked extends Reviewed {
@@ -85,21 +85,27 @@ export interface Remedied extends Tracked {
   overdue: Fault[];
 }
 
-export function watchedRuns({ runs }: Pick<Roll, 'runs'>): Watched[] {
+export function watchedRuns({ runs }: Pick<Roll, 'runs'>): RunState[] {
   return runs.filter(({ role }) => role === 'watched');
 }
 
-export function watchedNamed(roll: Roll, sessionId: string | null): Watched | undefined {
+export function watchedRunOf(roll: Roll, sessionId: string | null): RunState | undefined {
   return watchedRuns(roll).find(({ facts }) => facts.id === sessionId);
 }
 
-export function accountOf({ name, facts }: Watched, why: Why): Account & { why: Why } {
+export function accountOf({ name, facts }: RunState, why: FaultCause): FaultAccount & { why: FaultCause } {
   return { who: name, agent: facts.agent.name, why };
 }
 
 /** Notes a run's trouble: as its concern once it has begun, and as looming before. */
-export function noteTrouble(run: Watched, trouble: Trouble, why: Why, opensAt: number, now: number): void {
-  const concern = { sessionId: run.facts.id, ...trouble, ...accountOf(run, why) };
-  if (opensAt <= now) run.concern = concern;
-  else if (concern.dueAt < (run.looming?.dueAt ?? Infinity)) run.looming = concern;
+export function notePendingFault(
+  run: RunState,
+  deadline: Deadline,
+  why: FaultCause,
+  opensAt: number,
+  now: number,
+): void {
+  const pendingFault = { sessionId: run.facts.id, ...deadline, ...accountOf(run, why) };
+  if (opensAt <= now) run.pendingFault = pendingFault;
+  else if (pendingFault.dueAt < (run.upcomingFault?.dueAt ?? Infinity)) run.upcomingFault = pendingFault;
 }

@@ -3,8 +3,8 @@ import { VERDICTS } from '../session/findings.ts';
 import { launchSchema } from '../session/launch.ts';
 import { answerRecordSchema, offerSchema } from './answer.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
+import { faultCauseSchema } from './fault-cause.ts';
 import { savedRunSchema } from './run.ts';
-import { whySchema } from './why.ts';
 
 /** Raise this for a change that an older copy, still running beside this one, would misread. */
 export const STATE_VERSION = 1;
@@ -142,7 +142,7 @@ const fault = z.object({
   sessionId: z.string().nullable(),
   who: z.string().default(''),
   agent: z.string().default(''),
-  why: whySchema.nullable().default(null),
+  why: faultCauseSchema.nullable().default(null),
   /** These two are made from `why`. */
   kind: z.string(),
   reason: z.string(),

@@ -1,5 +1,5 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import { toldOf } from '../faults/describe.ts';
+import { loggedFaults } from '../faults/describe.ts';
 import { countPagesByAge, hasPagesLeft, notePageStarted } from '../faults/page-count.ts';
 import type { AnswerRecord } from '../model/answer.ts';
 import { type Context, inputsOf } from '../model/context.ts';
@@ -33,10 +33,10 @@ export function silenceAlarm(draft: PagingDraft, night: Remedied, answers: Answe
   const isOpenToAnswer = (fault: Fault): boolean =>
     fault.acknowledgedAt === null && !answered.includes(fault) && !isAfter(fault.openedAt ?? Infinity, namedAt);
   if (!rings && !(isLive && night.faults.some(isOpenToAnswer))) draft.alarm = null;
-  if (!rings || isAfter(draft.snoozedUntil, now)) hush(draft, night, alarm);
+  if (!rings || isAfter(draft.snoozedUntil, now)) stopRinging(draft, night, alarm);
 }
 
-function hush(draft: PagingDraft, night: Context, alarm: Alarm): void {
+function stopRinging(draft: PagingDraft, night: Context, alarm: Alarm): void {
   if (alarm.isHushed) return;
   alarm.isHushed = true;
   for (const page of draft.pages) {
@@ -66,7 +66,7 @@ export function raiseAlarm(draft: PagingDraft, night: Remedied): void {
   const isFresh = page && now - page.at < policy.graceMinutes * MINUTE && faultsOfPage(draft, page).length > 0;
   if (page && isFresh && due.every(({ key }) => !page.faultKeys.includes(key))) {
     addFaults(draft, night, page, due);
-    night.events.push({ event: 'page-joined', ...toldOf(due, night.clock) });
+    night.events.push({ event: 'page-joined', ...loggedFaults(due, night.clock) });
     if (page.countedAt !== null) countPage(night, page, due);
   } else if (!page || page.countedAt !== null || !isSending(page)) {
     // A page still on its way may yet count, and starting another before that is known could pass the cap.
@@ -79,7 +79,7 @@ function startPage(draft: PagingDraft, night: Context, faults: Fault[], previous
   const id = `${facts.runner.id}-${++draft.serial}`;
   // A service that knows an incident by its name would keep quiet about new trouble under the old one.
   if (draft.alarm && hasRunItsCourse(draft, night, draft.alarm, previous)) {
-    hush(draft, night, draft.alarm);
+    stopRinging(draft, night, draft.alarm);
     draft.alarm = newAlarm(id, draft.alarm.faultKeys);
   }
   draft.alarm ??= newAlarm(id, []);
@@ -102,7 +102,7 @@ function startPage(draft: PagingDraft, night: Context, faults: Fault[], previous
   const untold = previous?.countedAt === null ? carried.filter((fault) => hasPagesLeft(fault, policy)) : [];
   draft.pages = [...draft.pages, page].slice(-PAGES_KEPT);
   addFaults(draft, night, page, [...untold, ...faults]);
-  if (isNews) night.events.push({ event: 'page', number, ...toldOf(faults, night.clock) });
+  if (isNews) night.events.push({ event: 'page', number, ...loggedFaults(faults, night.clock) });
   if (facts.pagers.length === 0 && facts.runner.hasPopup) countPage(night, page, faults);
 }
 

@@ -15,7 +15,7 @@ import { bookShock, refundShock, SHOCK_PERIOD, SHOCKS_ALLOWED } from './shock-bu
 /** Someone at the keyboard gets this long to answer the popup before a shock. */
 const KEYBOARD_WAIT = MINUTE;
 /** Each try of unknown outcome may have rung, so a page gets only so many. */
-const MOST_DOUBTS = 3;
+const MOST_UNKNOWN_ATTEMPTS = 3;
 const RECEIPTS_KEPT = 8;
 
 /** The page that the sounding alarm last sent. */
@@ -80,7 +80,7 @@ export function dispatch(draft: PagingDraft, night: Remedied): void {
     const delivery = page.deliveries[pager.name] ?? newDelivery(page.at + wait);
     page.deliveries[pager.name] = delivery;
     if (waitsInVain(night, page, pager, delivery)) delivery.dueAt = Math.min(delivery.dueAt, now);
-    if (!isReady(draft, night, pager, delivery) || (pager.shocks && !clearShock(draft, night, page, pager, delivery)))
+    if (!isReady(draft, night, pager, delivery) || (pager.shocks && !reserveShock(draft, night, page, pager, delivery)))
       continue;
 
     Object.assign(delivery, {
@@ -135,7 +135,7 @@ function isReady(draft: Draft, { mode, now }: Context, pager: PagerTraits, deliv
 }
 
 /** Whether a shock may go now. If so, it is booked. */
-function clearShock(draft: PagingDraft, night: Context, page: Page, pager: PagerTraits, delivery: Delivery): boolean {
+function reserveShock(draft: PagingDraft, night: Context, page: Page, pager: PagerTraits, delivery: Delivery): boolean {
   if (night.facts.atKeyboard && !delivery.waitedForKeyboard && delivery.attempts === 0) {
     delivery.waitedForKeyboard = true;
     delivery.dueAt = night.now + KEYBOARD_WAIT;
@@ -165,7 +165,8 @@ function settle(draft: PagingDraft, night: Context, page: Page, pager: string, r
   const isShock = delivery.bookedAt !== null;
   // A second message does no harm, so it is tried again. A second shock does, so the first is taken to have landed.
   delivery.status = result.status;
-  if (result.status === 'unknown' && !isShock) delivery.status = ++delivery.doubts < MOST_DOUBTS ? 'retry' : 'failed';
+  if (result.status === 'unknown' && !isShock)
+    delivery.status = ++delivery.doubts < MOST_UNKNOWN_ATTEMPTS ? 'retry' : 'failed';
   delivery.detail = result.status === 'delivered' ? '' : result.detail;
   delivery.sender = null;
   night.events.push({ event: 'delivery', pager, status: result.status, detail: delivery.detail });

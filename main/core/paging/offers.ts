@@ -4,7 +4,7 @@ import { headingOf, type OpenRequest, unansweredRequestOf } from '../answers/req
 import type { Offer } from '../model/answer.ts';
 import { inputsOf, type PagerTraits } from '../model/context.ts';
 import type { SendResult } from '../model/inputs.ts';
-import { type Roll, watchedNamed } from '../model/phases.ts';
+import { type Roll, watchedRunOf } from '../model/phases.ts';
 import type { Fault, Message, PagingDraft } from '../model/state.ts';
 
 const OFFERS_KEPT = 40;
@@ -20,7 +20,7 @@ export function trackOffers(draft: PagingDraft, night: Roll): void {
     ...inputsOf(night, 'queued-job-run').map(({ jobId, result }) => ({ sendId: jobId, result })),
   ];
   for (const offer of draft.offers) {
-    const run = watchedNamed(night, offer.sessionId);
+    const run = watchedRunOf(night, offer.sessionId);
     offer.isOpen = run !== undefined && unansweredRequestOf(draft, run, night.policy)?.id === offer.requestId;
     for (const { sendId, pager = offer.pager, result } of sends) {
       if (pager !== offer.pager || !offer.sendIds.includes(sendId)) continue;
@@ -53,7 +53,7 @@ export function presentRequest(
 ): Pick<Message, 'details' | 'offer'> {
   if (!pager.detailsRoom && !pager.choices) return {};
   const candidates = faults.flatMap(({ sessionId }) => {
-    const run = watchedNamed(night, sessionId);
+    const run = watchedRunOf(night, sessionId);
     const request = run && unansweredRequestOf(draft, run, night.policy);
     if (!request) return [];
     const heading = `${headingOf(run, request)}:\n`;

@@ -1,7 +1,7 @@
 import { isAfter } from '../../base/time.ts';
 import { mayRemedy } from '../judging/inquiries.ts';
 import { settleTime, verdictAwaitedUntil } from '../judging/triage.ts';
-import { type Roll, type Watched, watchedRuns } from '../model/phases.ts';
+import { type Roll, type RunState, watchedRuns } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { hasOnlyTalked, isHeadless } from '../session/facts.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
@@ -25,14 +25,14 @@ export function askClosingQuestions(draft: Draft<'mission'>, night: Roll): void 
 }
 
 /** With the clock set back an old call can seem new, so the order of the records and the last progress must agree. */
-function hasCalledToolSince({ facts, calledToolAt, progressAt }: Watched, time: number): boolean {
+function hasCalledToolSince({ facts, calledToolAt, progressAt }: RunState, time: number): boolean {
   return !facts.activity.nudged && Math.min(calledToolAt ?? 0, progressAt ?? 0) >= time;
 }
 
-function isWorthAsking(night: Roll, run: Watched): boolean {
-  const { ended, facts, status, concern, looming } = run;
+function isWorthAsking(night: Roll, run: RunState): boolean {
+  const { ended, facts, status, pendingFault, upcomingFault } = run;
   // A pause that may wake nobody opens no fault, and so gets no other nudge.
-  const isUnsettled = ended?.ending === 'unclear' || (ended?.ending === 'paused' && !concern && !looming);
+  const isUnsettled = ended?.ending === 'unclear' || (ended?.ending === 'paused' && !pendingFault && !upcomingFault);
   // After a chat, "done" would finish a run whose work has not begun.
   if (!isUnsettled || ended.isAttended || ended.at === null || hasOnlyTalked(facts)) return false;
   const hasSettled = night.now >= Math.max(ended.at + settleTime(night), verdictAwaitedUntil(night, run) ?? 0);

@@ -2,7 +2,7 @@ import { isAfter, MINUTE } from '../../base/time.ts';
 import { mayRemedy, remark } from '../judging/inquiries.ts';
 import { settleTime } from '../judging/triage.ts';
 import type { Context } from '../model/context.ts';
-import { type Roll, type Tracked, type Watched, watchedNamed } from '../model/phases.ts';
+import { type Roll, type RunState, type Tracked, watchedRunOf } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
 import { nudgeText } from '../session/nudge-text.ts';
@@ -16,9 +16,9 @@ const API_FAULTS = ['failed', 'limited', 'retrying'];
 const NO_WAY_LEFT = 'its client obeys the hook no more, and it does not run in tmux';
 
 /** Nudges each run whose fault a prompt may cure, and makes its page wait for that. */
-export function nudgeStopped(draft: Draft<'mission'>, night: Tracked): void {
+export function nudgeStoppedRuns(draft: Draft<'mission'>, night: Tracked): void {
   for (const fault of night.faults) {
-    const run = watchedNamed(night, fault.sessionId);
+    const run = watchedRunOf(night, fault.sessionId);
     const isWorthIt = mayNudge(night) && run && isCurable(fault, run, night.now);
     if (isWorthIt) tryAgain(draft, night, fault, run);
     fault.nudges.holdUntil = isWorthIt ? holdUntil(night, fault, run) : null;
@@ -35,7 +35,7 @@ export function renewNudges({ nudges, endedAt }: Fault, { policy, now }: Context
     Object.assign(nudges, { tries: 0, outageTries: 0, delivered: 0 });
 }
 
-function isCurable({ kind }: Fault, { facts }: Watched, now: number): boolean {
+function isCurable({ kind }: Fault, { facts }: RunState, now: number): boolean {
   if (isGone(facts) || isHeadless(facts) || facts.client?.status === 'waiting') return false;
   if (kind === 'NEEDS_NUDGE' || kind === 'paused') return true;
   const { failure, interrupted } = facts.activity;
@@ -45,10 +45,10 @@ function isCurable({ kind }: Fault, { facts }: Watched, now: number): boolean {
   return !failure.isIncurable && !INCURABLE.includes(failure.cause);
 }
 
-function tryAgain(draft: Draft<'mission'>, night: Roll, fault: Fault, run: Watched): void {
+function tryAgain(draft: Draft<'mission'>, night: Roll, fault: Fault, run: RunState): void {
   const { nudges } = fault;
   // A run that has just answered has no concern for a moment, and its answer may be a question.
-  if (!mayRemedy(night) || !run.concern || !isAtPrompt(run) || !hasTriesLeft(night, fault)) return;
+  if (!mayRemedy(night) || !run.pendingFault || !isAtPrompt(run) || !hasTriesLeft(night, fault)) return;
   if (isNudgeOnItsWay(night, run)) return;
   if (run.facts.nudgesLeft === 0) {
     if (nudges.obstacle !== NO_WAY_LEFT) remark(draft, night, 'nudge', run, `could not be nudged: ${NO_WAY_LEFT}`);
@@ -80,7 +80,7 @@ function hasTriesLeft(night: Roll, fault: Fault): boolean {
   return hasSlowTries(night, fault) || triesOfItsKind(night, fault) < QUICK_TRIES;
 }
 
-function pause(night: Roll, fault: Fault, { facts: { nudgesLeft = Infinity } }: Watched): number {
+function pause(night: Roll, fault: Fault, { facts: { nudgesLeft = Infinity } }: RunState): number {
   const tries = triesOfItsKind(night, fault);
   if (tries < QUICK_TRIES || !hasSlowTries(night, fault)) return settleTime(night) * 2 ** tries;
   return night.policy.nudge.retryEveryMinutes * MINUTE * 2 ** Math.max(0, STRETCHED_TRIES + 1 - nudgesLeft);
@@ -95,7 +95,7 @@ function patienceEndsAt(night: Roll, fault: Fault): number {
   return Math.max(fault.since, night.mission?.armedAt ?? 0) + minutes * MINUTE;
 }
 
-function holdUntil(night: Roll, fault: Fault, run: Watched): number | null {
+function holdUntil(night: Roll, fault: Fault, run: RunState): number | null {
   const { policy } = night;
   const { lastAt, unshownSince, obstacle } = fault.nudges;
   const hasPaged = isAfter(fault.nextPageAt, fault.since + policy.repageMinutes * MINUTE);

@@ -4,7 +4,7 @@ import { mayRemedy, remark } from '../judging/inquiries.ts';
 import { settleTime } from '../judging/triage.ts';
 import { inputsOf } from '../model/context.ts';
 import { graceEndsAt } from '../model/fault.ts';
-import { type Armed, type Roll, type Tracked, type Watched, watchedNamed, watchedRuns } from '../model/phases.ts';
+import { type Armed, type Roll, type RunState, type Tracked, watchedRunOf, watchedRuns } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { isHeadless, lastEvent } from '../session/facts.ts';
 import type { Launch } from '../session/launch.ts';
@@ -24,7 +24,7 @@ export function restartKilled(draft: Draft<'mission'>, night: Tracked): void {
   rememberLaunches(draft, night);
   if (!mayRestart(night)) return;
   for (const fault of mayRemedy(night) ? night.faults : []) {
-    const run = watchedNamed(night, fault.sessionId);
+    const run = watchedRunOf(night, fault.sessionId);
     if (run && wasKilled(run) && hasSettled(night, fault)) restart(draft, night, fault, run);
   }
 }
@@ -42,7 +42,7 @@ function rememberLaunches(draft: Draft<'mission'>, night: Roll): void {
 }
 
 /** What a restart of the run's client would carry, or why there would be none. */
-export function launchOf({ policy }: Roll, run: Watched): Launch {
+export function launchOf({ policy }: Roll, run: RunState): Launch {
   const { facts, member, sessions, workers } = run;
   const { client } = facts;
   const restarts = member?.restarts ?? 0;
@@ -57,7 +57,7 @@ export function launchOf({ policy }: Roll, run: Watched): Launch {
 }
 
 /** A client's own word counts first: only that shows that a dialog was answered, while its command still runs. */
-function wasAtDialog({ facts, member }: Watched): boolean {
+function wasAtDialog({ facts, member }: RunState): boolean {
   const status = facts.client?.status;
   if (status === 'waiting' || facts.activity.calls.some(({ asks }) => asks)) return true;
   const waitedAt = member?.waitedAt ?? null;
@@ -65,7 +65,7 @@ function wasAtDialog({ facts, member }: Watched): boolean {
 }
 
 /** A client that wrote its closing record was told to end, by a person or by the system on its way down. */
-function wasKilled({ facts, status }: Watched): boolean {
+function wasKilled({ facts, status }: RunState): boolean {
   const { client, activity, hasVanished, isOutOfReach } = facts;
   return status.state === 'crashed' && client?.liveness === 'dead' && !activity.closed && !hasVanished && !isOutOfReach;
 }
@@ -75,7 +75,7 @@ function hasSettled(night: Roll, fault: Fault): boolean {
   return night.now >= graceEndsAt(fault) - night.policy.graceMinutes * MINUTE + settleTime(night);
 }
 
-function restart(draft: Draft<'mission'>, night: Roll, fault: Fault, run: Watched): void {
+function restart(draft: Draft<'mission'>, night: Roll, fault: Fault, run: RunState): void {
   const { member, facts } = run;
   const pid = facts.client?.pid ?? 0;
   if (!member || fault.restart?.pid === pid) return;
@@ -100,7 +100,7 @@ function restart(draft: Draft<'mission'>, night: Roll, fault: Fault, run: Watche
 function noteOutcome(
   draft: Draft<'mission'>,
   night: Roll,
-  run: Watched,
+  run: RunState,
   fault: Fault | undefined,
   obstacle: string | null,
 ): void {

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { remark } from '../judging/inquiries.ts';
 import { inputsOf } from '../model/context.ts';
-import type { Armed, Roll, Watched } from '../model/phases.ts';
+import type { Armed, Roll, RunState } from '../model/phases.ts';
 import type { Draft, Fault } from '../model/state.ts';
 import { isGone } from '../session/facts.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
@@ -14,17 +14,17 @@ export function mayNudge({ mission, policy, mode }: Armed): boolean {
 }
 
 /** Never at a dialog: there, "continue" and Enter approve the command. */
-export function isAtPrompt({ facts }: Watched): boolean {
+export function isAtPrompt({ facts }: RunState): boolean {
   const { client, activity } = facts;
   if (isGone(facts)) return false;
   return client ? client.status !== 'busy' && client.status !== 'waiting' : activity.turn !== 'open';
 }
 
-export function isNudgeOnItsWay({ now }: Roll, { member }: Watched): boolean {
+export function isNudgeOnItsWay({ now }: Roll, { member }: RunState): boolean {
   return member?.nudge ? now < member.nudge.at + SHOWS_WITHIN : false;
 }
 
-export function sendNudge(draft: Draft<'mission'>, night: Roll, run: Watched, message: string): void {
+export function sendNudge(draft: Draft<'mission'>, night: Roll, run: RunState, message: string): void {
   const { member, facts, key } = run;
   if (!member) return;
   giveUpOn(draft, night, run);
@@ -59,7 +59,7 @@ export function followNudges(draft: Draft<'mission' | 'faults'>, night: Roll): R
 function noteResult(
   draft: Draft<'mission'>,
   night: Roll,
-  run: Watched,
+  run: RunState,
   fault: Fault | undefined,
   { way, detail }: { way: string | null; detail: string },
 ): void {
@@ -71,7 +71,7 @@ function noteResult(
   if (fault) fault.nudges.obstacle = way ? null : detail;
 }
 
-function giveUpOn(draft: Draft<'mission'>, night: Roll, run: Watched): void {
+function giveUpOn(draft: Draft<'mission'>, night: Roll, run: RunState): void {
   const way = run.member?.nudge?.way;
   if (way) remark(draft, night, 'nudge', run, `a nudge through ${way} did not show in its transcript`);
   if (run.member) run.member.nudge = null;

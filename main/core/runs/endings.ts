@@ -1,8 +1,8 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { settleTime, verdictAwaitedUntil, verdictOn } from '../judging/triage.ts';
+import { causeOfEnding, type FaultCause } from '../model/fault-cause.ts';
 import { notice } from '../model/notices.ts';
-import { type Mission, noteTrouble, type Roll, type Watched } from '../model/phases.ts';
-import { type Why, whyOfEnding } from '../model/why.ts';
+import { type Mission, notePendingFault, type Roll, type RunState } from '../model/phases.ts';
 import { hasFailed, type WrappedCommand } from '../session/command.ts';
 import { type Ended, endingOf } from '../session/ending.ts';
 import { ownWordOf } from '../session/own-word.ts';
@@ -16,10 +16,11 @@ export function heedEndings(night: Roll): void {
     run.ended = ended;
     const { command } = run.facts;
     if (mission && command && hasFailed(command)) noteFailedCommand(night, run, command);
-    if (!mission || !ended || ended.at === null || run.role !== 'watched' || run.concern?.why.kind === 'exit') continue;
+    if (!mission || !ended || ended.at === null || run.role !== 'watched' || run.pendingFault?.why.kind === 'exit')
+      continue;
     if (staysFinished(night, mission, run, ended)) finish(night, run, ended, false);
     else if (finishes(night, mission, run, ended)) finish(night, run, ended, run.mayGoOnUntil === null);
-    else if (!run.concern) noteStop(night, mission, run, ended, ended.at);
+    else if (!run.pendingFault) noteStop(night, mission, run, ended, ended.at);
   }
 }
 
@@ -27,7 +28,7 @@ export function heedEndings(night: Roll): void {
 function staysFinished(
   { policy }: Roll,
   mission: Mission,
-  { member, facts, concern }: Watched,
+  { member, facts, pendingFault }: RunState,
   { ending }: Ended,
 ): boolean {
   const { earlierEnding, workPromptAt, nudged } = facts.activity;
@@ -35,13 +36,13 @@ function staysFinished(
   const saidDoneAt = earlierEnding && ownWordOf(earlierEnding, policy) === 'done' ? earlierEnding.at : null;
   const finishedAt = latest(member?.wasFinishedAt, saidDoneAt);
   const isTalk = (ending === 'finished' || ending === 'unclear') && !isAfter(workPromptAt, finishedAt);
-  return isTalk && !isAfter(mission.armedAt, finishedAt) && !concern && !nudged?.isForFault;
+  return isTalk && !isAfter(mission.armedAt, finishedAt) && !pendingFault && !nudged?.isForFault;
 }
 
 /** The judge sees one session, and cannot know that it is the last of a loop or a script. */
-function finishes(night: Roll, mission: Mission, run: Watched, { ending, by, at }: Ended): boolean {
+function finishes(night: Roll, mission: Mission, run: RunState, { ending, by, at }: Ended): boolean {
   const exit = run.facts.command?.exit;
-  if (exit?.code === 0 && !exit.isByCtrlC) return !run.concern && (ending === 'finished' || ending === 'unclear');
+  if (exit?.code === 0 && !exit.isByCtrlC) return !run.pendingFault && (ending === 'finished' || ending === 'unclear');
   if (ending !== 'finished' || isAfter(mission.armedAt, at)) return false;
   // A hook may yet send the agent back to work.
   const mayGoOn = run.facts.client?.status === 'busy' && isAfter(at, night.now - settleTime(night));
@@ -49,28 +50,34 @@ function finishes(night: Roll, mission: Mission, run: Watched, { ending, by, at 
 }
 
 /** It outranks the run's own word that it was done, but a session's error says more. */
-function noteFailedCommand({ policy, now }: Roll, run: Watched, { name, exit }: WrappedCommand): void {
+function noteFailedCommand({ policy, now }: Roll, run: RunState, { name, exit }: WrappedCommand): void {
   if (!exit || !run.member || run.role === 'left-out' || isAfter(run.member.finishedAt, exit.at)) return;
   run.member.finishedAt = null;
   run.role = 'watched';
   if (run.status.state === 'failed' || run.status.state === 'limited') {
     // Nothing is left to wait for a reset.
     run.status.expectedBackAt = null;
-    if (run.concern && run.status.state === 'failed') return;
+    if (run.pendingFault && run.status.state === 'failed') return;
   }
-  const since = Math.min(exit.at, run.concern?.since ?? Infinity);
-  const trouble = { since, dueAt: since + policy.graceMinutes * MINUTE, progressAt: run.progressAt };
-  noteTrouble(run, trouble, { kind: 'exit', name, code: exit.code, signal: exit.signal, at: exit.at }, since, now);
+  const since = Math.min(exit.at, run.pendingFault?.since ?? Infinity);
+  const deadline = { since, dueAt: since + policy.graceMinutes * MINUTE, progressAt: run.progressAt };
+  notePendingFault(
+    run,
+    deadline,
+    { kind: 'exit', name, code: exit.code, signal: exit.signal, at: exit.at },
+    since,
+    now,
+  );
 }
 
-function finish(night: Roll, run: Watched, { at }: Ended, isNews: boolean): void {
+function finish(night: Roll, run: RunState, { at }: Ended, isNews: boolean): void {
   if (run.member) run.member.finishedAt = at;
   run.role = 'finished';
   night.events.push({ event: 'finished', id: run.facts.id });
   if (isNews) notice(night, `${run.name}: finished its work`, run.facts.id);
 }
 
-function noteStop(night: Roll, mission: Mission, run: Watched, ended: Ended, since: number): void {
+function noteStop(night: Roll, mission: Mission, run: RunState, ended: Ended, since: number): void {
   const { policy, now } = night;
   const why = faultIn(night, mission, run, ended);
   const isOfMission = !isAfter(mission.armedAt, run.mayGoOnUntil ?? since + policy.stallMinutes * MINUTE);
@@ -83,10 +90,10 @@ function noteStop(night: Roll, mission: Mission, run: Watched, ended: Ended, sin
   );
   const opensAt = Math.max(since + settleTime(night), waitsUntil, verdictAwaitedUntil(night, run) ?? 0);
   const dueAt = Math.max(since + policy.graceMinutes * MINUTE, waitsUntil);
-  noteTrouble(run, { since, dueAt, progressAt: run.progressAt }, why, opensAt, now);
+  notePendingFault(run, { since, dueAt, progressAt: run.progressAt }, why, opensAt, now);
 }
 
-function faultIn({ policy }: Roll, mission: Mission, run: Watched, ended: Ended): Why | null {
+function faultIn({ policy }: Roll, mission: Mission, run: RunState, ended: Ended): FaultCause | null {
   const { ending, by, at } = ended;
   // Our own Escape stops the turn as a person's would, but nobody is there to go on.
   const isOwnEscape = run.facts.activity.interrupted && Math.abs((at ?? 0) - (run.member?.abortedAt ?? 0)) < MINUTE;
@@ -99,7 +106,7 @@ function faultIn({ policy }: Roll, mission: Mission, run: Watched, ended: Ended)
   // The judge's own words stay out of the page, as they may quote the transcript.
   if (by === 'judge' && ending !== 'question' && verdict && verdict !== 'FINE' && verdict !== 'DONE')
     return { kind: 'verdict', verdict };
-  if (stoppedShort && !(by === 'wording' && onlyNotifies)) return whyOfEnding(ended);
+  if (stoppedShort && !(by === 'wording' && onlyNotifies)) return causeOfEnding(ended);
   // Talk that says nothing does not end the fault that the nudge was for.
   if (ending !== 'finished' && run.facts.activity.nudged?.isForFault) return { kind: 'nudged-in-vain', at };
   const saidDone = ending === 'finished' && by === 'own-word';

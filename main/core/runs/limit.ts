@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Context } from '../model/context.ts';
-import type { Course } from '../model/phases.ts';
+import type { RunSummary } from '../model/phases.ts';
 import { lastEvent } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
@@ -8,7 +8,7 @@ import { hasEndedCleanly } from '../session/status.ts';
 export const MOST_RUNS = 1000;
 
 /** Of too many runs, keeps those whose client lives, and then the newest. Their order stays. */
-export function withinLimit<Run extends Course>(runs: Run[], { problems }: Context): Run[] {
+export function withinLimit<Run extends RunSummary>(runs: Run[], { problems }: Context): Run[] {
   if (runs.length <= MOST_RUNS) return runs;
   const rank = ({ facts }: Run): number =>
     facts.client?.liveness === 'alive' ? Number.MAX_SAFE_INTEGER : (lastEvent(facts) ?? 0);

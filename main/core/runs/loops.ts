@@ -1,12 +1,12 @@
 import { MINUTE } from '../../base/time.ts';
-import type { Course } from '../model/phases.ts';
+import type { RunSummary } from '../model/phases.ts';
 import type { Policy } from '../policy.ts';
 import { isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
 
 const SHORTEST_LOOP = 3;
 const PAUSES_WAITED = 3;
 
-export function isLoop({ facts, workers }: Course): boolean {
+export function isLoop({ facts, workers }: RunSummary): boolean {
   return isHeadless(facts) && workers >= SHORTEST_LOOP;
 }
 
@@ -16,7 +16,7 @@ export function isScriptGoingOn(session: SessionFacts): boolean {
 }
 
 /** The time by which a headless run must start another session, or be taken to have ended. */
-export function nextSessionDue({ facts, longestPauseMs }: Course, policy: Policy): number | null {
+export function nextSessionDue({ facts, longestPauseMs }: RunSummary, policy: Policy): number | null {
   const endedAt = lastEvent(facts) ?? facts.startedAt;
   if (!isHeadless(facts) || endedAt === null || facts.command?.exit) return null;
   return endedAt + Math.max(policy.stallMinutes * MINUTE, PAUSES_WAITED * longestPauseMs);

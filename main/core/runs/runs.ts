@@ -1,7 +1,7 @@
 import { errorText } from '../../base/text.ts';
 import { isAfter, toTheMinute } from '../../base/time.ts';
 import type { Facts } from '../model/context.ts';
-import type { Course, Looked, Traced, Watched } from '../model/phases.ts';
+import type { Looked, RunState, RunSummary, Traced } from '../model/phases.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { Draft, State } from '../model/state.ts';
 import { emptyActivity } from '../session/activity.ts';
@@ -10,8 +10,8 @@ import { statusOf, UNKNOWN_STATUS } from '../session/status.ts';
 import { withCommands } from './commands.ts';
 import { deadClient, recall, remember, startedAsBefore, waitingClient } from './last-seen.ts';
 import { withinLimit } from './limit.ts';
-import { courseOf, isInPast, pastBefore } from './past.ts';
 import { joinSuccessors } from './succession.ts';
+import { isInPast, pastBefore, summaryOfRun } from './summary.ts';
 
 /** Sorts the sessions into runs, and gives each run its status. */
 export function findRuns(draft: Draft, looked: Looked): Traced {
@@ -56,7 +56,7 @@ export function findRuns(draft: Draft, looked: Looked): Traced {
 }
 
 /** Saves what could not be worked out again from the files: the mission's runs, successions, and clients. */
-export function keepRuns(draft: Draft<'runs'>, { now }: Looked, runs: Watched[]): void {
+export function keepRuns(draft: Draft<'runs'>, { now }: Looked, runs: RunState[]): void {
   const saved = new Map(draft.runs.map((run) => [run.key, run]));
   draft.runs = runs
     .filter(({ member, run }) => member || run.past || run.seen || run.session.client)
@@ -93,7 +93,7 @@ function leftClient(saved: SavedRun | undefined, session: SessionFacts): Client 
 }
 
 /** An error costs only its own run, which then has that as its fault. */
-function trace(draft: Draft, looked: Looked, run: Run): Course {
+function trace(draft: Draft, looked: Looked, run: Run): RunSummary {
   try {
     return courseAndStatus(draft, looked, run);
   } catch (caught) {
@@ -107,10 +107,10 @@ function trace(draft: Draft, looked: Looked, run: Run): Course {
   }
 }
 
-function courseAndStatus(draft: Draft, looked: Looked, run: Run): Course {
+function courseAndStatus(draft: Draft, looked: Looked, run: Run): RunSummary {
   const { mission, policy, now } = looked;
   const inherits = hasFault(draft, run.key) || (mission !== null && !isAfter(mission.armedAt, run.past?.endedAt));
-  const course = courseOf(run, inherits, looked);
+  const course = summaryOfRun(run, inherits, looked);
   const tonightEndsAt = mission?.paging?.end ?? mission?.expiresAt ?? Infinity;
   const waitedAt = mission && draft.mission?.members[run.key]?.waitedAt;
   return { status: statusOf(course.facts, { policy, now, tonightEndsAt, waitedAt }), ...course };

@@ -1,6 +1,6 @@
 import { plainLine } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import { type Ended, isTelling } from './ending.ts';
+import { type Ended, hasKnownEnding } from './ending.ts';
 import type { Cause } from './facts.ts';
 import type { Status } from './status.ts';
 
@@ -24,7 +24,7 @@ const WAITS: Partial<Record<Cause, string>> = {
 
 /** A status in words that a person can act on. It holds no transcript text but a tool's name. */
 export function describeStatus(
-  status: Omit<Status, 'trouble' | 'expectedBackAt'>,
+  status: Omit<Status, 'deadline' | 'expectedBackAt'>,
   agent: string,
   clock: Clock,
 ): string {
@@ -83,7 +83,7 @@ export function describeEnding({ ending, by, at }: Omit<Ended, 'isAttended'>, cl
 
 /** The ending where there is one to tell, and otherwise the state. */
 export function describeSession(status: Status, ended: Ended | null, agent: string, clock: Clock): string {
-  return isTelling(ended) && !(status.state === 'exited' && status.trouble)
+  return hasKnownEnding(ended) && !(status.state === 'exited' && status.deadline)
     ? describeEnding(ended, clock)
     : describeStatus(status, agent, clock);
 }

@@ -36,7 +36,7 @@ export function endingOf(
 }
 
 /** Whether it says more than that the turn is over. */
-export function isTelling(ended: Ended | null): ended is Ended {
+export function hasKnownEnding(ended: Ended | null): ended is Ended {
   return ended !== null && (ended.ending !== 'unclear' || ended.by !== 'wording');
 }
 

@@ -19,7 +19,7 @@ const SAME_MOMENT = 5 * SECOND;
 const RESETS_WAITED_FOR = 2;
 
 /** A state that pages unless it changes. */
-export interface Trouble {
+export interface Deadline {
   since: number;
   dueAt: number;
   /** Progress later than this ends it. */
@@ -38,7 +38,7 @@ export interface Status {
   isFailing: boolean;
   /** What cannot be seen of a session that seems stalled, and might tell otherwise. */
   unseen: 'process' | 'transcript' | null;
-  trouble: Trouble | null;
+  deadline: Deadline | null;
   /** The reset or wake-up has passed. */
   isOverdue: boolean;
   /** The silence rule waits until then for this session to come back by itself. */
@@ -99,7 +99,7 @@ function status(state: SessionState, details: Partial<Status>): Status {
     tool: null,
     isFailing: false,
     unseen: null,
-    trouble: null,
+    deadline: null,
     isOverdue: false,
     expectedBackAt: null,
     ...details,
@@ -142,13 +142,13 @@ function failed(reading: Reading): Status | null {
   const since = Math.max(failure.at, progressAt ?? 0);
   const untilAt = failure.limit?.resetAt ?? null;
   const waitsForReset = untilAt !== null && failure.resetsMissed < RESETS_WAITED_FOR && mayWaitFor(untilAt, reading);
-  const troubleSince = waitsForReset ? Math.max(since, untilAt) : since;
+  const faultSince = waitsForReset ? Math.max(since, untilAt) : since;
   // Only the first new try gets time to answer, so that a retry loop cannot put off the page.
   const tryingSince = openTurns.includes(activity) && !isGone(session) ? failure.firstRetryAt : null;
-  const dueAt = Math.max(troubleSince, tryingSince ?? 0) + grace;
+  const dueAt = Math.max(faultSince, tryingSince ?? 0) + grace;
   const common = {
     since,
-    trouble: { since: waitsForReset ? overdueAt(troubleSince, grace) : since, dueAt, progressAt },
+    deadline: { since: waitsForReset ? overdueAt(faultSince, grace) : since, dueAt, progressAt },
     expectedBackAt: waitsForReset ? dueAt : null,
   };
   if (tryingSince !== null && now < tryingSince + grace && now < dueAt) return status('retrying', common);
@@ -173,12 +173,12 @@ function gone(reading: Reading): Status | null {
   if (openTurns.length === 0) {
     // Whoever closes a client calls off its wake-ups and its background work. One that was killed is still expected.
     if (activity.closed) return status('exited', { since });
-    const { cause, untilAt, trouble, isOverdue } = atRest(reading);
-    if (cause !== 'background' || since === null) return status('exited', { since, untilAt, trouble, isOverdue });
-    return status('exited', { cause, since, trouble: { since, dueAt: since + grace, progressAt } });
+    const { cause, untilAt, deadline, isOverdue } = atRest(reading);
+    if (cause !== 'background' || since === null) return status('exited', { since, untilAt, deadline, isOverdue });
+    return status('exited', { cause, since, deadline: { since, dueAt: since + grace, progressAt } });
   }
   const crashedAt = since ?? session.client?.statusAt ?? 0;
-  return status('crashed', { since: crashedAt, trouble: { since: crashedAt, dueAt: crashedAt + grace, progressAt } });
+  return status('crashed', { since: crashedAt, deadline: { since: crashedAt, dueAt: crashedAt + grace, progressAt } });
 }
 
 function waiting({ session, activity, openTurns, grace }: Reading): Status | null {
@@ -197,7 +197,7 @@ function waiting({ session, activity, openTurns, grace }: Reading): Status | nul
     cause: request?.asks ?? dialog?.cause ?? reported?.waitingFor ?? 'dialog',
     since,
     tool: dialog?.tool ?? calls[0]?.tool ?? null,
-    trouble: { since, dueAt: since + grace, progressAt },
+    deadline: { since, dueAt: since + grace, progressAt },
   });
 }
 
@@ -214,14 +214,14 @@ function midTurn(reading: Reading): Status | null {
   const dueAt = Math.max(since + stall, ...timeouts);
 
   const loop = loopAtWork(reading);
-  if (loop?.trouble && (now < dueAt || loop.trouble.dueAt <= dueAt)) return loop;
+  if (loop?.deadline && (now < dueAt || loop.deadline.dueAt <= dueAt)) return loop;
 
   const attempts = Math.max(...openTurns.map((turn) => turn.unansweredAttempts));
   const call = calls.at(-1);
   const common = {
     since,
     tool: call?.tool ?? null,
-    trouble: { since: dueAt, dueAt, progressAt },
+    deadline: { since: dueAt, dueAt, progressAt },
     expectedBackAt: prompt?.scheduled ? prompt.at + stall : null,
   };
   if (now < dueAt) return status(attempts > 1 ? 'retrying' : 'working', common);
@@ -254,8 +254,8 @@ function looping({ progressAt, policy }: Reading, turn: Activity, loop: Streak):
   // Turns may stop coming, and then nothing was wrong. So they must still repeat when the time is up.
   if (loop.spansTurns && isAfter(dueAt, turn.repeats.last?.at)) return null;
   // Calls that succeed may be polling, which is no fault before then.
-  const trouble = { since: loop.hasFailed ? since : dueAt, dueAt, progressAt };
-  return status('looping', { since, tool: loop.tool, isFailing: loop.hasFailed, trouble });
+  const deadline = { since: loop.hasFailed ? since : dueAt, dueAt, progressAt };
+  return status('looping', { since, tool: loop.tool, isFailing: loop.hasFailed, deadline });
 }
 
 /** The time that a person took to answer a dialog, or to prompt again after Escape, is no stall. */
@@ -285,7 +285,7 @@ function atRest({ session, activity, progressAt, grace, tonightEndsAt, now }: Re
       since,
       untilAt: next.dueAt,
       isOverdue: overdueAt(missedAt, grace) <= now,
-      trouble: { since: overdueAt(missedAt, grace), dueAt, progressAt },
+      deadline: { since: overdueAt(missedAt, grace), dueAt, progressAt },
       expectedBackAt: next.dueAt < tonightEndsAt ? dueAt : null,
     });
   }

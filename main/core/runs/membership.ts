@@ -1,15 +1,15 @@
 import { isAfter, latest, MINUTE, utcText } from '../../base/time.ts';
 import { type Context, inputsOf } from '../model/context.ts';
+import { causeOfStatus } from '../model/fault-cause.ts';
 import { isInProjects, watchesEverything } from '../model/mission-plan.ts';
-import { type Mission, noteTrouble, type Roll, type Traced, type Watched } from '../model/phases.ts';
+import { type Mission, notePendingFault, type Roll, type RunState, type Traced } from '../model/phases.ts';
 import { type Draft, type Member, newMember } from '../model/state.ts';
-import { whyOfStatus } from '../model/why.ts';
-import { MOST_RUNS } from '../runs/limit.ts';
-import { isLoop, nextSessionDue } from '../runs/loops.ts';
-import { nameRuns } from '../runs/names.ts';
-import { keepRuns } from '../runs/runs.ts';
 import { isGone, isHeadless, lastEvent, lastProgress, type SessionFacts } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
+import { MOST_RUNS } from './limit.ts';
+import { isLoop, nextSessionDue } from './loops.ts';
+import { nameRuns } from './names.ts';
+import { keepRuns } from './runs.ts';
 
 type Members = Record<string, Member>;
 
@@ -17,8 +17,8 @@ type Members = Record<string, Member>;
 export function findMembers(draft: Draft<'mission' | 'runs'>, { traced, ...looked }: Traced): Roll {
   const { mission } = looked;
   const members = (mission && draft.mission?.members) ?? {};
-  const runs = traced.map((course): Watched => {
-    const unjudged = { member: null, hasWorked: false, ended: null, concern: null, looming: null };
+  const runs = traced.map((course): RunState => {
+    const unjudged = { member: null, hasWorked: false, ended: null, pendingFault: null, upcomingFault: null };
     const progressAt = lastProgress(course.facts);
     const mayGoOnUntil = nextSessionDue(course, looked.policy);
     return { key: course.run.key, name: '', role: 'outside', progressAt, mayGoOnUntil, ...unjudged, ...course };
@@ -41,17 +41,17 @@ export function isInScope(session: SessionFacts, mission: Mission): boolean {
   return watchesEverything(mission) || mission.sessions?.includes(session.id) || isInProjects(mission, session.cwd);
 }
 
-function isNamed({ key, facts, run }: Watched, sessionId: string | null): boolean {
+function isNamed({ key, facts, run }: RunState, sessionId: string | null): boolean {
   return (
     sessionId !== null && (sessionId === key || sessionId === facts.id || (run.past?.ids.includes(sessionId) ?? false))
   );
 }
 
-function isActive({ facts, progressAt }: Watched, mission: Mission): boolean {
+function isActive({ facts, progressAt }: RunState, mission: Mission): boolean {
   return !isAfter(mission.armedAt, latest(facts.activity.promptAt, facts.activity.progressAt, progressAt));
 }
 
-function belongs(run: Watched, members: Members, mission: Mission, { policy }: Context): boolean {
+function belongs(run: RunState, members: Members, mission: Mission, { policy }: Context): boolean {
   const { facts, status } = run;
   const isKnown = Object.hasOwn(members, run.key);
   const isAskedFor = mission.sessions?.some((id) => isNamed(run, id) || (isKnown && run.sessions > 1));
@@ -69,7 +69,7 @@ function belongs(run: Watched, members: Members, mission: Mission, { policy }: C
   return isKnown || isActive(run, mission) || isStillAlive || hasWritten || wasMidTurn || wasBetweenSessions;
 }
 
-function enrol(run: Watched, members: Members, mission: Mission, context: Context): void {
+function enrol(run: RunState, members: Members, mission: Mission, context: Context): void {
   const { facts, status, key } = run;
   const member = memberFor(facts, Object.hasOwn(members, key) ? members[key] : undefined);
   members[key] = member;
@@ -101,7 +101,7 @@ function memberFor(session: SessionFacts, known: Member | undefined): Member {
 }
 
 /** What was said of a run is kept for the latest of them, in case its files come back. */
-function dropLostMembers(members: Members, runs: Watched[]): void {
+function dropLostMembers(members: Members, runs: RunState[]): void {
   const keys = new Set(runs.map(({ key }) => key));
   const lost = Object.entries(members)
     .filter(([key]) => !keys.has(key))
@@ -110,7 +110,7 @@ function dropLostMembers(members: Members, runs: Watched[]): void {
   for (const [index, { key, saidAt }] of lost.entries()) if (saidAt === null || index >= MOST_RUNS) delete members[key];
 }
 
-function obeyOrders(run: Watched, member: Member, mission: Mission, context: Context): void {
+function obeyOrders(run: RunState, member: Member, mission: Mission, context: Context): void {
   const { id, activity } = run.facts;
   const isForIt = ({ sessionId, at }: { sessionId: string | null; at: number }): boolean =>
     isNamed(run, sessionId) && at >= mission.armedAt;
@@ -138,24 +138,24 @@ function obeyOrders(run: Watched, member: Member, mission: Mission, context: Con
   context.events.push({ event: 'taken-back', id });
 }
 
-function findConcern(run: Watched, mission: Mission, { policy, now }: Context): void {
+function findConcern(run: RunState, mission: Mission, { policy, now }: Context): void {
   const { facts, status, progressAt } = run;
-  const { trouble } = status;
+  const { deadline } = status;
   const errorSince = run.member?.errorSince;
   if (run.error && errorSince) {
-    const deadline = { since: errorSince, dueAt: errorSince + policy.graceMinutes * MINUTE, progressAt };
-    noteTrouble(run, deadline, { kind: 'error' }, errorSince, now);
+    const timing = { since: errorSince, dueAt: errorSince + policy.graceMinutes * MINUTE, progressAt };
+    notePendingFault(run, timing, { kind: 'error' }, errorSince, now);
   }
   const isOldLoop =
     status.state === 'looping' && isAfter(mission.armedAt - policy.stallMinutes * MINUTE, lastEvent(facts));
-  if (trouble && !(isOldLoop && facts.activity.turn !== 'open'))
-    noteTrouble(run, trouble, whyOfStatus(status), trouble.since, now);
+  if (deadline && !(isOldLoop && facts.activity.turn !== 'open'))
+    notePendingFault(run, deadline, causeOfStatus(status), deadline.since, now);
 
   // Starting again is no progress, so the first crash's deadline stands. A limit's reset is still waited for.
   const since = run.cutOffAt ?? resumedIdly(facts, mission);
   if (since === null || isAfter(status.expectedBackAt, now)) return;
-  const dueAt = Math.min(since + policy.graceMinutes * MINUTE, run.concern?.dueAt ?? Infinity);
-  noteTrouble(run, { since, dueAt, progressAt }, run.concern?.why ?? { kind: 'unresumed' }, since, now);
+  const dueAt = Math.min(since + policy.graceMinutes * MINUTE, run.pendingFault?.dueAt ?? Infinity);
+  notePendingFault(run, { since, dueAt, progressAt }, run.pendingFault?.why ?? { kind: 'unresumed' }, since, now);
 }
 
 /** `--resume` after a crash gives a live, idle process, but the work that was cut off stays undone. */
@@ -165,7 +165,10 @@ function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, 
     : null;
 }
 
-function logChanges({ events }: Context, { facts, status: { state, cause, since }, member, key, name }: Watched): void {
+function logChanges(
+  { events }: Context,
+  { facts, status: { state, cause, since }, member, key, name }: RunState,
+): void {
   if (!member || member.logged === `${state}/${cause}`) return;
   member.logged = `${state}/${cause}`;
   events.push({ event: 'session', id: facts.id, lane: key, folder: name, state, cause, sinceUtc: utcText(since) });

@@ -1,7 +1,7 @@
 import { MINUTE } from '../../base/time.ts';
 import { verdictOn } from '../judging/triage.ts';
 import type { RunSources } from '../model/log-events.ts';
-import type { Roll, Watched } from '../model/phases.ts';
+import type { Roll, RunState } from '../model/phases.ts';
 import type { Draft, Member } from '../model/state.ts';
 import { endingOf } from '../session/ending.ts';
 import type { Ending } from '../session/wording.ts';
@@ -29,7 +29,7 @@ export function logRuns(draft: Draft<'mission'>, night: Roll): void {
 }
 
 /** A run's transcripts that were written to since then. `withLatest` adds all those of its latest session. */
-export function sourcesOf({ key, run }: Watched, since: number, withLatest = false): RunSources {
+export function sourcesOf({ key, run }: RunState, since: number, withLatest = false): RunSources {
   const files = [...run.earlier, run.session].flatMap((session) =>
     (session.files ?? [])
       .filter(({ modifiedAt }) => modifiedAt >= since - CLOCK_SKEW || (withLatest && session === run.session))
@@ -38,7 +38,7 @@ export function sourcesOf({ key, run }: Watched, since: number, withLatest = fal
   return { lane: key, files: Object.fromEntries(files) };
 }
 
-function endingFor(run: Watched, member: Member, { policy }: Roll): Ending | null {
+function endingFor(run: RunState, member: Member, { policy }: Roll): Ending | null {
   if (member.finishedAt !== null) return 'finished';
   return (
     (run.member ? run.ended : endingOf(run.facts, run.status, verdictOn({ ...run, member }), policy))?.ending ?? null

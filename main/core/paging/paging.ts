@@ -9,9 +9,9 @@ import { keepHeartbeat } from './heartbeat.ts';
 import { trackOffers } from './offers.ts';
 import type { Outcome } from './outcome.ts';
 import { outcomeOf } from './outcome.ts';
+import { notePagerErrors } from './pager-errors.ts';
 import { enqueue, runQueue } from './queue.ts';
 import { bookDrills } from './shock-budget.ts';
-import { notePagerTroubles } from './troubles.ts';
 /** The last phase: takes in how sends went, stops or raises the alarm, and starts whatever is due to go out. */
 export function page(draft: PagingDraft, night: Remedied, answers: AnswerRecord[]): Outcome {
   if (draft.breakdown && night.mode !== 'command') {
@@ -19,7 +19,7 @@ export function page(draft: PagingDraft, night: Remedied, answers: AnswerRecord[
     draft.breakdown = null;
   }
   recordDeliveries(draft, night);
-  notePagerTroubles(draft, night);
+  notePagerErrors(draft, night);
   bookDrills(draft, night);
   silenceAlarm(draft, night, answers);
   trackOffers(draft, night);

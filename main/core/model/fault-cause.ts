@@ -8,7 +8,7 @@ import { maybeStamp, stamp } from './deadlines.ts';
 
 export const cause = z.custom<Cause>((name) => typeof name === 'string');
 
-export const whySchema = z.discriminatedUnion('kind', [
+export const faultCauseSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('status'),
     state: z.enum(SESSION_STATES),
@@ -49,13 +49,13 @@ export const whySchema = z.discriminatedUnion('kind', [
 ]);
 
 /** A fault's cause. Its words are made from this wherever they are needed, and are never read back. */
-export type Why = z.infer<typeof whySchema>;
+export type FaultCause = z.infer<typeof faultCauseSchema>;
 
 /** All that it takes to put a fault into words. */
-export interface Account {
+export interface FaultAccount {
   who: string;
   agent: string;
-  why: Why | null;
+  why: FaultCause | null;
   /** Its words when it was last saved. They serve for a fault that a release without `why` saved. */
   reason?: string;
   nudges?: { delivered: number; obstacle: string | null };
@@ -63,18 +63,27 @@ export interface Account {
 }
 
 /** Why the silence rule waits: for the session that is described, or for a reason that needs no more detail. */
-export type Hold = Account | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
+export type Hold = FaultAccount | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
 
-export function whyOfStatus({ state, cause, since, untilAt, tool, isOverdue, isFailing, unseen }: Status): Why {
+export function causeOfStatus({
+  state,
+  cause,
+  since,
+  untilAt,
+  tool,
+  isOverdue,
+  isFailing,
+  unseen,
+}: Status): FaultCause {
   return { kind: 'status', state, cause, since, untilAt, tool, isOverdue, isFailing, unseen };
 }
 
-export function whyOfEnding({ ending, by, at }: Ended): Why {
+export function causeOfEnding({ ending, by, at }: Ended): FaultCause {
   return { kind: 'ending', ending, by, at };
 }
 
 /** One word for it, by which a relapse is told from something new. */
-export function kindOf(why: Why): string {
+export function kindOf(why: FaultCause): string {
   if (why.kind === 'status') return why.state;
   if (why.kind === 'ending') return why.ending;
   return why.kind === 'verdict' ? why.verdict : why.kind === 'unresumed' ? 'crashed' : why.kind;
@@ -86,7 +95,7 @@ const OUTAGE: (Cause | null)[] = ['server', 'overloaded', 'network', 'rate_limit
  * The kind of failure, as its owner would tell them apart: an outage that shows as one error and then another is one
  * kind. Null for a retry or a nudge in vain, which say nothing new.
  */
-export function failureKindOf(why: Why): string | null {
+export function failureKindOf(why: FaultCause): string | null {
   if (why.kind === 'ending' || why.kind === 'verdict' || why.kind === 'loop-stopped') return 'stopped';
   if (why.kind === 'nudged-in-vain') return null;
   if (why.kind === 'exit') return 'crashed';

@@ -1,5 +1,5 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import type { Course, Looked } from '../model/phases.ts';
+import type { Looked, RunSummary } from '../model/phases.ts';
 import type { Past, Run } from '../model/run.ts';
 import type { Activity, Pause } from '../session/activity.ts';
 import { isHeadless, lastEvent, lastProgress, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
@@ -12,7 +12,11 @@ import { endOf, placeOf, startOf } from './succession.ts';
 const IDS_KEPT = 32;
 
 /** `inherits` says whether the trouble that its earlier sessions left is still anyone's concern. */
-export function courseOf({ session, past, seen }: Run, inherits: boolean, night: Looked): Omit<Course, 'status'> {
+export function summaryOfRun(
+  { session, past, seen }: Run,
+  inherits: boolean,
+  night: Looked,
+): Omit<RunSummary, 'status'> {
   const joined = past ? { ...session, activity: continued(past, session, inherits) } : session;
   const dated = seen ? loopingAsBefore(datedAsBefore(joined, seen), seen) : joined;
   const isCalledOff = session.command?.exit?.isByCtrlC === true;
@@ -35,7 +39,12 @@ export function courseOf({ session, past, seen }: Run, inherits: boolean, night:
 }
 
 /** The past of a run, once `next` has taken it over. */
-export function pastBefore(next: SessionFacts, run: Run, { facts, status, ...course }: Course, night: Looked): Past {
+export function pastBefore(
+  next: SessionFacts,
+  run: Run,
+  { facts, status, ...course }: RunSummary,
+  night: Looked,
+): Past {
   const { past, session } = run;
   const endedAt = lastEvent(session) ?? endOf(run);
   const pause = { from: endOf(run), to: startOf(next) };

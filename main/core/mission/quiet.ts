@@ -1,5 +1,5 @@
 import { isAfter, latest } from '../../base/time.ts';
-import type { Roll, Watched } from '../model/phases.ts';
+import type { Roll, RunState } from '../model/phases.ts';
 import type { Draft } from '../model/state.ts';
 import { dismissMission, sumUp } from './lifecycle.ts';
 
@@ -10,22 +10,22 @@ export function isAnyToolCalled({ runs }: Pick<Roll, 'runs'>): boolean {
 
 export function areAllFinished(draft: Draft, roll: Roll): boolean {
   const skipsTalk = isAnyToolCalled(roll) || draft.mission?.summedUpAt != null;
-  const isOnlyTalk = ({ role, calledToolAt, ended, concern, looming }: Watched): boolean =>
-    skipsTalk && role !== 'finished' && calledToolAt === null && ended !== null && !concern && !looming;
+  const isOnlyTalk = ({ role, calledToolAt, ended, pendingFault, upcomingFault }: RunState): boolean =>
+    skipsTalk && role !== 'finished' && calledToolAt === null && ended !== null && !pendingFault && !upcomingFault;
   // It may have stopped short just before arming.
-  const hasWork = ({ hasWorked, ended, concern, looming }: Watched): boolean =>
-    hasWorked || (ended !== null && (concern ?? looming) !== null);
+  const hasWork = ({ hasWorked, ended, pendingFault, upcomingFault }: RunState): boolean =>
+    hasWorked || (ended !== null && (pendingFault ?? upcomingFault) !== null);
   const workers = roll.runs.filter(
     (run) => (run.role === 'finished' || (run.role === 'watched' && hasWork(run))) && !isOnlyTalk(run),
   );
   // A finished run's talk, such as a headless session's summary, does not finish a night in which others call tools.
-  const counts = ({ calledToolAt }: Watched): boolean => calledToolAt !== null || !isAnyToolCalled(roll);
+  const counts = ({ calledToolAt }: RunState): boolean => calledToolAt !== null || !isAnyToolCalled(roll);
   return workers.some(counts) && workers.every((run) => run.role === 'finished' || isCalledOff(run, roll));
 }
 
 /** Nobody asked for a mission that armed itself, or that `run` armed, to watch the rest that its owner brought about. */
-function isCalledOff({ ended, facts, concern }: Watched, { mission }: Roll): boolean {
-  if (concern || !mission?.armedBy) return false;
+function isCalledOff({ ended, facts, pendingFault }: RunState, { mission }: Roll): boolean {
+  if (pendingFault || !mission?.armedBy) return false;
   return facts.command?.exit?.isByCtrlC || (mission.armedBy === 'evening' && ended?.isAttended === true);
 }
 
@@ -52,7 +52,7 @@ export function followQuiet(draft: Draft<'mission' | 'dismissedMarker'>, roll: R
 }
 
 /** Another session may follow a headless or a wrapped one, and background work may wake one that only the judge called finished. */
-function mayGoOn({ role, member, status, mayGoOnUntil, calledToolAt, facts }: Watched, roll: Roll): boolean {
+function mayGoOn({ role, member, status, mayGoOnUntil, calledToolAt, facts }: RunState, roll: Roll): boolean {
   if (role !== 'finished' || (calledToolAt === null && isAnyToolCalled(roll))) return false;
   return (
     isAfter(mayGoOnUntil, roll.now) ||
