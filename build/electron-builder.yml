@@ -58,4 +58,3 @@ deb:
     - xdg-utils
   fpm:
     - build/packaging/session-watchdog=/usr/bin/session-watchdog
-    - release/former-paths/=/opt/Session Watchdog

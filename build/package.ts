@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { linkFormerPaths } from './former-paths.ts';
 
 // `npm run package` builds each of this system's packages that it can. Its arguments go to electron-builder, and if they
 // name a system (`--linux deb`) or `--dir`, exactly that is built.
@@ -14,7 +13,6 @@ const thisSystem = process.platform === 'darwin' ? 'mac' : process.platform === 
 async function build(args: string[], isForLinux: boolean): Promise<string | null> {
   // The deb installs to /opt/<productName>, and Chromium cannot start its setuid sandbox from a path with a space.
   const name = isForLinux ? ['-c.productName=session-watchdog'] : [];
-  if (isForLinux) linkFormerPaths('.');
   const builder = execa('electron-builder', ['--config', CONFIG, '--publish', 'never', ...name, ...args], {
     preferLocal: true,
     reject: false,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MAX_SNOOZE_MINUTES } from './core/model/inputs.ts';
-import type { RunState } from './core/model/phases.ts';
+import type { RunState } from './core/model/run-state.ts';
 import type { Delivery } from './core/model/state.ts';
 import type { Outcome } from './core/paging/outcome.ts';
 import { WHEN_IDLE, type WhenIdle } from './core/policy.ts';

@@ -7,8 +7,15 @@ export function plainLine(text: string, limit = 200): string {
   const line = stripVTControlCharacters(text.slice(0, limit * 4))
     .replace(CONTROL_OR_REORDERING, ' ')
     .trim();
-  const letters = [...line];
-  return letters.length > limit ? `${letters.slice(0, limit - 1).join('')}…` : line;
+  return cutText(line, limit);
+}
+
+/** Cuts a text to at most `room` UTF-16 units, keeping its start or its end. It never splits a surrogate pair. */
+export function cutText(text: string, room: number, keeps: 'start' | 'end' = 'start'): string {
+  if (text.length <= room) return text;
+  if (room <= 1) return '';
+  const cut = keeps === 'start' ? `${text.slice(0, room - 1)}…` : `…${text.slice(1 - room)}`;
+  return cut.replace(/\p{Surrogate}/gu, '');
 }
 
 /** Untrusted lines in which nothing is hidden or reordered: a character that could do that is shown by its code. */

@@ -3,7 +3,7 @@ import { visibleText } from '../base/text.ts';
 import { misfitOf } from '../core/answers/refusals.ts';
 import { headingOf, type OpenRequest, requestOf } from '../core/answers/requests.ts';
 import type { Attempt } from '../core/model/answer.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState, Runs } from '../core/model/run-state.ts';
 import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
@@ -55,7 +55,7 @@ async function confirmAllow(run: RunState, request: OpenRequest): Promise<void> 
 }
 
 /** By its session's id or its name, or else by the start of the id. */
-function findRun(runs: RunState[], named: string): RunState {
+function findRun(runs: Runs, named: string): RunState {
   const exact = runs.filter(({ facts, name }) => facts.id === named || name === named);
   const found = exact.length > 0 ? exact : runs.filter(({ facts }) => named !== '' && facts.id.startsWith(named));
   const living = found.filter(({ facts }) => !isGone(facts));

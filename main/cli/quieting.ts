@@ -3,7 +3,7 @@ import { durationText, MINUTE } from '../base/time.ts';
 import { ConfigFile } from '../config/loading.ts';
 import type { Order } from '../core/model/inputs.ts';
 import { expiryOf } from '../core/model/mission-plan.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/run-state.ts';
 import { findCaller, isUnderAgent, runOfCaller } from '../engine/caller.ts';
 import type { Obeyed } from '../engine/once.ts';
 import { command, look } from '../engine/once.ts';

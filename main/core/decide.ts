@@ -1,39 +1,105 @@
 import { processAnswers } from './answers/answers.ts';
+import { beginPass } from './begin-pass.ts';
 import { trackFaults } from './faults/faults.ts';
-import { followClock, noteGap } from './mission/clock.ts';
+import type { Silence } from './faults/silence.ts';
+import { assessSilence } from './faults/silence.ts';
+import { holdFaults, updateFaults } from './faults/updates.ts';
+import { takeJudgeResults } from './judging/inquiries.ts';
+import { judgeRuns } from './judging/judge-runs.ts';
+import { watchBudget } from './mission/budget.ts';
 import { remindToArm } from './mission/evening.ts';
-import { followMarker } from './mission/lifecycle.ts';
-import type { Facts } from './model/context.ts';
-import { newContext, optional } from './model/context.ts';
-import type { Remedied } from './model/phases.ts';
+import { followQuiet } from './mission/quiet.ts';
+import type { Context, Facts } from './model/context.ts';
+import type { Faults } from './model/fault.ts';
+import { openFaults } from './model/fault.ts';
+import type { Frozen } from './model/frozen.ts';
+import type { Output } from './model/phase.ts';
+import { mergeOutputs } from './model/phase.ts';
+import type { Runs } from './model/run-state.ts';
 import type { State } from './model/state.ts';
 import type { Outcome } from './paging/outcome.ts';
-import { page } from './paging/paging.ts';
+import { withOutcome } from './paging/outcome.ts';
+import { page, recordDeliveries } from './paging/paging.ts';
 import type { Policy } from './policy.ts';
-import { remedy } from './remedies/remedy.ts';
-import { review } from './remedies/review.ts';
 import { followNudges } from './remedies/sent-nudges.ts';
-import { findMembers } from './runs/membership.ts';
-import { findRuns } from './runs/runs.ts';
+import { tryRemedies } from './remedies/try-remedies.ts';
+import { assessRuns } from './runs/assess.ts';
 
-export type Decision = Remedied & Outcome & { state: State };
+const REMARKS_KEPT = 12;
+
+/** What came of a pass: the new state, the effects to carry out once it is saved, and all that the views show. */
+export interface Decision extends Context, Output, Outcome {
+  state: State;
+  runs: Runs;
+  /** Those that are open. */
+  faults: Faults;
+  silence: Silence;
+}
 
 /**
- * One look at the night: the new state, and the effects to carry out once it is saved.
- * Each phase needs what the one before it returns, and writes only its own part of the draft.
+ * One pass over the night. Each phase is pure and is given only values that it cannot change, so two lines here can
+ * be swapped only where neither needs the other.
  */
-export function decide(saved: State, facts: Facts, policy: Policy, now: number): Decision {
-  const context = newContext(facts, policy, now);
-  const draft = followClock(saved, context);
-  const armed = followMarker(draft, context);
-  const looked = noteGap(draft, armed);
-  const traced = findRuns(draft, looked);
-  const roll = findMembers(draft, traced);
-  optional(roll, 'The reminder to arm', () => remindToArm(draft, roll));
-  const reviewed = review(draft, followNudges(draft, roll));
-  const tracked = trackFaults(draft, reviewed);
-  const answers = optional(tracked, 'Passing on answers', () => processAnswers(draft, tracked)) ?? [];
-  const remedied = remedy(draft, tracked);
-  const outcome = page(draft, remedied, answers);
-  return { state: draft, ...remedied, ...outcome };
+export function decide(saved: Frozen<State>, facts: Facts, policy: Policy, now: number): Decision {
+  const begun = beginPass(saved, facts, policy, now);
+  const { ctx } = begun;
+  const verdicts = takeJudgeResults(ctx);
+  const assessed = assessRuns(ctx, verdicts.judging);
+  const judged = judgeRuns(ctx, assessed.runs, verdicts.judging);
+  const { runs } = judged;
+  const evening = remindToArm(ctx, runs);
+  const quiet = followQuiet(ctx, runs);
+  const budget = watchBudget(ctx, runs, quiet, assessed.hasNewFiles);
+  const silence = assessSilence(ctx, runs, quiet, assessed.progressAt);
+  const nudges = followNudges(ctx, runs);
+  const deliveries = recordDeliveries(ctx);
+  const tracked = trackFaults(ctx, runs, silence, budget.findings, [...nudges.updates, ...deliveries.updates]);
+  const answers = processAnswers(ctx, runs, tracked.faults);
+  const remedies = tryRemedies(ctx, runs, tracked.faults, nudges.remedies);
+  const held = holdFaults(ctx, tracked.faults, [...answers.updates, ...remedies.updates]);
+  const before = mergeOutputs(
+    begun,
+    verdicts,
+    assessed,
+    judged,
+    evening,
+    quiet,
+    budget,
+    nudges,
+    deliveries,
+    tracked,
+    answers,
+    remedies,
+  );
+  const paged = page(
+    ctx,
+    deliveries.paging,
+    { runs, faults: held, snoozedUntil: tracked.snoozedUntil, quiet, answers },
+    before.notices,
+  );
+  const faults = updateFaults(ctx, held, paged.updates);
+
+  const output = mergeOutputs({ output: before }, paged);
+  const { mission } = ctx.saved;
+  const state: Frozen<State> = {
+    ...ctx.saved,
+    ...paged.paging,
+    faults,
+    runs: assessed.savedRuns,
+    evening: evening.evening,
+    expectingAt: silence.expectingAt,
+    snoozedUntil: tracked.snoozedUntil,
+    answeredAt: tracked.answeredAt,
+    answers: answers.answers,
+    mission: mission && {
+      ...mission,
+      members: assessed.members,
+      judging: judged.judging,
+      remedies: remedies.remedies,
+      quiet: quiet.saved,
+      spending: budget.spending ?? mission.spending,
+      remarks: [...mission.remarks, ...output.remarks.map((text) => ({ at: now, text }))].slice(-REMARKS_KEPT),
+    },
+  };
+  return withOutcome({ ...ctx, ...output, state: state as State, runs, faults: openFaults(faults), silence });
 }

@@ -1,3 +1,4 @@
+import { MINUTE } from '../base/time.ts';
 import type { DriftScope } from './session/findings.ts';
 
 export const WHEN_IDLE = ['page', 'page-unless-finished', 'notify'] as const;
@@ -43,4 +44,9 @@ export interface Policy {
     watchBackgroundTasks: boolean;
     otherTools: 'off' | 'warn' | 'abort-turn';
   };
+}
+
+/** Long enough for a person, another hook or a loop to carry on by itself. */
+export function settleTime({ graceMinutes }: Policy): number {
+  return (graceMinutes * MINUTE) / 5;
 }

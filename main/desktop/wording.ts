@@ -3,7 +3,7 @@ import { clockText, durationText, isAfter, MINUTE } from '../base/time.ts';
 import type { Condition, Preferences, RunView, Snapshot, View } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { comingPagingHours } from '../core/model/paging-hours.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/run-state.ts';
 import { isLoop } from '../core/runs/loops.ts';
 
 export function usesHour12(clock: Preferences['clock'], locale: string): boolean {
@@ -107,8 +107,8 @@ export function planSentences(
   });
   const patience = minutesText(policy.nudge.patienceMinutes ?? policy.stallMinutes);
   const remedies = [
-    (mission?.nudge ?? policy.nudge.enabled) && ` It is nudged where that can help, for up to ${patience}.`,
-    (mission?.restart ?? policy.restart.enabled) && ' A client that was killed is restarted.',
+    policy.nudge.enabled && ` It is nudged where that can help, for up to ${patience}.`,
+    policy.restart.enabled && ' A client that was killed is restarted.',
     policy.whenAsked === 'decline' && ' What it asks of you is declined.',
   ];
   const repeats = policy.maxPagesPerIncident - 1;
@@ -116,7 +116,7 @@ export function planSentences(
   const hourText = (time: number): string => clockText(time, time, policy.timeZone, hour12);
   const zone = policy.timeZone ? ` (${policy.timeZone})` : '';
   const within = hours ? `, between ${hourText(hours.start)} and ${hourText(hours.end)}${zone},` : '';
-  const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd;
+  const { budgetUsd } = policy;
   const spent = mission ? ` So far it has spent about ${dollarText(mission.spentUsd ?? 0)}.` : '';
   return [
     `A run that stops has ${minutesText(policy.graceMinutes)} to recover.${remedies.filter(Boolean).join('')}`,

@@ -2,9 +2,9 @@ import type { Problem } from '../base/problem.ts';
 import { plainLine } from '../base/text.ts';
 import { isAfter, utcText } from '../base/time.ts';
 import type { Snapshot } from '../contract.ts';
+import { beginPass } from '../core/begin-pass.ts';
 import type { Decision } from '../core/decide.ts';
-import { followMarker } from '../core/mission/lifecycle.ts';
-import { newContext } from '../core/model/context.ts';
+import { mergeOutputs } from '../core/model/phase.ts';
 import type { Breakdown, Message, State } from '../core/model/state.ts';
 import { emptyState } from '../core/model/state.ts';
 import { pageIdOf } from '../core/paging/breakdown.ts';
@@ -34,20 +34,18 @@ export function brokenLook(
     atKeyboard: false,
     hour12: false,
   };
-  const context = newContext(facts, surroundings.config.settings, now);
-  const armed = followMarker({ ...emptyState(), dismissedMarker: state.dismissedMarker }, context);
+  const { ctx } = beginPass(
+    { ...emptyState(), dismissedMarker: state.dismissedMarker },
+    facts,
+    surroundings.config.settings,
+    now,
+  );
   const decision: Decision = {
-    ...armed,
-    ...{
-      events: [],
-      effects: [],
-      previousPassAt: null,
-      runs: [],
-      concerns: new Map(),
-      faults: [],
-      overdue: [],
-      silenceHold: null,
-    },
+    ...ctx,
+    ...mergeOutputs(),
+    runs: [],
+    faults: [],
+    silence: { progressAt: null, dueAt: Infinity, hold: null, isHeld: false, found: null, expectingAt: null },
     state,
     outcome: 'watchdog-error',
     reason: REASON,

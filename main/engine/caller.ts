@@ -1,6 +1,6 @@
 import { AGENTS } from '../agents/kinds.ts';
 import { holds } from '../base/paths.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState, Runs } from '../core/model/run-state.ts';
 import { THIS_HOST } from '../core/session/host.ts';
 import { isClientProcess } from '../sources/files/clients.ts';
 import type { Environment, Places } from '../storage/places.ts';
@@ -20,7 +20,7 @@ export function isUnderAgent({ ancestors, env }: Caller): boolean {
 }
 
 /** The run that a command was called from, by its agent or its wrapped script. */
-export function runOfCaller(caller: Caller, runs: RunState[]): RunState | undefined {
+export function runOfCaller(caller: Caller, runs: Runs): RunState | undefined {
   const ids = AGENTS.map(({ clients }) => clients.callerIn?.(caller.env)?.sessionId);
   const isClaimed = ({ facts }: RunState): boolean => ids.includes(facts.id);
   for (const { pid } of caller.ancestors) {

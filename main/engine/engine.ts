@@ -279,6 +279,9 @@ export class Engine {
           }, BOOKS_LANE);
           break;
         }
+        case 'order':
+          this.submit(effect.order);
+          break;
         case 'notify':
           this.host.notify?.(effect.text);
           break;

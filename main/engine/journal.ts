@@ -3,13 +3,12 @@ import { MINUTE, utcText } from '../base/time.ts';
 import type { Decision } from '../core/decide.ts';
 import type { LogEvent } from '../core/model/log-events.ts';
 import type { Outcome } from '../core/paging/outcome.ts';
+import { waitsOf } from '../core/paging/outcome.ts';
 import type { Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { World } from './world.ts';
 
 const PULSE = 15 * MINUTE;
-
-type Moment = Pick<Decision, 'now' | 'mission' | 'inPagingHours' | 'silenceHold'>;
 
 /** Decides when a log line is owed: for each change and every quarter of an hour, or once for a whole `check`. */
 export class Journal {
@@ -27,7 +26,12 @@ export class Journal {
   note(decision: Decision, problems: string[]): void {
     this.events.push(...decision.events);
     if (this.role === 'check') return;
-    const summary = JSON.stringify([decision.outcome, decision.silenceHold !== null, problems]);
+    const summary = JSON.stringify([
+      decision.outcome,
+      decision.silence.isHeld,
+      waitsOf(decision).map(({ reason }) => reason),
+      problems,
+    ]);
     const isOwed =
       this.role !== 'command' && (summary !== this.last.summary || Math.abs(decision.now - this.last.at) >= PULSE);
     if (this.events.length === 0 && !isOwed) return;
@@ -35,16 +39,16 @@ export class Journal {
     this.write(decision, decision, problems);
   }
 
-  write(outcome: Outcome, moment: Moment, problems: string[]): void {
-    const line = this.draft(outcome, moment, problems);
+  write(outcome: Outcome, decision: Decision, problems: string[]): void {
+    const line = this.draft(outcome, decision, problems);
     this.events = [];
     this.problem = this.log.append(line);
     this.onLine(line);
   }
 
   /** The line that would be written now. */
-  draft(outcome: Outcome, moment: Moment, problems: string[] = []): LogLine {
-    return lineOf(outcome, moment, this.role, this.events, problems);
+  draft(outcome: Outcome, decision: Decision, problems: string[] = []): LogLine {
+    return lineOf(outcome, decision, this.role, this.events, problems);
   }
 }
 
@@ -55,11 +59,13 @@ export function unwrittenLine(decision: Decision): LogLine {
 
 function lineOf(
   { outcome, reason }: Outcome,
-  { now, mission, inPagingHours, silenceHold }: Moment,
+  decision: Decision,
   by: Role,
   events: LogEvent[],
   problems: string[],
 ): LogLine {
+  const { now, mission, inPagingHours, silence } = decision;
+  const waits = waitsOf(decision);
   return {
     timeUtc: utcText(now),
     outcome,
@@ -68,7 +74,8 @@ function lineOf(
     mission: mission ? utcText(mission.startedAt) : undefined,
     expiresUtc: mission ? utcText(mission.expiresAt) : undefined,
     inWindow: inPagingHours,
-    hold: silenceHold ?? undefined,
+    hold: (silence.isHeld && silence.hold) || undefined,
+    waits: waits.length > 0 ? waits : undefined,
     events: events.length > 0 ? events : undefined,
     problems: problems.length > 0 ? problems : undefined,
   };

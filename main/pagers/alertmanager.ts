@@ -42,7 +42,7 @@ function answers({ status, matchers }: Silence, incident: string): boolean {
   return namesIt && status.state !== 'pending';
 }
 
-/** A receipt holds the alert's annotations and, unless version 0.1 saved it, its `startsAt`. */
+/** A receipt holds the alert's annotations and its `startsAt`. */
 function readReceipt(receipts: string[] = []): Record<string, string> {
   return JSON.parse(receipts.at(-1) ?? '{}');
 }

@@ -94,11 +94,11 @@ export const pushover = pagerKind(settings, (pager, { secrets }) => {
       });
     },
 
-    /** The tag reaches a page whose reply was lost, and a receipt one that version 0.1 sent without a tag. */
-    async standDown({ alarmId, receipts }) {
-      const form = { token: secrets.reveal(pager.token) };
-      const byTag = url(`/1/receipts/cancel_by_tag/${encodeURIComponent(alarmId)}.json`);
-      await callEach([...receiptUrls(receipts, '/cancel.json'), byTag], (address) => call(address, { form }));
+    /** By tag, which also reaches a page whose reply was lost. */
+    async standDown({ alarmId }) {
+      await call(url(`/1/receipts/cancel_by_tag/${encodeURIComponent(alarmId)}.json`), {
+        form: { token: secrets.reveal(pager.token) },
+      });
       return DELIVERED;
     },
   };

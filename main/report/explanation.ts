@@ -37,7 +37,7 @@ export function explainNight(night: Findings): string[] {
   };
   const isUnheard = ({ pages, obstacles }: PastFault): boolean => pages === 0 && obstacles.size > 0;
   const neverPaged = (fault: PastFault): boolean => fault.pages === 0 && fault.obstacles.size === 0;
-  const wasOutside = (fault: PastFault): boolean => neverPaged(fault) && fault.outcomes.has('outside-window');
+  const wasOutside = (fault: PastFault): boolean => neverPaged(fault) && fault.waits.has('paging-hours');
   const heard = faults.filter((fault) => !isUnheard(fault));
   const failures = new Map(heard.flatMap(({ obstacles }) => [...obstacles]));
   const limits = night.limits.filter(({ time }) => time >= MINUTE).slice(0, MOST_NAMED);
@@ -50,7 +50,7 @@ export function explainNight(night: Findings): string[] {
     ),
     ...each(isUnheard, ({ reason, obstacles }) => `A page could not be sent: ${reason}; ${obstaclesText(obstacles)}.`),
     ...failureSentences(failures, new Set(heard.flatMap(({ reached }) => [...reached]))),
-    faults.some((fault) => fault.outcomes.has('page-cap-reached') && !fault.acknowledged && fault.pages > 1) &&
+    faults.some((fault) => fault.waits.has('page-cap') && !fault.acknowledged && fault.pages > 1) &&
       'Paging stopped at the cap, with no acknowledgement.',
     ...each(
       (fault) => neverPaged(fault) && fault.acknowledged,
@@ -69,7 +69,7 @@ export function explainNight(night: Findings): string[] {
         fault.end !== 'recovered' &&
         !fault.acknowledged &&
         !wasOutside(fault) &&
-        !fault.outcomes.has('snoozed'),
+        !fault.waits.has('snooze'),
       ({ reason }) => `No page had gone out yet for: ${reason}.`,
     ),
     ...unpaged.slice(0, MOST_NAMED).map(({ name, description }) => `No page was due for ${name}: ${description}.`),
@@ -140,10 +140,10 @@ function endSentence(fault: PastFault, isNightOver: boolean): string | false {
   return isNightOver ? 'It still stood when it was last seen.' : 'It still stands.';
 }
 
-function whyNoPage({ outcomes, end }: PastFault): string {
-  if (outcomes.has('snoozed')) return 'Pages were snoozed.';
-  if (outcomes.has('outside-window')) return 'No page went out, as it was outside the paging hours.';
-  if (outcomes.has('page-cap-reached')) return 'No page went out, as the run had used up its pages.';
+function whyNoPage({ waits, end }: PastFault): string {
+  if (waits.has('snooze')) return 'Pages were snoozed.';
+  if (waits.has('paging-hours')) return 'No page went out, as it was outside the paging hours.';
+  if (waits.has('page-cap')) return 'No page went out, as the run had used up its pages.';
   return end === 'recovered' ? 'Nobody had to be woken.' : 'No page had gone out yet.';
 }
 

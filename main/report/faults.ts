@@ -1,7 +1,7 @@
 import { MINUTE } from '../base/time.ts';
+import type { WaitReason } from '../core/faults/paging-decision.ts';
 import type { FaultCause } from '../core/model/fault-cause.ts';
 import type { LogEvent, LoggedFaults } from '../core/model/log-events.ts';
-import type { OutcomeName } from '../core/paging/outcome.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Lane, Lanes } from './lanes.ts';
 
@@ -39,8 +39,8 @@ export interface PastFault {
   acknowledged: Acknowledgement | null;
   /** One that a later page showed to be over, as it is after a new prompt or a snooze. */
   lapsed: Acknowledgement | null;
-  /** What each look said of paging while it stood unanswered. */
-  outcomes: Set<OutcomeName>;
+  /** Why it was not paging, at one time or another. */
+  waits: Set<WaitReason>;
   /** How long it may last and still have been no fault, but a client that was slow to go on. */
   excusedFor: number;
   /** Its run, as it began. */
@@ -113,8 +113,11 @@ export class Faults {
     }
   }
 
-  noteOutcome({ outcome }: LogLine): void {
-    for (const fault of this.unanswered()) fault.outcomes.add(outcome);
+  noteWaits({ waits = [] }: LogLine): void {
+    for (const { id, reason } of waits) {
+      const faults = id === undefined ? this.unanswered() : [this.latest.get(this.lanes.of(id))];
+      for (const fault of faults) fault?.waits.add(reason);
+    }
   }
 
   /** Returns how many pages reached a person. */
@@ -145,12 +148,8 @@ export class Faults {
     } else this.page?.obstacles.set(pager, detail);
   }
 
-  /** Release 1 logged only a page's words, in which each run's name stands before a colon. */
-  private named({ reason, about }: LoggedFaults): PastFault[] {
-    const isNamed = ({ told, lane }: PastFault): boolean =>
-      about
-        ? about.some(({ who }) => who === (told.about?.[0]?.who ?? lane?.name))
-        : `; ${reason}`.includes(`; ${lane?.name}: `);
+  private named({ about }: LoggedFaults): PastFault[] {
+    const isNamed = ({ told }: PastFault): boolean => about.some(({ who }) => who === told.about[0]?.who);
     const named = this.standing().filter(isNamed);
     return named.length > 0 ? named : this.unanswered();
   }
@@ -172,8 +171,8 @@ export class Faults {
       obstacles: new Map(),
       acknowledged: null,
       lapsed: null,
-      outcomes: new Set(),
-      excusedFor: excuseFor(about?.[0]?.why, lane, line),
+      waits: new Set(),
+      excusedFor: excuseFor(about[0]?.why, line),
       wasFinished: lane?.ending === 'finished',
     };
     this.latest.set(lane, fault);
@@ -215,17 +214,15 @@ export class Faults {
   }
 }
 
-function excuseFor(why: FaultCause | null | undefined, lane: Lane | undefined, { events = [] }: LogLine): number {
-  // Release 1 logged no cause, and opened a fault at the very second of a limit's reset.
-  if (!why) return lane?.stays.at(-1)?.state === 'limited' ? MOMENT : -1;
-  const status = why.kind === 'status' ? why : null;
-  const isOnlyQuiet = why.kind === 'silence' || status?.state === 'stalled' || status?.state === 'sleeping';
+function excuseFor(why: FaultCause | undefined, { events = [] }: LogLine): number {
+  const status = why?.kind === 'status' ? why : null;
+  const isOnlyQuiet = why?.kind === 'silence' || status?.state === 'stalled' || status?.state === 'sleeping';
   const isAfterSleep = isOnlyQuiet && events.some(({ event }) => event === 'gap');
   return isAfterSleep || (status?.state === 'limited' && status.isOverdue) ? SLOW_START : -1;
 }
 
 export function isBudget({ told }: PastFault): boolean {
-  return told.about?.[0]?.why?.kind === 'budget';
+  return told.about[0]?.why.kind === 'budget';
 }
 
 function endOf({ lane, wasFinished }: PastFault, { mission }: LogLine): PastFault['end'] {

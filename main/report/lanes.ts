@@ -27,7 +27,8 @@ export interface Lane {
   name: string;
   /** The last has no end yet. */
   stays: Stay[];
-  /** What the log last said of it. Release 1 said nothing. */
+  agent: EventOf<'session'>['agent'];
+  /** What the log last said of where it works. */
   run: EventOf<'run'> | null;
   files: RunSources['files'];
   ending: Ending | null;
@@ -59,14 +60,14 @@ export class Lanes {
 
   add(event: LogEvent, at: number): void {
     if (event.event === 'session') {
-      const lane = this.laneFor(event.lane, event.id, event.folder);
+      const lane = this.laneFor(event.lane, event.id, event.folder, event.agent);
       // A stall is only recognised some time after it began.
       const since = event.sinceUtc ? Date.parse(event.sinceUtc) : null;
       this.begin(lane, since !== null && isAfter(at, since) ? since : at, event);
     } else if (event.event === 'run') {
-      const lane = this.laneFor(event.lane, event.id, event.name);
+      const lane = this.laneFor(event.lane, event.id, event.name, event.agent);
       Object.assign(lane.files, event.files);
-      Object.assign(lane, { run: event, ending: event.ending });
+      Object.assign(lane, { run: event, agent: event.agent, ending: event.ending });
     }
     const lane = 'id' in event ? this.of(event.id) : undefined;
     const last = lane?.stays.at(-1);
@@ -75,7 +76,7 @@ export class Lanes {
       case 'fault':
         lane.faultAt = at;
         // A last session may sound finished, though the loop or the script around it broke off.
-        if (lane.ending === 'finished' && BROKE_OFF.includes(event.about?.[0]?.why?.kind)) lane.ending = 'unclear';
+        if (lane.ending === 'finished' && BROKE_OFF.includes(event.about[0]?.why.kind)) lane.ending = 'unclear';
         // Only now is it known that this rest was no end.
         last.lost = Number(losesTime(lane, last.state));
         return;
@@ -84,7 +85,7 @@ export class Lanes {
       case 'taken-back':
         lane.isLeftOut = event.event === 'left-out';
         if (event.event === 'finished') lane.ending = 'finished';
-        else if (event.event === 'taken-back' && !lane.run) lane.ending = null;
+        else if (event.event === 'taken-back') lane.ending = null;
         this.reconsider(lane, last, at, lane.faultAt);
         return;
       case 'recovered':
@@ -121,9 +122,9 @@ export class Lanes {
     }));
   }
 
-  private laneFor(id: string, sessionId: string, name: string): Lane {
+  private laneFor(id: string, sessionId: string, name: string, agent: Lane['agent']): Lane {
     const fresh = { stays: [], run: null, ending: null, isLeftOut: false, faultAt: null };
-    const lane = this.lanes.get(id) ?? { ...fresh, id, name, files: {} };
+    const lane = this.lanes.get(id) ?? { ...fresh, id, name, agent, files: {} };
     lane.name = name;
     this.lanes.set(id, lane);
     this.bySession.set(sessionId, lane);

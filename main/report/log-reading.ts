@@ -3,6 +3,7 @@ import type { Night } from '../contract.ts';
 import { readLines, readPart } from '../sources/files/json-lines.ts';
 import { recordsOn } from '../sources/files/json-records.ts';
 import { Log, type LogLine } from '../storage/log.ts';
+import { migrateLogLine } from '../storage/migrations/log.ts';
 import { statOrNull } from '../system/files.ts';
 import { NightLog, type OwnClock } from './night.ts';
 import { isKnownEvent } from './words.ts';
@@ -46,6 +47,7 @@ export function* readLog(home: string, nights: number, onLine: (line: LogLine) =
   const onText = (text: string): void => {
     // Foreign lines, such as the PowerShell tool's, are skipped, and so are events of a later release.
     for (const line of recordsOn(text).filter(isLogLine)) {
+      migrateLogLine(line);
       line.events &&= line.events.filter(isKnownEvent);
       onLine(line);
     }

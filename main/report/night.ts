@@ -1,8 +1,8 @@
 import { countText } from '../base/text.ts';
 import { type Clock, MINUTE } from '../base/time.ts';
 import type { Night, NightFault } from '../contract.ts';
-import { describeHold, reasonOf } from '../core/faults/describe.ts';
-import type { Hold } from '../core/model/fault-cause.ts';
+import { describeSilenceHold, reasonOf } from '../core/faults/describe.ts';
+import type { SilenceHold } from '../core/model/fault-cause.ts';
 import type { LogEvent, LoggedFaults } from '../core/model/log-events.ts';
 import type { LogLine } from '../storage/log.ts';
 import { explainFault, explainNight } from './explanation.ts';
@@ -17,7 +17,7 @@ const UNWATCHED_AFTER = 20 * MINUTE;
 /** A longer story keeps both its ends. */
 const STORY = { start: 100, end: 200 };
 const MOST_HOLDS = 5;
-const UNTOLD: LogEvent['event'][] = ['session', 'superseded', 'notice'];
+const UNTOLD: LogEvent['event'][] = ['session', 'notice'];
 const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   page: 'page',
   acknowledged: 'ack',
@@ -42,7 +42,7 @@ export class NightLog {
   private watchedAt: number | null = null;
   private readonly gaps: Interval[] = [];
   private readonly windows: Interval[] = [];
-  private readonly holds = new Map<string, { hold: Hold | undefined; reason: string; at: number }>();
+  private readonly holds = new Map<string, { hold: SilenceHold; reason: string; at: number }>();
   private story: { event: LogEvent; at: number }[] = [];
   private untold = 0;
   private wasSnoozed = false;
@@ -71,7 +71,7 @@ export class NightLog {
       this.noteEvent(event, at, line);
     }
     if (line.by !== 'command') this.noteLook(at);
-    if (line.mission) this.faults.noteOutcome(line);
+    if (line.mission) this.faults.noteWaits(line);
     this.noteHold(line, at);
     this.last = line;
   }
@@ -140,7 +140,7 @@ export class NightLog {
         pages,
         holds: [...this.holds.values()].map(({ hold, reason, at }) => {
           const clock = clockAt(at);
-          return hold && clock ? describeHold(hold, clock) : reason;
+          return clock ? describeSilenceHold(hold, clock) : reason;
         }),
         limits: lanes.all.map((lane) => ({ name: lane.name, time: lanes.timeOf(lane, 'limited', to, gaps) })),
         unpaged: runs.flatMap(({ lane, run }) =>
@@ -195,21 +195,10 @@ export class NightLog {
   /** A hold is told as it began. In its last moments it may read "not resumed", of a client that is about to. */
   private noteHold(line: LogLine, at: number): void {
     const { hold, reason } = line;
-    if (
-      !isHeld(line) ||
-      hold === 'due-back' ||
-      hold === 'verdict' ||
-      (!hold && isHeld(this.last) && this.last !== line)
-    )
-      return;
-    const subject = typeof hold === 'object' ? hold.who : (hold ?? reason);
+    if (!hold || hold === 'due-back' || hold === 'verdict') return;
+    const subject = typeof hold === 'object' ? hold.who || reason : hold;
     if (!this.holds.has(subject) && this.holds.size < MOST_HOLDS) this.holds.set(subject, { hold, reason, at });
   }
-}
-
-/** Release 1 marked a hold on the silence rule only by its words. */
-function isHeld({ reason }: LogLine): boolean {
-  return reason.startsWith('silent, but');
 }
 
 function isFinishOf(event: LogEvent, laneId: string | undefined): boolean {
@@ -217,5 +206,5 @@ function isFinishOf(event: LogEvent, laneId: string | undefined): boolean {
 }
 
 function retold({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
-  return about && clock ? reasonOf(about, clock) : reason;
+  return clock ? reasonOf(about, clock) : reason;
 }

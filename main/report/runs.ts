@@ -1,4 +1,3 @@
-import { DEFAULT_AGENT } from '../agents/kinds.ts';
 import { resumeLine } from '../agents/resume.ts';
 import type { NightRun } from '../contract.ts';
 import type { SessionState } from '../core/session/facts.ts';
@@ -29,9 +28,8 @@ const STATES: Record<SessionState, string> = {
   exited: 'exited',
 };
 
-/** What the log says of a run. Release 1 watched only one agent, and did not log where. */
-export function runOf({ id, name, run, files, ending, stays, isLeftOut }: Lane, isNightOver: boolean): NightRun {
-  const agent = run?.agent ?? DEFAULT_AGENT;
+/** What the log says of a run. */
+export function runOf({ id, name, agent, run, files, ending, stays, isLeftOut }: Lane, isNightOver: boolean): NightRun {
   const state = stays.at(-1)?.state ?? null;
   const isOngoing = state && !isRest(state) && state !== 'failed' && state !== 'crashed';
   const when = isNightOver && isOngoing ? ' when the mission ended' : '';

@@ -36,8 +36,6 @@ export function describeEvent(event: LogEvent, nameOf?: (sessionId: string) => s
       return `${who(event.id)} was left out`;
     case 'taken-back':
       return `${who(event.id)} is watched again`;
-    case 'superseded':
-      return `A new session took the place of ${event.id.slice(0, 8)}`;
     case 'fault':
       return `Fault: ${event.reason}`;
     case 'recovered':

@@ -1,9 +1,8 @@
 import { findWay, type Reached } from '../actions/nudge.ts';
 import { targetOf } from '../actions/target.ts';
 import type { Decision } from '../core/decide.ts';
-import type { RunState } from '../core/model/phases.ts';
-import { launchOf, mayRestart } from '../core/remedies/restart.ts';
-import { mayNudge } from '../core/remedies/sent-nudges.ts';
+import type { RunState } from '../core/model/run-state.ts';
+import { launchOf } from '../core/remedies/restart.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
 import type { Look } from '../engine/surroundings.ts';
 import type { FoundSession } from '../sources/files/assemble.ts';
@@ -35,14 +34,16 @@ function wayTo(session: FoundSession, areInstalled: boolean): Promise<Reached> |
 
 /** What cannot be done is worth a warning only where it is switched on. */
 function findingFor(decision: Decision, run: RunState, reached: Reached): Finding {
-  const launch = mayRestart(decision) ? launchOf(decision, run) : null;
+  const launch = decision.policy.restart.enabled
+    ? launchOf(decision.policy, run, decision.state.mission?.remedies[run.key])
+    : null;
   const reach = reached.way
     ? `can be reached through ${reached.way}`
     : `is watched, but cannot be reached: ${reached.detail}`;
   const unless = launch && 'flags' in launch && launch.parent?.kind === 'script' ? ', unless its script lives on' : '';
   const restart = launch && ('flags' in launch ? `restarted${unless}` : `not restarted: ${launch.obstacle}`);
   const text = `${run.name} ${reach}${restart ? `. If it is killed, it is ${restart}` : ''}`;
-  if (reached.way || reached === NO_PROMPT || !mayNudge(decision)) return ok(text);
+  if (reached.way || reached === NO_PROMPT || !decision.policy.nudge.enabled) return ok(text);
   const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });
   return warn(text, 'Run it in tmux, or run: session-watchdog hooks install', button);
 }

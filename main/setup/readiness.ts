@@ -6,7 +6,7 @@ import type { Readiness } from '../contract.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import { specFor } from '../core/judging/drift.ts';
 import { planMission } from '../core/model/mission-plan.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/run-state.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import { isLoop } from '../core/runs/loops.ts';
 import { isGone } from '../core/session/facts.ts';
@@ -208,11 +208,7 @@ function hooksInPlace(
   const answersDialogs =
     policy.whenAsked === 'decline' || policy.mayAllow || facts.pagers.some(({ choices }) => choices);
   const areNeeded =
-    answersDialogs ||
-    (mission?.nudge ?? policy.nudge.enabled) ||
-    mission?.spec ||
-    policy.drift.enabled ||
-    policy.stuckTools.enabled;
+    answersDialogs || policy.nudge.enabled || mission?.spec || policy.drift.enabled || policy.stuckTools.enabled;
   const install = 'Run: session-watchdog hooks install';
   const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });
   try {

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Problem } from '../base/problem.ts';
 import { DAY } from '../base/time.ts';
-import type { Hold } from '../core/model/fault-cause.ts';
+import type { SilenceHold } from '../core/model/fault-cause.ts';
 import type { LogEvent } from '../core/model/log-events.ts';
-import type { Outcome } from '../core/paging/outcome.ts';
+import type { Outcome, Wait } from '../core/paging/outcome.ts';
 import { causeOf, listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
 import type { Role } from './lock.ts';
 
@@ -22,7 +22,9 @@ export interface LogLine extends Outcome {
   expiresUtc?: string | undefined;
   inWindow?: boolean | undefined;
   /** Why the silence rule waits, while it does. */
-  hold?: Hold | undefined;
+  hold?: SilenceHold | undefined;
+  /** Why each open fault is not paging. */
+  waits?: Wait[] | undefined;
   events?: LogEvent[] | undefined;
   problems?: string[] | undefined;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { type State, stateSchema } from '../core/model/state.ts';
+import { migrateState } from './migrations/state.ts';
 import type { Places } from './places.ts';
 import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
 
@@ -49,7 +50,7 @@ export class StateReserve {
   private read(slot: string): State | null {
     try {
       const text = gunzipSync(fs.readFileSync(slot), { maxOutputLength: this.limit }).toString();
-      return stateSchema.parse(JSON.parse(text));
+      return stateSchema.parse(migrateState(JSON.parse(text)));
     } catch {
       return null;
     }

@@ -4,7 +4,7 @@ import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
 import { STATE_VERSION, type State, stateSchema } from '../core/model/state.ts';
 import { causeOf, removeQuietly, statOrNull } from '../system/files.ts';
-import { upgradeState } from './migrations/state.ts';
+import { migrateState } from './migrations/state.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 import { StateReserve } from './state-reserve.ts';
 import { FileFault, parseObject, readTextFile, replaceFile } from './text-file.ts';
@@ -67,9 +67,11 @@ export class StateStore {
 function parseState(text: string): State {
   const json = parseObject(text);
   if (typeof json.version === 'number' && json.version > STATE_VERSION) throw new FileFault('is from a later release');
-  const parsed = stateSchema.safeParse(json);
-  if (!parsed.success) throw new FileFault('is not a state file of this program');
-  return upgradeState(parsed.data, json);
+  try {
+    return stateSchema.parse(migrateState(json));
+  } catch {
+    throw new FileFault('is not a state file of this program');
+  }
 }
 
 function setAside(file: string): string {

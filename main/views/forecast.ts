@@ -1,9 +1,8 @@
-import { willPage } from '../core/faults/page-count.ts';
-import { holdOn, silenceDueAt } from '../core/faults/silence.ts';
-import { nextPageTime } from '../core/model/fault.ts';
+import type { Decision } from '../core/decide.ts';
+import { nextPageAt, unpagedFault } from '../core/faults/paging-decision.ts';
 import type { FaultAccount } from '../core/model/fault-cause.ts';
-import { type RunState, type Tracked, watchedRuns } from '../core/model/phases.ts';
-import type { Draft } from '../core/model/state.ts';
+import { accountOf, type RunState, watchedRuns } from '../core/model/run-state.ts';
+import { pagingContextOf } from '../core/paging/outcome.ts';
 import { isLoop } from '../core/runs/loops.ts';
 
 /** A page that will go out unless something changes. */
@@ -15,30 +14,27 @@ export interface Forecast {
 }
 
 /** The pages to come if the runs that are at work go on and the others stay as they are, the earliest first. */
-export function forecast(state: Draft, night: Tracked): Forecast[] {
-  const { mission, faults, policy } = night;
+export function forecast(decision: Decision): Forecast[] {
+  const { mission, faults, silence } = decision;
   if (!mission?.paging) return [];
-  const { start, end } = mission.paging;
-  const watched = watchedRuns(night);
-  const isUnderWay = ({ status, pendingFault }: RunState): boolean =>
-    !pendingFault && (status.expectedBackAt !== null || ['working', 'retrying', 'looping'].includes(status.state));
+  const watched = watchedRuns(decision.runs);
+  // A loop between two sessions is at work too.
+  const upcoming = watched.flatMap((run) => {
+    const fault = run.upcomingFault;
+    const isAtRest = fault && fault.why.kind !== 'status' && !isLoop(run) && !faults.some(({ key }) => key === run.key);
+    return isAtRest ? { key: run.key, account: accountOf(run, fault.why), dueAt: fault.dueAt } : [];
+  });
+  const isUnderWay = ({ status, pendingFault, upcomingFault }: RunState): boolean =>
+    upcomingFault !== null ||
+    (!pendingFault && (status.expectedBackAt !== null || ['working', 'retrying', 'looping'].includes(status.state)));
+  const isSilent = faults.every(({ why }) => why.kind === 'budget') && !watched.some(isUnderWay) && !silence.hold;
+  const toCome = [...upcoming, ...(isSilent ? [{ key: null, account: null, dueAt: silence.dueAt }] : [])];
 
-  const pages: Forecast[] = faults
-    .filter((fault) => willPage(fault, state, policy))
-    .map((fault) => ({ key: fault.key, at: nextPageTime(fault, state), account: fault }));
-  for (const run of watched) {
-    const isKnown = faults.some(({ key }) => key === run.key);
-    // A loop between two sessions is at work too.
-    const isAtRest = run.upcomingFault?.why.kind !== 'status' && !isLoop(run);
-    if (run.upcomingFault && !isKnown && isAtRest)
-      pages.push({ key: run.key, at: run.upcomingFault.dueAt, account: run.upcomingFault });
-  }
-  const hasNoStop = pages.length === 0 && faults.every(({ kind }) => kind === 'budget');
-  const isQuiet = hasNoStop && !watched.some((run) => isUnderWay(run) || run.upcomingFault);
-  if (isQuiet && !holdOn(state, night, mission))
-    pages.push({ key: null, at: silenceDueAt(state, night, mission), account: null });
-  return pages
-    .map((page) => ({ ...page, at: Math.max(page.at, start, state.snoozedUntil ?? 0) }))
-    .filter(({ at }) => at < end)
+  const paging = pagingContextOf(decision);
+  return [
+    ...faults.map((fault) => ({ key: fault.key, account: fault, at: nextPageAt(fault, paging) })),
+    ...toCome.map(({ key, account, dueAt }) => ({ key, account, at: nextPageAt(unpagedFault(dueAt), paging) })),
+  ]
+    .flatMap(({ at, ...page }) => (at === null ? [] : { at, ...page }))
     .sort((a, b) => a.at - b.at);
 }

@@ -2,7 +2,7 @@ import { resumeLine } from '../agents/resume.ts';
 import type { NextStep, RequestView } from '../contract.ts';
 import { headingOf, isAnswered, requestOf } from '../core/answers/requests.ts';
 import type { Decision } from '../core/decide.ts';
-import { type RunState, watchedRunOf } from '../core/model/phases.ts';
+import { type RunState, watchedRunOf } from '../core/model/run-state.ts';
 import { isGone } from '../core/session/facts.ts';
 
 export function requestView(run: RunState, { state, policy }: Decision): RequestView | null {
@@ -11,12 +11,19 @@ export function requestView(run: RunState, { state, policy }: Decision): Request
   const { id, kind, tool, text, isWhole, choices } = request;
   const isCut = kind !== 'stopped' && !isWhole;
   const heading = headingOf(run, request);
-  return { id, kind, tool, heading, text: isCut ? `${text}…` : text, choices: isAnswered(state, id) ? [] : choices };
+  return {
+    id,
+    kind,
+    tool,
+    heading,
+    text: isCut ? `${text}…` : text,
+    choices: isAnswered(state.answers, id) ? [] : choices,
+  };
 }
 
 export function nextSteps(decision: Decision): NextStep[] {
   return decision.faults.flatMap(({ sessionId }) => {
-    const run = watchedRunOf(decision, sessionId);
+    const run = watchedRunOf(decision.runs, sessionId);
     if (!run) return [];
     // A second client beside a live one would work on the same files.
     const resumeCommand = isGone(run.facts) ? resumeLine(run.facts) : null;

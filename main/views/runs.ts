@@ -2,7 +2,7 @@ import { isAfter, utcText } from '../base/time.ts';
 import type { ForecastView, RunView, SessionView } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { reasonOf } from '../core/faults/describe.ts';
-import type { RunState } from '../core/model/phases.ts';
+import type { RunState } from '../core/model/run-state.ts';
 import { startOf } from '../core/runs/succession.ts';
 import { describeSession } from '../core/session/describe.ts';
 import { endingOf } from '../core/session/ending.ts';
@@ -39,7 +39,7 @@ export function sessionViews(decision: Decision): SessionView[] {
     .map(({ run, session }) => {
       const isLatest = session === run.run.session;
       // One that has written nothing yet is only taken to be as its run was left.
-      const reading = isLatest && (run.error || lastEvent(session) !== null) ? run : readAlone(session, decision);
+      const reading = isLatest && (run.hasError || lastEvent(session) !== null) ? run : readAlone(session, decision);
       const wasMember = run.member && !isAfter(mission?.armedAt, lastEvent(session));
       return {
         id: session.id,
@@ -51,7 +51,7 @@ export function sessionViews(decision: Decision): SessionView[] {
 }
 
 export function forecastViews(decision: Decision): ForecastView[] {
-  return forecast(decision.state, decision).map(({ key, at, account }) => ({
+  return forecast(decision).map(({ key, at, account }) => ({
     runId: key,
     reason: account ? reasonOf([account], decision.desktopClock) : 'silence, as no run is at work',
     atUtc: utcText(at),

@@ -4,15 +4,16 @@ import { utcText } from '../base/time.ts';
 import type { Condition, FaultView, IncidentView, Snapshot } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { describeFault, reasonOf } from '../core/faults/describe.ts';
-import { willPage } from '../core/faults/page-count.ts';
-import { missionProgress } from '../core/faults/silence.ts';
+import { heldUntil, nextPageAt } from '../core/faults/paging-decision.ts';
 import { hasJudgeCallsLeft } from '../core/judging/inquiries.ts';
 import { describeUnpriced } from '../core/mission/budget.ts';
-import { optional } from '../core/model/context.ts';
-import { dueTime, nextPageTime, ringingFaults, withOtherUnanswered } from '../core/model/fault.ts';
+import type { Fault } from '../core/model/fault.ts';
+import { unacknowledged, withOtherUnacknowledged } from '../core/model/fault.ts';
+import { kindOf } from '../core/model/fault-cause.ts';
 import { watchesEverything } from '../core/model/mission-plan.ts';
-import type { Fault } from '../core/model/state.ts';
+import { optional } from '../core/model/phase.ts';
 import { currentPage } from '../core/paging/deliveries.ts';
+import { pagingContextOf } from '../core/paging/outcome.ts';
 import { shocksLeft } from '../core/paging/shock-budget.ts';
 import type { Role } from '../storage/lock.ts';
 import { forecastViews, runViews, sessionViews } from './runs.ts';
@@ -26,7 +27,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     ...judgeProblems(decision),
     ...budgetProblems(decision),
   ];
-  const budgetUsd = mission?.budgetUsd ?? policy.budgetUsd ?? null;
+  const budgetUsd = policy.budgetUsd ?? null;
   // No page may be lost to what only shows it, and the popup needs none of the lists.
   const shown = <View>(what: string, view: (decision: Decision) => View): View | undefined =>
     optional({ problems }, `Showing ${what}`, () => view(decision));
@@ -48,10 +49,10 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       projects: mission.projects ?? [],
       everyFolder: watchesEverything(mission),
       spec: mission.spec ?? null,
-      nudge: mission.nudge ?? policy.nudge.enabled,
-      restart: mission.restart ?? policy.restart.enabled,
-      whenIdle: mission.whenIdle ?? policy.whenIdle,
-      quiet: mission.isQuiet,
+      nudge: policy.nudge.enabled,
+      restart: policy.restart.enabled,
+      whenIdle: policy.whenIdle,
+      quiet: state.mission?.quiet.isQuiet ?? false,
       budgetUsd,
       spentUsd: budgetUsd === null ? null : (state.mission?.spending.usd ?? 0),
     },
@@ -60,7 +61,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     condition: conditionOf(decision, incident, problems),
     outcome: decision.outcome,
     reason: decision.reason,
-    lastProgressUtc: utcText(missionProgress(decision)),
+    lastProgressUtc: utcText(decision.silence.progressAt),
     snoozedUntilUtc: utcText(state.snoozedUntil),
     reminder: state.evening?.reminder ?? null,
     incident,
@@ -88,16 +89,20 @@ function conditionOf(
 
 /** Faults that are still in their grace, or waiting for the paging hours, are no incident yet. */
 function incidentOf({ state, faults, inPagingHours, desktopClock, now }: Decision): IncidentView | null {
-  const due = faults.filter((fault) => fault.nextPageAt !== null || (inPagingHours && dueTime(fault) <= now));
+  const due = faults.filter((fault) => fault.nextPageAt !== null || (inPagingHours && heldUntil(fault) <= now));
   if (due.length === 0) return null;
 
   const page = currentPage(state);
-  const ringing = inPagingHours && page ? ringingFaults(state, state.alarm?.faultKeys ?? []) : [];
-  const shown = ringing.length > 0 ? withOtherUnanswered(state, ringing.toReversed()) : faults;
+  const ringing = inPagingHours && page ? unacknowledged(faults, state.alarm?.faultKeys ?? []) : [];
+  const shown = ringing.length > 0 ? withOtherUnacknowledged(ringing.toReversed(), faults) : faults;
   return {
-    openedUtc: utcText(Math.min(now, ...due.map(dueTime))),
+    openedUtc: utcText(Math.min(now, ...due.map((fault) => heldUntil(fault)))),
     reason: reasonOf(shown, desktopClock),
-    faults: shown.map((fault) => ({ kind: fault.kind, ...describeFault(fault, desktopClock), runId: runIdOf(fault) })),
+    faults: shown.map((fault) => ({
+      kind: kindOf(fault.why),
+      ...describeFault(fault, desktopClock),
+      runId: runIdOf(fault),
+    })),
     pagesSent: Math.max(...faults.map(({ pagesSent }) => pagesSent)),
     acknowledged: faults.every(({ acknowledgedAt }) => acknowledgedAt !== null),
     ringing: ringing.length > 0,
@@ -123,22 +128,18 @@ function deliveryProblems({ state, facts }: Decision): Problem[] {
 
 function judgeProblems(decision: Decision): Problem[] {
   const { mission, policy, state } = decision;
-  const isSpent = policy.judge && !hasJudgeCallsLeft(state, policy);
+  const isSpent = policy.judge && state.mission && !hasJudgeCallsLeft(state.mission.judging, policy);
   const text = isSpent ? 'The judge has reached maxCallsPerNight' : state.mission?.judging.error;
   return mission && text ? [{ text: `${text}. The rules are in charge.` }] : [];
 }
 
 function budgetProblems({ mission, policy, state }: Decision): Problem[] {
-  const models =
-    mission && (mission.budgetUsd ?? policy.budgetUsd) ? (state.mission?.spending.unpricedModels ?? []) : [];
+  const models = mission && policy.budgetUsd ? (state.mission?.spending.unpricedModels ?? []) : [];
   return models.map((model) => ({ text: describeUnpriced(model) }));
 }
 
 function faultView(fault: Fault, decision: Decision): FaultView {
   const acknowledged = fault.acknowledgedAt !== null;
-  const paging = decision.mission?.paging;
-  const next = Math.max(nextPageTime(fault, decision.state), paging?.start ?? 0);
-  const isComing = willPage(fault, decision.state, decision.policy) && paging && next < paging.end;
   const { sessionId, pagesSent } = fault;
   const reason = reasonOf([fault], decision.desktopClock);
   const runId = runIdOf(fault);
@@ -149,7 +150,7 @@ function faultView(fault: Fault, decision: Decision): FaultView {
     reason,
     pagesSent,
     acknowledged,
-    nextPageUtc: isComing ? utcText(next) : null,
+    nextPageUtc: utcText(nextPageAt(fault, pagingContextOf(decision))),
   };
 }
 

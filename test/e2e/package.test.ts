@@ -63,20 +63,5 @@ describe.runIf(electron)('npm run package', () => {
     expect(folder).toBe('/opt/session-watchdog');
     expect(home.read('clone/build/packaging/session-watchdog')).toContain(`${folder}/resources`);
     expect(home.read('entry.desktop')).toContain(`Name=Session Watchdog\nExec=${folder}/session-watchdog-app`);
-
-    // Laid out as installed, it runs from the paths that the launchers of version 0.1 name.
-    fs.mkdirSync(home.path('opt'));
-    for (const [from, to] of args.filter((arg) => arg.includes('=/opt/')).map((arg) => arg.split('=')))
-      fs.renameSync(path.resolve(home.path('clone'), from), home.path(to));
-    const former = (file) => home.path('opt/Session Watchdog', file);
-    const start = (bundle, args, input) =>
-      home.spawn(former('session-watchdog-app'), [former(`resources/app.asar/dist/${bundle}`), ...args], {
-        env: { ELECTRON_RUN_AS_NODE: '1', SESSION_WATCHDOG_HOME: home.places.home },
-        input,
-      }).ended;
-    expect((await start('cli.cjs', ['check'])).out).toContain('no mission is armed');
-    await start('hook.cjs', [], '{"session_id":"s","hook_event_name":"Stop"}');
-    expect(fs.readdirSync(home.path('.claude-watchdog/spool'))).toEqual(['s.Stop.json']);
-    expect(home.read('.claude-watchdog/bin/session-watchdog')).not.toContain('Session Watchdog');
   });
 });

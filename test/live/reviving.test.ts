@@ -14,7 +14,7 @@ const transcriptOf = (home) => {
 
 async function killInMidTurn(home, pid) {
   await until(() => home.read('shop/begun'), 60_000);
-  await until(() => Object.values(home.state().mission?.members ?? {}).some(({ started }) => started));
+  await until(() => Object.values(home.state().mission?.remedies ?? {}).some(({ started }) => started));
   await pause(500);
   process.kill(pid, 'SIGKILL');
 }

@@ -29,15 +29,6 @@ it.each([
   expect(service.requests.filter(({ path }) => /receipts\/(?!cancel_by_tag)/.test(path))).toEqual([]);
 });
 
-it('polls and cancels a page that version 0.1 sent without a tag', async () => {
-  const { service, pager } = await connect('pushover');
-  service.messages.push({ priority: '2' });
-  service.press();
-  expect(await pager.poll(['r0'])).toBe(true);
-  await pager.standDown({ alarmId: 'now-1', receipts: ['r0'] });
-  expect(cancelled(service)).toEqual([true]);
-});
-
 it('asks about the other receipts when one is refused, and never about that one again', async () => {
   const { service, pager } = await connect('pushover');
   const receipts = [(await pager.send()).receipt, 'r7'];

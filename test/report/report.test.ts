@@ -226,7 +226,15 @@ describe("a night's story", () => {
   it('keeps its totals, and little else, of a run that changes state without end', () => {
     const [mission, states] = [new Date(at('22:00')).toISOString(), ['working', 'working', 'failed']];
     const lines = Array.from({ length: 9000 }, (_, index) => {
-      const session = { event: 'session', id: 'a', lane: 'a', folder: 'a', state: states[index % 3], sinceUtc: null };
+      const session = {
+        event: 'session',
+        agent: { id: 'claude', name: 'Claude' },
+        id: 'a',
+        lane: 'a',
+        folder: 'a',
+        state: states[index % 3],
+        sinceUtc: null,
+      };
       const events = [session, { event: 'nudge', id: 'a', text: `${index}` }];
       return { timeUtc: new Date(at('22:00') + index * 2000).toISOString(), reason: '', by: 'tray', mission, events };
     });

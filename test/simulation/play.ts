@@ -15,8 +15,10 @@ function namesIn(reason, sessionIds) {
 }
 
 /** Runs the real engine through a script, and returns what an onlooker could have seen. */
-export function play(script) {
-  return new Stage(script).play();
+export function play(script, prepare = () => {}) {
+  const stage = new Stage(script);
+  prepare(stage.night);
+  return stage.play();
 }
 
 class Stage {

@@ -4,13 +4,16 @@ import { describe, expect, it } from 'vitest';
 import { DriftNotes } from '../../main/actions/drift-notes.ts';
 import { ConfigFile } from '../../main/config/loading.ts';
 import { preferencesSchema } from '../../main/contract.ts';
+import { reasonOf } from '../../main/core/faults/describe.ts';
+import { heldUntil } from '../../main/core/faults/paging-decision.ts';
+import { kindOf } from '../../main/core/model/fault-cause.ts';
 import { History } from '../../main/report/history.ts';
 import { CommandFiles } from '../../main/storage/commands.ts';
 import { Ledgers } from '../../main/storage/ledgers.ts';
 import { MarkerFile } from '../../main/storage/marker.ts';
 import { StateStore } from '../../main/storage/state-store.ts';
 import { Home, ROOT } from '../support/home.ts';
-import { at } from '../support/night.ts';
+import { at, clock } from '../support/night.ts';
 import * as record from '../support/records.ts';
 import { armedAt0100, wait } from '../support/short-night.ts';
 import { armedNight } from '../support/timeline.ts';
@@ -25,6 +28,36 @@ function fixtures(folder) {
     return home;
   }
   return { text, laid, json: (name) => JSON.parse(text(name)) };
+}
+
+/** Whatever a state of version 1 held is there after its migration, in its old place or its new one. */
+function expectWhole(home, { version: _, faults, mission: { members, ...mission }, ...rest }) {
+  const { state, problems } = new StateStore(home.places).load({ repair: false });
+  expect([problems, state]).toMatchObject([[], { ...rest, mission }]);
+  for (const [key, member] of Object.entries(members)) {
+    const { members, remedies, judging } = state.mission;
+    const run = state.runs.find((run) => run.key === key);
+    expect({ ...run, ...members[key], ...remedies[key], ...judging.sessions[members[key].sessionId] }).toMatchObject(
+      member,
+    );
+  }
+  for (const [
+    index,
+    {
+      kind,
+      reason,
+      dueAt,
+      notBefore,
+      declineHoldUntil,
+      nudges: { holdUntil, ...nudges },
+      ...kept
+    },
+  ] of faults.entries()) {
+    const fault = state.faults[index];
+    expect(fault).toMatchObject({ ...kept, nudges });
+    expect([kindOf(fault.why), reasonOf([fault], clock)]).toEqual([kind, reason]);
+    expect(heldUntil(fault)).toBe(Math.max(dueAt, notBefore, declineHoldUntil ?? 0, holdUntil ?? 0));
+  }
 }
 
 describe('the files of format 1', () => {
@@ -54,11 +87,7 @@ describe('the files of format 1', () => {
 
   it('state, whose incident goes on where it was', async () => {
     const state = json('state.json');
-    const { aliveAt, ...shop } = state.mission.members.shop;
-    expect(new StateStore(laid('state.json').places).load({ repair: false })).toMatchObject({
-      state: { ...state, mission: { ...state.mission, members: { shop } }, runs: [{ key: 'shop', aliveAt }] },
-      problems: [],
-    });
+    expectWhole(laid('state.json'), state);
     const night = armedNight({}, []);
     night.write('shop', record.step(at('01:50')), record.apiError(at('01:50')));
     night.disk.state = text('state.json');
@@ -124,10 +153,7 @@ describe('the files of release 0.2', () => {
 
   // Saved at 01:15. The crash of `blog` is acknowledged, the question of `shop` has had a page, and a loop rests in `api`.
   it('state, whose runs go on where they were, even with their transcripts gone', async () => {
-    expect(new StateStore(laid('state.json').places).load({ repair: false })).toMatchObject({
-      state: json('state.json'),
-      problems: [],
-    });
+    expectWhole(laid('state.json'), json('state.json'));
     const night = armedAt0100({ maxPagesPerIncident: 2 }, []);
     night.disk.state = text('state.json');
     night.jumpTo('01:16');

@@ -4,7 +4,7 @@ import { settingsSchema } from '../../main/config/settings.ts';
 import { stateSchema } from '../../main/core/model/state.ts';
 import { Engine } from '../../main/engine/engine.ts';
 import { digestLine, emptyDigest } from '../../main/sources/files/digest.ts';
-import { upgradeState } from '../../main/storage/migrations/state.ts';
+import { migrateState } from '../../main/storage/migrations/state.ts';
 
 const EVENING = Date.UTC(2026, 5, 10, 22);
 const UNBOUNDED = { ceiling: Infinity, incredible: Infinity };
@@ -18,7 +18,7 @@ export function at(time) {
 export const clock = (time) => localTime(time, 'utc').toFormat('HH:mm');
 
 /** As the store loads it, without its slow reader of files that people edit. */
-const stateIn = (json) => upgradeState(stateSchema.parse(json), json);
+const stateIn = (json) => stateSchema.parse(migrateState(json));
 
 /** The real engine and record reader, on a clock, a disk and pagers that exist only in memory. */
 export class Night {

@@ -1,17 +1,29 @@
-import { latest, MINUTE } from '../../base/time.ts';
-import { owePage } from '../faults/page-count.ts';
-import type { AnswerRecord, Attempt } from '../model/answer.ts';
+import { MINUTE } from '../../base/time.ts';
+import { graceEndsAt } from '../faults/paging-decision.ts';
+import type { AnswerRecord, Answers, Attempt } from '../model/answer.ts';
+import type { Context } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
-import { ringingFaults } from '../model/fault.ts';
-import type { RunState, Tracked } from '../model/phases.ts';
-import type { Draft, Fault } from '../model/state.ts';
+import type { Fault, Faults, FaultUpdate } from '../model/fault.ts';
+import { openFaults, unacknowledged } from '../model/fault.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { optional, phase } from '../model/phase.ts';
+import type { RunState, Runs } from '../model/run-state.ts';
+import { watchedRunOf } from '../model/run-state.ts';
 import { nudgeText, REPLY_MARK } from '../session/nudge-text.ts';
 import type { Choice } from '../session/requests.ts';
-import { planDeclines } from './decline.ts';
+import { declineFor } from './decline.ts';
 import { misfitOf, refusalOf } from './refusals.ts';
 import { requestOf } from './requests.ts';
 
-type AnswersDraft = Draft<'answers'>;
+export interface ProcessedAnswers {
+  answers: Answers;
+  /** Those that were given or refused in this pass. */
+  settled: Answers;
+  updates: FaultUpdate[];
+}
+
+/** What the steps of `processAnswers` work with. `answers` is their own copy. */
+type Answering = PhaseContext & { runs: Runs; faults: Faults; answers: AnswerRecord[]; updates: FaultUpdate[] };
 
 const KEPT = 50;
 /** Longer than any way to a client takes. */
@@ -24,97 +36,102 @@ const GIVEN: Record<Choice, string> = {
   deny: 'was denied',
 };
 
-/** Takes in how answers went, and hands each new one to its agent or refuses it. Returns those that are now settled. */
-export function processAnswers(draft: AnswersDraft, night: Tracked): AnswerRecord[] {
-  const settledBefore = new Set(draft.answers.filter(({ status }) => status !== 'sending'));
-  for (const { id, obstacle } of inputsOf(night, 'answer-sent')) {
-    const record = draft.answers.find((answer) => answer.id === id && answer.status === 'sending');
-    if (record) settle(night, record, obstacle);
-  }
-  for (const record of draft.answers) {
-    if (record.status === 'sending' && record.engine !== night.facts.runner.id && night.mode !== 'command')
-      settle(night, record, 'the watchdog stopped while sending it');
-  }
-  for (const attempt of [...inputsOf(night, 'answer'), ...attemptsByPhone(draft, night)])
-    consider(draft, night, attempt);
-  for (const decline of planDeclines(draft, night)) consider(draft, night, { ...decline, at: night.now });
-  return draft.answers.filter((record) => record.status !== 'sending' && !settledBefore.has(record));
+/** Takes in how answers went, and hands each new one to its agent or refuses it. */
+export const processAnswers = phase((phaseContext, runs: Runs, faults: Faults): ProcessedAnswers => {
+  const answers = phaseContext.saved.answers.map((record) => ({ ...record }));
+  const ctx: Answering = { runs, faults: openFaults(faults), answers, updates: [], ...phaseContext };
+  const settledBefore = new Set(answers.filter(({ status }) => status !== 'sending'));
+  optional(ctx, 'Passing on answers', () => {
+    for (const record of answers.filter(({ status }) => status === 'sending')) {
+      const sent = inputsOf(ctx, 'answer-sent').find(({ id }) => id === record.id);
+      if (sent) settle(ctx, record, sent.obstacle);
+      else if (record.engine !== ctx.facts.runner.id && ctx.mode.mayPage)
+        settle(ctx, record, 'the watchdog stopped while sending it');
+    }
+    for (const attempt of [...inputsOf(ctx, 'answer'), ...attemptsByPhone(ctx)]) consider(ctx, attempt);
+    for (const fault of ctx.faults) declineIfDue(ctx, fault);
+  });
+  const settled = ctx.answers.filter((record) => record.status !== 'sending' && !settledBefore.has(record));
+  return { answers: ctx.answers, settled, updates: ctx.updates };
+});
+
+/** Declines a request once its grace is over. Until then, the page is held for the grace that this will earn. */
+function declineIfDue(ctx: Answering, fault: Fault): void {
+  const decline = declineFor(ctx, ctx.answers, watchedRunOf(ctx.runs, fault.sessionId), fault);
+  const isToCome = decline !== null && ctx.now < graceEndsAt(fault);
+  const until = isToCome ? graceEndsAt(fault) + ctx.policy.graceMinutes * MINUTE : null;
+  ctx.updates.push({ type: 'hold', key: fault.key, reason: 'decline', until });
+  if (decline && !isToCome && ctx.mode.mayRemedy) consider(ctx, { ...decline, at: ctx.now });
 }
 
 /** A phone names no session and no request, only the code of an offer. */
-function attemptsByPhone({ offers }: Draft, night: Tracked): (Attempt & { at: number })[] {
-  return inputsOf(night, 'phone-answer').map(({ pager, messageId, code, from, choice, text, at }) => {
-    const offer = offers.find((made) => made.pager === pager && made.code === code);
+function attemptsByPhone(ctx: Context): (Attempt & { at: number })[] {
+  return inputsOf(ctx, 'phone-answer').map(({ pager, messageId, code, from, choice, text, at }) => {
+    const offer = ctx.saved.offers.find((made) => made.pager === pager && made.code === code);
     const { sessionId = null, requestId = null, choices: offered = [] } = offer ?? {};
     const sender = from === 'owner' || (from === 'recipient' && offer) ? 'owner' : 'stranger';
     return { id: `${pager} ${messageId}`, sessionId, requestId, offered, choice, text, by: pager, sender, at };
   });
 }
 
-function consider(draft: AnswersDraft, night: Tracked, attempt: Attempt & { at: number; declines?: number }): void {
-  const { policy, facts, now } = night;
+function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: number }): void {
+  const { policy, facts, now } = ctx;
   const { id, sessionId, requestId, choice, by, sender, declines = 0 } = attempt;
-  if (draft.answers.some((answer) => answer.id === id)) return;
-  const run = runOf(night, sessionId);
-  const refusal = refusalOf(draft, attempt, run, night);
+  if (ctx.answers.some((answer) => answer.id === id)) return;
+  const run = runOf(ctx, sessionId);
+  const refusal = refusalOf(ctx.answers, attempt, run, ctx);
   const about = { id, sessionId, requestId, choice, by, sender, declines };
   const record: AnswerRecord = { ...about, at: now, status: 'sending', outcome: '', engine: facts.runner.id };
-  keep(draft, record);
+  keep(ctx, record);
 
   const request = run && requestOf(run, policy);
   if (refusal || !request) {
-    settle(night, record, refusal);
+    settle(ctx, record, refusal);
     return;
   }
   // Whoever answers is awake, and gets time for another try or another run before a wristband joins in.
-  for (const fault of declines === 0 ? ringingFaults(draft, draft.alarm?.faultKeys ?? []) : [])
-    fault.notBefore = latest(fault.notBefore, now + policy.graceMinutes * MINUTE);
+  for (const { key } of declines === 0 ? unacknowledged(ctx.faults, ctx.saved.alarm?.faultKeys ?? []) : [])
+    ctx.updates.push({ type: 'hold', key, reason: 'answer', until: now + policy.graceMinutes * MINUTE });
   const misfit = misfitOf(attempt, request, policy);
   if (misfit) {
-    settle(night, record, misfit);
+    settle(ctx, record, misfit);
     return;
   }
-  const answer = { choice, text: wordsFor(attempt, request.kind === 'stopped', night) };
+  const answer = { choice, text: wordsFor(attempt, request.kind === 'stopped', ctx) };
   const dialogId = request.kind === 'stopped' ? null : request.id;
-  night.effects.push({ type: 'answer', id, sessionId: run.facts.id, dialogId, answer });
-  for (const fault of faultsOf(night, run)) fault.notBefore = latest(fault.notBefore, now + SENDING_TIME);
+  ctx.effects.push({ type: 'answer', id, sessionId: run.facts.id, dialogId, answer });
+  for (const { key } of faultsOf(ctx, run))
+    ctx.updates.push({ type: 'hold', key, reason: 'sending-answer', until: now + SENDING_TIME });
 }
 
 /** At a prompt, words of ours come first, so that a leading `/` or `!` is never a command. */
-function wordsFor({ choice, text }: Attempt, isAtPrompt: boolean, { policy }: Tracked): string {
+function wordsFor({ choice, text }: Attempt, hasStopped: boolean, { policy }: Answering): string {
   if (choice === 'continue') return nudgeText(policy.nudge.message);
-  if (isAtPrompt) return `${REPLY_MARK} ${text}`;
+  if (hasStopped) return `${REPLY_MARK} ${text}`;
   return text || 'The owner declined this through Session Watchdog. Go on without it.';
 }
 
 /** A stranger's flood must not push out the record that keeps an answer from being used twice. */
-function keep(draft: AnswersDraft, record: AnswerRecord): void {
-  const alike = draft.answers.filter(({ sender, by }) => sender === record.sender && by === record.by);
-  draft.answers = [...draft.answers.filter((answer) => alike.length < KEPT || answer !== alike[0]), record];
+function keep(ctx: Answering, record: AnswerRecord): void {
+  const alike = ctx.answers.filter(({ sender, by }) => sender === record.sender && by === record.by);
+  ctx.answers = [...ctx.answers.filter((answer) => alike.length < KEPT || answer !== alike[0]), record];
 }
 
-function settle(night: Tracked, record: AnswerRecord, obstacle: string | null): void {
+function settle(ctx: Answering, record: AnswerRecord, obstacle: string | null): void {
   const { sessionId, choice, by, declines } = record;
-  const run = runOf(night, sessionId);
+  const run = runOf(ctx, sessionId);
   const name = run?.name ?? 'a session';
   const done = declines > 0 ? 'was declined, as nobody answered' : `${GIVEN[choice]} from ${by}`;
   record.status = obstacle === null ? 'given' : 'refused';
   record.outcome = obstacle === null ? `${name} ${done}` : `The answer to ${name} from ${by} did nothing: ${obstacle}`;
-  night.events.push({ event: 'answer', id: sessionId, status: record.status, choice, by, text: record.outcome });
-  if (obstacle === null) for (const fault of faultsOf(night, run)) watchAfresh(night, fault);
+  ctx.events.push({ event: 'answer', id: sessionId, status: record.status, choice, by, text: record.outcome });
+  if (obstacle === null) for (const { key } of faultsOf(ctx, run)) ctx.updates.push({ type: 'answered', key });
 }
 
-/** Whoever answers goes back to sleep, so a run that stays stopped must page again, after its grace. */
-function watchAfresh({ policy, now }: Tracked, fault: Fault): void {
-  Object.assign(fault, { acknowledgedAt: null, acknowledgedKinds: [], isAttended: true });
-  fault.notBefore = now + policy.graceMinutes * MINUTE;
-  owePage(fault);
-}
-
-function runOf({ runs }: Tracked, sessionId: string | null): RunState | undefined {
+function runOf({ runs }: Answering, sessionId: string | null): RunState | undefined {
   return runs.find(({ facts }) => facts.id === sessionId);
 }
 
-function faultsOf({ faults }: Tracked, run: RunState | undefined): Fault[] {
+function faultsOf({ faults }: Answering, run: RunState | undefined): Fault[] {
   return faults.filter(({ sessionId }) => sessionId === run?.facts.id);
 }

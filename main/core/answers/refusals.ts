@@ -1,7 +1,6 @@
-import type { Attempt } from '../model/answer.ts';
+import type { Answers, Attempt } from '../model/answer.ts';
 import { LONGEST_ANSWER } from '../model/answer.ts';
-import type { RunState } from '../model/phases.ts';
-import type { Draft } from '../model/state.ts';
+import type { RunState } from '../model/run-state.ts';
 import type { Policy } from '../policy.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
 import type { Choice } from '../session/requests.ts';
@@ -10,6 +9,7 @@ import { isAnswered, type OpenRequest, requestOf } from './requests.ts';
 /** An order may lie in the inbox until the next engine starts. Whoever gave it has been told that it failed. */
 const FRESH_FOR = 30_000;
 
+export const NO_WAY_LEFT = 'its client obeys the hook no more, and it does not run in tmux';
 /** For a hook that lacks the right to allow while `mayAllow` is on. */
 export const HOW_TO_GRANT = 'Run "session-watchdog hooks install" yourself, and it can allow from the next dialog on';
 
@@ -20,7 +20,7 @@ const DOUBTED: Record<Exclude<Attempt['sender'], 'owner'>, string> = {
 
 /** Why an answer must do nothing, or null if it is the owner's, to a request that is open. */
 export function refusalOf(
-  state: Draft,
+  answers: Answers,
   attempt: Attempt & { at: number },
   run: RunState | undefined,
   { policy, now }: { policy: Policy; now: number },
@@ -32,7 +32,7 @@ export function refusalOf(
   if (!run && attempt.offered && choice === 'reply')
     return 'it is not clear what it answers. Send it as a reply to the page';
   if (!run) return 'it is for no request that is known';
-  if (requestId !== null && isAnswered(state, requestId)) return 'that has been answered already';
+  if (requestId !== null && isAnswered(answers, requestId)) return 'that has been answered already';
   const request = requestOf(run, policy);
   if (requestId !== null && requestId !== request?.id) return 'it is too late, as the session has moved on';
   if (!request || request.choices.length === 0) return whyNothingTakesIt(run);
@@ -55,7 +55,7 @@ function whyNothingTakesIt({ facts, status }: RunState): string {
   if (isGone(facts)) return 'its client is no longer running';
   if (status.state === 'waiting') return 'no hook holds its dialog, so only its own terminal can answer that';
   if (isHeadless(facts)) return 'it is headless, and has no prompt';
-  if (facts.nudgesLeft === 0) return 'its client obeys the hook no more, and it does not run in tmux';
+  if (facts.nudgesLeft === 0) return NO_WAY_LEFT;
   return 'it is not waiting for an answer';
 }
 

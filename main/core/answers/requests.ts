@@ -1,11 +1,11 @@
 import { fingerprint } from '../../base/fingerprint.ts';
 import { visibleText } from '../../base/text.ts';
 import { isAfter } from '../../base/time.ts';
-import type { RunState } from '../model/phases.ts';
-import type { Draft } from '../model/state.ts';
+import type { Answers } from '../model/answer.ts';
+import type { RunState } from '../model/run-state.ts';
 import type { Policy } from '../policy.ts';
 import type { Activity } from '../session/activity.ts';
-import { isGone, isHeadless } from '../session/facts.ts';
+import { isAtPrompt, isGone, isHeadless } from '../session/facts.ts';
 import type { Choice, Request } from '../session/requests.ts';
 
 /** A request, and the answers that it takes. */
@@ -13,7 +13,7 @@ export interface OpenRequest extends Request {
   choices: Choice[];
 }
 
-const AT_PROMPT = ['idle', 'failed', 'limited', 'sleeping', 'looping'];
+const AT_REST = ['idle', 'failed', 'limited', 'sleeping', 'looping'];
 
 const VERBS: Record<Request['kind'], string> = {
   permission: 'asks to run',
@@ -33,12 +33,12 @@ export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
 }
 
 /** The same, until an answer to it has been accepted. */
-export function unansweredRequestOf(state: Draft, run: RunState, policy: Policy): OpenRequest | null {
+export function unansweredRequestOf(answers: Answers, run: RunState, policy: Policy): OpenRequest | null {
   const request = requestOf(run, policy);
-  return request && !isAnswered(state, request.id) ? request : null;
+  return request && !isAnswered(answers, request.id) ? request : null;
 }
 
-export function isAnswered({ answers }: Draft, requestId: string): boolean {
+export function isAnswered(answers: Answers, requestId: string): boolean {
   return answers.some((answer) => answer.requestId === requestId && answer.status !== 'refused');
 }
 
@@ -58,10 +58,9 @@ function isStillAsked({ tool, at }: Request, { calls, progressAt }: Activity): b
 
 /** A client that is gone has last words too, though it takes no answer. */
 function stoppedTurnOf({ facts, status, ended }: RunState): OpenRequest | null {
-  const { activity, client } = facts;
-  const isAtPrompt = AT_PROMPT.includes(status.state) && client?.status !== 'busy' && client?.status !== 'waiting';
-  const isOpen = !client?.status && activity.turn === 'open';
-  if (activity.lastEventAt === null || !(isGone(facts) || (isAtPrompt && !isOpen))) return null;
+  const { activity } = facts;
+  const hasStopped = isGone(facts) || (AT_REST.includes(status.state) && isAtPrompt(facts));
+  if (activity.lastEventAt === null || !hasStopped) return null;
   // To a question, "continue" would read as a yes.
   const choices: Choice[] = ended?.ending === 'question' ? ['reply'] : ['continue', 'reply'];
   return {

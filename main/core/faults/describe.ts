@@ -1,6 +1,6 @@
 import { countText, dollarText, plainLine } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import type { FaultAccount, FaultCause, Hold } from '../model/fault-cause.ts';
+import type { FaultAccount, FaultCause, SilenceHold } from '../model/fault-cause.ts';
 import type { LoggedFaults } from '../model/log-events.ts';
 import { describeEnding, describeStatus } from '../session/describe.ts';
 
@@ -15,7 +15,7 @@ const VERDICTS = {
   ESCALATE: 'stopped, and needs you',
 };
 
-const HOLDS: Record<Extract<Hold, string>, string> = {
+const HOLDS: Record<Extract<SilenceHold, string>, string> = {
   'due-back': 'a session was just due back',
   background: 'the work is finished, but for what may yet go on by itself',
   finished: 'every run that worked has finished',
@@ -25,8 +25,8 @@ const HOLDS: Record<Extract<Hold, string>, string> = {
 
 /** It holds no transcript text but a tool's name. */
 export function describeFault(account: FaultAccount, clock: Clock): { who: string; what: string } {
-  const { who, agent, why, reason = '' } = account;
-  return { who, what: plainLine(why ? describeWhy(why, agent, clock) + describeTries(account) : reason, LONGEST) };
+  const { who, agent, why } = account;
+  return { who, what: plainLine(describeCause(why, agent, clock) + describeTries(account), LONGEST) };
 }
 
 /** One line of bounded length, however many faults there are. */
@@ -49,10 +49,10 @@ export function loggedFaults(faults: readonly FaultAccount[], clock: Clock): Log
     nudges: nudges && { ...nudges },
     ...(restart && { restart: { ...restart } }),
   }));
-  return { reason: reasonOf(faults, clock), about: about.every(({ why }) => why) ? about : undefined };
+  return { reason: reasonOf(faults, clock), about };
 }
 
-export function describeHold(hold: Hold, clock: Clock): string {
+export function describeSilenceHold(hold: SilenceHold, clock: Clock): string {
   return `silent, but not paging: ${typeof hold === 'string' ? HOLDS[hold] : reasonOf([hold], clock)}`;
 }
 
@@ -66,7 +66,7 @@ function describeTries({ nudges, restart }: FaultAccount): string {
   return tries.length > 0 ? ` (${tries.join(', ')})` : '';
 }
 
-function describeWhy(why: FaultCause, agent: string, clock: Clock): string {
+function describeCause(why: FaultCause, agent: string, clock: Clock): string {
   switch (why.kind) {
     case 'status':
       return describeStatus(why, agent, clock);
@@ -88,6 +88,8 @@ function describeWhy(why: FaultCause, agent: string, clock: Clock): string {
       return `stopped again${why.at === null ? '' : ` at ${clock(why.at)}`}, without doing any work`;
     case 'unresumed':
       return 'restarted mid-turn and not continued';
+    case 'text':
+      return why.text;
     case 'error':
       return "cannot be watched, through an error of the watchdog's own";
     case 'budget':

@@ -1,179 +1,203 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import { dueTime, lastPageFor, openFaults } from '../model/fault.ts';
+import type { Fault, Faults, FaultUpdate, WritableFault } from '../model/fault.ts';
+import { faultSchema, openFaults } from '../model/fault.ts';
 import { failureKindOf, kindOf } from '../model/fault-cause.ts';
-import type { Mission, PendingFault, Reviewed, RunState, Tracked } from '../model/phases.ts';
-import { watchedRuns } from '../model/phases.ts';
-import { type Draft, type Fault, type FaultsDraft, newFault } from '../model/state.ts';
-import { renewNudges } from '../remedies/nudge.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { phase } from '../model/phase.ts';
+import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
+import { accountOf, watchedRuns } from '../model/run-state.ts';
 import { stampsOf } from '../runs/last-seen.ts';
 import { lastStep } from '../session/facts.ts';
-import {
-  applyAcksAndSnoozes,
-  isPromptedByPerson,
-  joinSilence,
-  liftAcksAfterPrompts,
-  noteFailureKind,
-} from './acknowledge.ts';
-import { loggedFaults, reasonOf } from './describe.ts';
-import { type EndedFault, tellOfEndings, tellOfNewFaults } from './news.ts';
-import { countAfresh, oweNoPage } from './page-count.ts';
-import { noticeQuietStops } from './quiet-stops.ts';
-import { findSilence, missionProgress } from './silence.ts';
+import type { OwnersWord } from './acknowledge.ts';
+import { applyAcksAndSnoozes, joinSilence, liftAckAfterPrompt, liftAckForNewKind } from './acknowledge.ts';
+import { loggedFaults } from './describe.ts';
+import type { EndedFault } from './news.ts';
+import { lastPageFor, tellOfEndings, tellOfNewFaults } from './news.ts';
+import { heldUntil } from './paging-decision.ts';
+import type { Silence } from './silence.ts';
+import { countAfresh, setHold, updateFaults } from './updates.ts';
+
+export interface TrackedFaults extends OwnersWord {
+  /** The open faults, and the ended ones that may yet relapse. */
+  faults: Faults;
+}
+
+/** What the steps of `trackFaults` work with. `faults` is their own copy. */
+interface Tracking extends PhaseContext {
+  runs: Runs;
+  runsByKey: Map<string, RunState>;
+  silence: Silence;
+  faults: WritableFault[];
+}
 
 /** Opens, updates and ends faults to match what the runs show, and applies acknowledgements and snoozes. */
-export function trackFaults(draft: FaultsDraft, night: Reviewed): Tracked {
-  const { mission } = night;
-  if (night.isNewMission) draft.faults = [];
-  if (night.isNewMission || !mission) draft.snoozedUntil = null;
-  liftAcksAfterPrompts(draft, night);
+export const trackFaults = phase(
+  (
+    phaseContext,
+    runs: Runs,
+    silence: Silence,
+    others: readonly FoundFault[],
+    updates: readonly FaultUpdate[],
+  ): TrackedFaults => {
+    const { saved, mission, isNewMission } = phaseContext;
+    const faults = updateFaults(phaseContext, isNewMission ? [] : saved.faults, updates);
+    const ctx: Tracking = {
+      runs,
+      runsByKey: new Map(runs.map((run) => [run.key, run])),
+      silence,
+      faults,
+      ...phaseContext,
+    };
+    const snoozedUntil = isNewMission || !mission ? null : saved.snoozedUntil;
+    // This comes first: the same prompt may end a fault, whose relapse would find the count used up.
+    for (const fault of openFaults(faults)) liftAckAfterPrompt(ctx, fault, ctx.runsByKey.get(fault.key));
 
-  const concerns = new Map(night.concerns);
-  const { hold = null, found } = mission ? findSilence(draft, night, mission) : {};
-  if (found) concerns.set(found.key, found.pendingFault);
-  const silence = structuredClone(openFaults(draft).find(({ kind }) => kind === 'silence'));
-  tellOfEndings(draft, night, endFaults(draft, night, concerns));
-  if (mission) {
-    const news = [...concerns].flatMap(([key, pendingFault]) =>
-      updateFault(draft, night, mission, key, pendingFault, silence),
+    const ofRuns = watchedRuns(runs).flatMap((run) =>
+      run.pendingFault
+        ? { key: run.key, sessionId: run.facts.id, ...run.pendingFault, ...accountOf(run, run.pendingFault.why) }
+        : [],
     );
-    tellOfNewFaults(draft, night, news);
-  }
+    const found = new Map(
+      [...ofRuns, ...others, ...(silence.found ? [silence.found] : [])].map((one) => [one.key, one]),
+    );
+    const openSilence = structuredClone(openFaults(faults).find(({ why }) => why.kind === 'silence'));
+    tellOfEndings(ctx, endFaults(ctx, found));
+    tellOfNewFaults(
+      ctx,
+      [...found.values()].flatMap((one) => updateFault(ctx, one, openSilence)),
+      snoozedUntil,
+    );
+    return {
+      faults: ctx.faults,
+      ...applyAcksAndSnoozes(ctx, openFaults(ctx.faults), { snoozedUntil, answeredAt: saved.answeredAt }),
+    };
+  },
+);
 
-  applyAcksAndSnoozes(draft, night);
-  noticeQuietStops(night);
-  return { faults: openFaults(draft), silenceHold: hold, ...night };
-}
-
-function endFaults(draft: FaultsDraft, night: Reviewed, concerns: Map<string, PendingFault>): EndedFault[] {
-  const { mission, previousPassAt, now } = night;
-  const endings: EndedFault[] = [];
-  for (const fault of openFaults(draft)) {
-    const pendingFault = concerns.get(fault.key);
-    const hasNewRecord = stampOf(night, fault) !== fault.progressStamp;
+function endFaults(ctx: Tracking, found: Map<string, FoundFault>): EndedFault[] {
+  const { mission, saved, previousPassAt, now } = ctx;
+  const ended: EndedFault[] = [];
+  for (const fault of openFaults(ctx.faults)) {
+    const current = found.get(fault.key);
+    const hasNewRecord = stampOf(ctx, fault) !== fault.progressStamp;
     const hasProgressed =
-      hasNewRecord && isAfter(pendingFault ? pendingFault.progressAt : progressFor(night, fault), fault.progressAt);
+      hasNewRecord && isAfter(current ? current.progressAt : progressFor(ctx, fault), fault.progressAt);
     // With the clock set back, a stall or a missed reset only seems not to have happened yet.
-    if (mission && !hasNewRecord && fault.acknowledgedAt !== null && isAfter(draft.clockInDoubtUntil, now)) continue;
-    if (!hasProgressed && (pendingFault || postponeFault(night, fault))) continue;
-    // With a new trouble already there, the old one ended at some time since the last look.
-    endFault(draft, night, fault, hasProgressed, pendingFault ? (previousPassAt ?? now) : now);
-    endings.push({ fault: { ...fault }, hasProgressed });
+    if (mission && !hasNewRecord && fault.acknowledgedAt !== null && isAfter(saved.clockInDoubtUntil, now)) continue;
+    if (!hasProgressed && (current || postponeFault(ctx, fault))) continue;
+    // With a new fault already there, the old one ended at some time since the last pass.
+    endFault(ctx, fault, hasProgressed, current ? (previousPassAt ?? now) : now);
+    ended.push({ fault, hasProgressed });
   }
-  draft.faults = draft.faults.filter(({ endedAt, relapsesUntil }) => endedAt === null || isAfter(relapsesUntil, now));
-  return endings;
+  ctx.faults = ctx.faults.filter(({ endedAt, relapsesUntil }) => endedAt === null || isAfter(relapsesUntil, now));
+  return ended;
 }
 
-/** A fault ends on evidence. One more line of output or a program's prompt is none, and only buys time. */
-function postponeFault(night: Reviewed, fault: Fault): boolean {
-  const [run] = fault.kind === 'silence' || !night.mission ? [] : runsOf(night, fault);
-  if (run?.role !== 'watched' || !run.upcomingFault || isAfter(run.status.expectedBackAt, night.now)) return false;
+/** Keeps a fault open and lets its page wait, after one more line of output or a program's prompt. Neither shows that it is over. */
+function postponeFault(ctx: Tracking, fault: WritableFault): boolean {
+  const run = fault.why.kind === 'silence' ? undefined : ctx.runsByKey.get(fault.key);
+  if (run?.role !== 'watched' || !run.upcomingFault || isAfter(run.status.expectedBackAt, ctx.now)) return false;
   // Only a person answers a dialog.
-  if (fault.kind === 'waiting' || isPromptedByPerson(run, fault.since)) return false;
-  fault.dueAt = Math.max(fault.dueAt, run.upcomingFault.dueAt);
+  if (kindOf(fault.why) === 'waiting' || isPromptedByPerson(run, fault.since)) return false;
+  setHold(fault, 'grace', Math.max(heldUntil(fault, 'grace'), run.upcomingFault.dueAt));
   return true;
 }
 
-/** Returns the fault if it is news. */
-function updateFault(
-  draft: FaultsDraft,
-  night: Reviewed,
-  mission: Mission,
-  key: string,
-  pendingFault: PendingFault,
-  silence: Fault | undefined,
-): Fault[] {
-  const { since, ...current } = {
-    ...pendingFault,
-    kind: kindOf(pendingFault.why),
-    reason: reasonOf([pendingFault], night.clock),
-  };
-  const known = draft.faults.find((fault) => fault.key === key);
-  const fault = known ?? newFault({ ...current, since, key });
-  if (!known) draft.faults.push(fault);
-  const begins = known?.endedAt !== null || noteFailureKind(night, fault, pendingFault);
-  const isNews =
-    begins && beginFault(night, fault, pendingFault) && !(silence && joinSilence(fault, pendingFault, silence));
-  fault.runSnoozedUntil = runSnoozeOf(night, fault.key, current.kind);
-
-  // Whoever has just armed is awake: they get the notice, and time to act on it.
-  const earliest = mission.armedAt + (pendingFault.why.kind === 'silence' ? 0 : night.policy.graceMinutes * MINUTE);
-  Object.assign(fault, current, {
-    dueAt: Math.max(pendingFault.dueAt, earliest),
-    progressStamp: stampOf(night, fault),
+function endFault(ctx: Tracking, fault: WritableFault, hasProgressed: boolean, endedAt: number): void {
+  Object.assign(fault, { endedAt, owedPage: false });
+  // A hiccup that never came due must not keep a used-up count alive all night.
+  if (lastPageFor(ctx, fault) || fault.pagesSent === 0 || heldUntil(fault) <= ctx.now)
+    fault.relapsesUntil = endedAt + ctx.policy.repageMinutes * MINUTE;
+  // An editor that saves the marker by replacing it must not undo an acknowledgement.
+  if (ctx.mission) Object.assign(fault, { acknowledgedAt: null, acknowledgedKinds: [] });
+  fault.isAttended ||= kindOf(fault.why) === 'waiting';
+  ctx.events.push({
+    event: hasProgressed ? 'recovered' : 'unresolved',
+    id: fault.sessionId,
+    ...loggedFaults([fault], ctx.clock),
   });
-  if (!fault.hadGapGrace && isAfter(draft.gapGraceUntil, night.now)) {
+}
+
+/** Opens or updates the fault for what was found. Returns it if it is news. */
+function updateFault(ctx: Tracking, found: FoundFault, openSilence: Fault | undefined): Fault[] {
+  const { mission, saved, policy, now } = ctx;
+  const { since, dueAt, ...current } = found;
+  const known = ctx.faults.find(({ key }) => key === found.key);
+  const fault = known ?? faultSchema.parse({ since, openedAt: now, ...current });
+  if (!known) ctx.faults.push(fault);
+  const begins = known?.endedAt !== null || liftAckForNewKind(fault, found.why, ctx.runsByKey.get(found.key));
+  const isNews = begins && beginFault(ctx, fault, found);
+  Object.assign(fault, current);
+  fault.progressStamp = stampOf(ctx, fault);
+
+  const isSilence = found.why.kind === 'silence';
+  setHold(fault, 'grace', dueAt);
+  setHold(fault, 'arming', mission && !isSilence ? mission.armedAt + policy.graceMinutes * MINUTE : null);
+  // The silence is everyone's, so it waits only while every run is snoozed.
+  const snoozes = runsOf(ctx, fault).flatMap(({ role, member }) =>
+    role === 'watched' ? (member?.snoozedUntil ?? 0) : [],
+  );
+  setHold(fault, 'run-snooze', (snoozes.length > 0 && Math.min(...snoozes)) || null);
+  if (!fault.hadGapGrace && isAfter(saved.gapGraceUntil, now)) {
     fault.hadGapGrace = true;
-    fault.notBefore = latest(fault.notBefore, draft.gapGraceUntil);
+    setHold(fault, isAfter(saved.clockInDoubtUntil, now) ? 'clock' : 'sleep', saved.gapGraceUntil);
   }
-  return isNews ? [fault] : [];
+  const hasJoined = begins && openSilence && joinSilence(fault, openSilence);
+  return isNews && !hasJoined ? [fault] : [];
 }
 
-/** The silence is everyone's, so it waits only while every run is snoozed. */
-function runSnoozeOf(night: Reviewed, key: string, kind: string): number | null {
-  const runs = watchedRuns(night).filter((run) => kind === 'silence' || run.key === key);
-  return runs.length > 0 ? Math.min(...runs.map(({ member }) => member?.snoozedUntil ?? 0)) || null : null;
-}
-
-function progressFor(night: Reviewed, fault: Fault): number | null {
-  const runs = runsOf(night, fault);
-  // A run may come back and finish between two looks, and so end the mission.
-  const finishedAt = latest(...runs.map(({ role, facts }) => (role === 'finished' ? lastStep(facts) : null)));
-  if (!night.mission) return finishedAt;
-  return fault.kind === 'silence'
-    ? missionProgress(night)
-    : latest(finishedAt, ...runs.map(({ progressAt }) => progressAt));
-}
-
-function stampOf(night: Reviewed, fault: Fault): number {
-  return runsOf(night, fault).reduce((sum, { facts }) => sum + stampsOf(facts).progressStamp, 0);
-}
-
-function runsOf({ runs }: Reviewed, fault: Fault): RunState[] {
-  return runs.filter(({ key, role }) => (fault.kind === 'silence' ? role !== 'outside' : key === fault.key));
-}
-
-/** Opens a new fault, or an ended one again. Only unattended flapping keeps its count and its next page time. */
-function beginFault(night: Reviewed, fault: Fault, pendingFault: PendingFault): boolean {
-  const { previousPassAt, policy, now } = night;
-  const isRelapse =
-    fault.endedAt !== null && [null, failureKindOf(pendingFault.why)].includes(fault.why && failureKindOf(fault.why));
+/** Opens a new fault, or an ended one again. Only unattended flapping keeps its count and its next page time. True if it is news. */
+function beginFault(ctx: Tracking, fault: WritableFault, found: FoundFault): boolean {
+  const { previousPassAt, policy, now } = ctx;
+  const { why, since } = found;
+  const isRelapse = fault.endedAt !== null && [null, failureKindOf(why)].includes(failureKindOf(fault.why));
   // Whoever was told that it had ended hears once that it has not. One prompt for permission after another is no news.
   const isOldNews = isRelapse && (fault.pagesSent === 0 || fault.acknowledgedAt !== null || fault.relapses > 0);
-  const wasAttended = fault.isAttended || runsOf(night, fault).some((run) => isPromptedByPerson(run, fault.since));
-  const wasMended = wasAttended && isAfter(pendingFault.progressAt, fault.progressAt);
+  const wasAttended = fault.isAttended || runsOf(ctx, fault).some((run) => isPromptedByPerson(run, fault.since));
+  const wasMended = wasAttended && isAfter(found.progressAt, fault.progressAt);
   if (wasMended) {
     countAfresh(fault);
     fault.isAttended = false;
   }
   fault.relapses = isRelapse && !wasMended ? fault.relapses + 1 : 0;
-  // A crash leaves no time of its own, but the process was still there at the last look.
-  const { why } = pendingFault;
+  // It has its nudges anew after a person's care, or a good spell of work.
+  const renewsNudges = wasMended || now - (fault.endedAt ?? now) >= policy.stallMinutes * MINUTE;
+  Object.assign(
+    fault.nudges,
+    { obstacle: null, unshownSince: null },
+    renewsNudges && { tries: 0, outageTries: 0, delivered: 0 },
+  );
+  Object.assign(fault, { since, openedAt: now, endedAt: null, hadGapGrace: false, holds: [], restart: null });
+  // A death leaves no time of its own, but the process was still there at the last pass.
   const isDeath =
     why.kind === 'status' && (why.state === 'crashed' || (why.state === 'exited' && why.cause === 'background'));
-  const notBefore = isDeath && previousPassAt !== null ? previousPassAt + policy.graceMinutes * MINUTE : null;
-  renewNudges(fault, night, wasMended);
-  Object.assign(fault, pendingFault, { openedAt: now, endedAt: null, hadGapGrace: false, notBefore, restart: null });
-  night.events.push({
+  if (isDeath && previousPassAt !== null) setHold(fault, 'death', previousPassAt + policy.graceMinutes * MINUTE);
+  const flaps = fault.relapses > 0 && fault.pagesSent > 0;
+  ctx.events.push({
     event: 'fault',
-    id: pendingFault.sessionId,
-    ...loggedFaults([pendingFault], night.clock),
-    ...(fault.relapses > 0 && fault.pagesSent > 0 && { isRelapse: true }),
+    id: found.sessionId,
+    ...loggedFaults([found], ctx.clock),
+    ...(flaps && { isRelapse: true }),
   });
   return !isOldNews;
 }
 
-function endFault(draft: Draft, night: Reviewed, fault: Fault, hasProgressed: boolean, endedAt: number): void {
-  fault.endedAt = endedAt;
-  oweNoPage(fault);
-  // A hiccup that never came due must not keep a used-up count alive all night.
-  if (lastPageFor(draft, fault) || fault.pagesSent === 0 || dueTime(fault) <= night.now)
-    fault.relapsesUntil = endedAt + night.policy.repageMinutes * MINUTE;
-  // An editor that saves the marker by replacing it must not undo an acknowledgement.
-  if (night.mission) Object.assign(fault, { acknowledgedAt: null, acknowledgedKinds: [] });
-  fault.isAttended ||= fault.kind === 'waiting';
-  night.events.push({
-    event: hasProgressed ? 'recovered' : 'unresolved',
-    id: fault.sessionId,
-    ...loggedFaults([fault], night.clock),
-  });
+function progressFor(ctx: Tracking, fault: Fault): number | null {
+  const runs = runsOf(ctx, fault);
+  if (!ctx.mission) return null;
+  if (fault.why.kind === 'silence') return ctx.silence.progressAt;
+  // A run may come back and finish between two passes.
+  return latest(...runs.map(({ role, facts, progressAt }) => (role === 'finished' ? lastStep(facts) : progressAt)));
+}
+
+function stampOf(ctx: Tracking, fault: Fault): number {
+  return runsOf(ctx, fault).reduce((sum, { facts }) => sum + stampsOf(facts).progressStamp, 0);
+}
+
+function runsOf({ runs, runsByKey }: Tracking, { key, why }: Fault): RunState[] {
+  return why.kind === 'silence' ? runs.filter(({ member }) => member) : [runsByKey.get(key) ?? []].flat();
+}
+
+function isPromptedByPerson({ facts }: RunState, after: number): boolean {
+  return isAfter(facts.activity.personPromptAt, after);
 }

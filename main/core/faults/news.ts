@@ -1,41 +1,48 @@
 import { groupBy } from '../../base/lists.ts';
 import { type Clock, MINUTE } from '../../base/time.ts';
-import { dueTime, lastPageFor } from '../model/fault.ts';
-import { notice } from '../model/notices.ts';
-import type { Reviewed } from '../model/phases.ts';
-import type { Draft, Fault } from '../model/state.ts';
+import type { Context } from '../model/context.ts';
+import type { Fault, Faults } from '../model/fault.ts';
+import type { Frozen } from '../model/frozen.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { notice } from '../model/phase.ts';
+import type { Page } from '../model/state.ts';
 import { reasonOf } from './describe.ts';
+import { pagingDecision } from './paging-decision.ts';
 
-// One outage touches many runs, so what begins or ends at one look is told in one message.
+// One outage touches many runs, so what begins or ends in one pass is told in one message.
 
 export interface EndedFault {
   fault: Fault;
   hasProgressed: boolean;
 }
 
-/** A fault that pages at once needs no notice. */
-export function tellOfNewFaults(draft: Draft, night: Reviewed, faults: Fault[]): void {
-  const { mission, policy, now } = night;
-  const isJustArmed = now - (mission?.armedAt ?? 0) < policy.graceMinutes * MINUTE;
-  const mayPage = !isJustArmed && night.inPagingHours && draft.snoozedUntil === null;
-  const quiet = faults.filter((fault) => !mayPage || dueTime(fault) > now);
-  const accounts = quiet.map(({ who, agent, why }) => ({ who, agent, why }));
-  if (quiet.length > 0) notice(night, (clock) => reasonOf(accounts, clock), ...quiet.map(({ sessionId }) => sessionId));
+/** A fault that pages at once needs no notice. Whoever has just armed gets one in any case. */
+export function tellOfNewFaults(ctx: PhaseContext, faults: Faults, snoozedUntil: number | null): void {
+  const isJustArmed = ctx.now - (ctx.mission?.armedAt ?? 0) < ctx.policy.graceMinutes * MINUTE;
+  const waiting = faults.filter((fault) => isJustArmed || !pagingDecision(fault, { snoozedUntil, ...ctx }).page);
+  const accounts = waiting.map(({ who, agent, why }) => ({ who, agent, why }));
+  if (waiting.length > 0)
+    notice(ctx, (clock) => reasonOf(accounts, clock), { sessionIds: waiting.map(({ sessionId }) => sessionId) });
+}
+
+/** The last page that was sent for a fault since it began. */
+export function lastPageFor({ saved }: Context, fault: Fault): Frozen<Page> | undefined {
+  return saved.pages.findLast(({ faultKeys, at }) => faultKeys.includes(fault.key) && at >= fault.since);
 }
 
 /** Only those who were paged need to hear of the end, and only once for each page. */
-export function tellOfEndings(draft: Draft, night: Reviewed, endings: EndedFault[]): void {
+export function tellOfEndings(ctx: PhaseContext, endings: EndedFault[]): void {
   for (const [hasProgressed, alike] of groupBy(endings, (ending) => ending.hasProgressed)) {
     const ended = alike.map(({ fault }) => fault).filter(({ relapses }) => relapses === 0);
-    for (const [incidentId, faults] of groupBy(ended, (fault) => lastPageFor(draft, fault)?.alarmId)) {
+    for (const [incidentId, faults] of groupBy(ended, (fault) => lastPageFor(ctx, fault)?.alarmId)) {
       if (incidentId === undefined) continue;
       const say = (clock: Clock): string =>
         `${hasProgressed ? 'Working again. It was' : 'No longer paging for'}: ${reasonOf(faults, clock)}`;
-      if (hasProgressed) night.effects.push({ type: 'notify', text: say(night.desktopClock) });
+      if (hasProgressed) ctx.effects.push({ type: 'notify', text: say(ctx.desktopClock) });
       const sessionIds = faults.map(({ sessionId }) => sessionId);
-      night.notices.push({
+      ctx.notices.push({
         kind: hasProgressed ? 'recovered' : 'unresolved',
-        reason: say(night.clock),
+        reason: say(ctx.clock),
         sessionIds,
         incidentId,
       });

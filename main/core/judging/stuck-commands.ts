@@ -2,72 +2,75 @@ import { maskSecrets } from '../../base/masking.ts';
 import { plainLine } from '../../base/text.ts';
 import { durationText, isAfter, MINUTE } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
-import { notice } from '../model/notices.ts';
-import type { Roll, RunState } from '../model/phases.ts';
-import { watchedRunOf, watchedRuns } from '../model/phases.ts';
-import type { Draft } from '../model/state.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { notice, remark } from '../model/phase.ts';
+import type { RunState } from '../model/run-state.ts';
+import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
+import type { SessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { isGone, runningTasks } from '../session/facts.ts';
 import type { Assessment, RunningItem } from '../session/findings.ts';
-import { inquire, mayRemedy, remark } from './inquiries.ts';
+import type { JudgingContext } from './inquiries.ts';
+import { inquire, inquiriesOf } from './inquiries.ts';
 
 const SERVICE = 0.5;
 const SOUNDS_LIKE_A_SERVICE = /\b(?:serve|server|dev|watch|start|daemon|listening|ready)\b|localhost:\d|tail -f/i;
 
 type Settings = Policy['stuckTools'];
 
-/** Has each running command looked at in turn, and acts once enough looks agree. */
-export function watchRunningItems(draft: Draft<'mission'>, night: Roll): void {
-  const settings = night.policy.stuckTools;
-  for (const { sessionId, item, reason, obstacle } of inputsOf(night, 'stopped')) {
-    const session = watchedRunOf(night, sessionId);
-    if (session)
-      tell(
-        draft,
-        night,
-        session,
-        item,
-        obstacle ? `looks stuck, and was not stopped: ${obstacle}` : 'was stopped',
-        reason,
-      );
+/** Has each running command checked in turn, and acts once enough checks agree. */
+export function checkRunningItems(ctx: JudgingContext): void {
+  for (const { sessionId, item, reason, obstacle } of inputsOf(ctx, 'stopped')) {
+    const run = watchedRunOf(ctx.runs, sessionId);
+    if (run) tell(ctx, run, item, obstacle ? `looks stuck, and was not stopped: ${obstacle}` : 'was stopped', reason);
   }
-  if (!settings.enabled || !mayRemedy(night)) return;
-
-  for (const session of watchedRuns(night)) {
-    const { member, facts } = session;
-    if (!member) continue;
-    const items = runningItems(session, settings);
-    member.items = Object.fromEntries(
-      items.map(({ id }) => [
-        id,
-        member.items[id] ?? { checkedAt: null, agreed: 0, byJudge: false, isWarned: false, isSettled: false },
-      ]),
-    );
-
+  if (!ctx.policy.stuckTools.enabled || !ctx.mode.mayRemedy) return;
+  for (const run of watchedRuns(ctx.runs)) {
+    const [items, known] = [runningItems(run, ctx.policy.stuckTools), inquiriesOf(ctx, run)];
+    const before = known.items;
+    known.items = {};
     for (const item of items) {
-      const record = member.items[item.id];
-      if (!record || record.isSettled) continue;
-      const answer = inputsOf(night, 'assessed').find(
-        (input) => input.sessionId === facts.id && input.itemId === item.id,
-      );
-      // Looks by the rules must not make up the number that a kill needs.
-      if (answer && answer.assessment.byJudge !== record.byJudge)
-        Object.assign(record, { agreed: 0, byJudge: answer.assessment.byJudge });
-      if (answer) record.agreed = isStuck(answer.assessment, settings) ? record.agreed + 1 : 0;
-      if (answer && record.agreed >= settings.agreeChecks && (record.byJudge || !record.isWarned)) {
-        act(draft, night, session, item, items, answer.assessment);
-        // After a warning by the rules, a judge that was down still gets its say.
-        Object.assign(record, { isWarned: true, isSettled: record.byJudge || !night.policy.judge });
-        continue;
-      }
-      const dueAt =
-        record.checkedAt === null
-          ? item.startedAt + settings.firstCheckMinutes * MINUTE
-          : record.checkedAt + settings.intervalMinutes * MINUTE;
-      if (night.now >= dueAt && inquire(draft, night, { about: 'item', sessionId: facts.id, item }))
-        record.checkedAt = night.now;
+      const checks = before[item.id] ?? {
+        checkedAt: null,
+        agreed: 0,
+        byJudge: false,
+        isWarned: false,
+        isSettled: false,
+      };
+      known.items[item.id] = checks;
+      if (!checks.isSettled) checkItem(ctx, run, item, items, checks);
     }
   }
+}
+
+function checkItem(
+  ctx: JudgingContext,
+  run: RunState,
+  item: RunningItem,
+  all: RunningItem[],
+  checks: SessionInquiries['items'][string],
+): void {
+  const { stuckTools: settings, judge } = ctx.policy;
+  const sessionId = run.facts.id;
+  const found = inputsOf(ctx, 'assessed').find(
+    (input) => input.sessionId === sessionId && input.itemId === item.id,
+  )?.assessment;
+  if (found) {
+    // Checks by the rules must not make up the number that a kill needs.
+    const agreedBefore = found.byJudge === checks.byJudge ? checks.agreed : 0;
+    Object.assign(checks, { agreed: isStuck(found, settings) ? agreedBefore + 1 : 0, byJudge: found.byJudge });
+  }
+  if (found && checks.agreed >= settings.agreeChecks && (checks.byJudge || !checks.isWarned)) {
+    act(ctx, run, item, all, found);
+    // After a warning by the rules, a judge that was down still gets its say.
+    Object.assign(checks, { isWarned: true, isSettled: checks.byJudge || !judge });
+    return;
+  }
+  const dueAt =
+    checks.checkedAt === null
+      ? item.startedAt + settings.firstCheckMinutes * MINUTE
+      : checks.checkedAt + settings.intervalMinutes * MINUTE;
+  if (ctx.now >= dueAt && inquire(ctx, { about: 'item', sessionId, item })) checks.checkedAt = ctx.now;
 }
 
 /** Without a judge: no output for a whole interval looks stuck, unless it sounds like a service. */
@@ -125,49 +128,30 @@ function isStuck({ state, confidence, service }: Assessment, settings: Settings)
 }
 
 function act(
-  draft: Draft<'mission'>,
-  night: Roll,
-  session: RunState,
+  ctx: JudgingContext,
+  run: RunState,
   item: RunningItem,
   all: RunningItem[],
   { byJudge, state, reason }: Assessment,
 ): void {
-  const { action, otherTools } = night.policy.stuckTools;
+  const { action, otherTools } = ctx.policy.stuckTools;
   const isCommand = item.command !== null || item.inBackground;
   if (!byJudge || (isCommand ? action !== 'kill' : otherTools !== 'abort-turn')) {
-    tell(draft, night, session, item, `looks ${state}`, reason);
+    tell(ctx, run, item, `looks ${state}`, reason);
   } else if (isCommand && all.some((other) => other !== item && other.command === item.command)) {
-    tell(draft, night, session, item, `looks ${state}, and was not stopped: the same command is running twice`, reason);
+    tell(ctx, run, item, `looks ${state}, and was not stopped: the same command is running twice`, reason);
   } else {
-    if (!isCommand && session.member) session.member.abortedAt = night.now;
-    night.effects.push({
-      type: 'stop-item',
-      how: isCommand ? 'kill' : 'abort-turn',
-      sessionId: session.facts.id,
-      item,
-      state,
-      reason,
-    });
+    if (!isCommand) inquiriesOf(ctx, run).abortedAt = ctx.now;
+    const how = isCommand ? 'kill' : 'abort-turn';
+    ctx.effects.push({ type: 'stop-item', how, sessionId: run.facts.id, item, state, reason });
   }
 }
 
-/** The command and the judge's words stay on this machine. A notice may leave it. */
-function tell(
-  draft: Draft<'mission'>,
-  night: Roll,
-  session: RunState,
-  item: RunningItem,
-  what: string,
-  reason: string,
-): void {
-  const age = durationText(night.now - item.startedAt);
+/** The command and the judge's words go in the remark, which stays on this machine. A notice may leave it. */
+function tell(ctx: PhaseContext, run: RunState, item: RunningItem, what: string, reason: string): void {
+  const outcome = `running for ${durationText(ctx.now - item.startedAt)}, ${what}`;
   const kind = item.inBackground ? 'a background command' : `a ${plainLine(item.tool, 40)} call`;
-  remark(
-    draft,
-    night,
-    'stuck',
-    session,
-    `${item.command ? `"${plainLine(maskSecrets(item.command), 60)}"` : kind}, running for ${age}, ${what}. ${reason}`,
-  );
-  notice(night, `${session.name}: ${kind}, running for ${age}, ${what}`, session.facts.id);
+  const command = item.command ? `"${plainLine(maskSecrets(item.command), 60)}"` : kind;
+  remark(ctx, 'stuck', run, `${command}, ${outcome}. ${reason}`);
+  notice(ctx, `${run.name}: ${kind}, ${outcome}`, { sessionIds: [run.facts.id] });
 }

@@ -1,73 +1,72 @@
-import { isAfter, MINUTE, SECOND } from '../../base/time.ts';
+import { isAfter, SECOND } from '../../base/time.ts';
+import type { Context } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
 import type { Inquiry } from '../model/effects.ts';
-import { type Roll, type RunState, watchedRunOf, watchedRuns } from '../model/phases.ts';
-import type { Draft } from '../model/state.ts';
+import { remark } from '../model/phase.ts';
+import type { RunState } from '../model/run-state.ts';
+import { watchedRuns } from '../model/run-state.ts';
+import { settleTime } from '../policy.ts';
+import { isFromEnding } from '../runs/endings.ts';
 import { lastStep } from '../session/facts.ts';
-import type { Triage } from '../session/findings.ts';
 import { ownWordOf } from '../session/own-word.ts';
 import { hasEndedCleanly } from '../session/status.ts';
-import { hasJudgeCallsLeft, inquire, isUnderWay, mayRemedy, remark } from './inquiries.ts';
-
-/** Long enough for a person, another hook or a loop to carry on by itself. */
-export function settleTime({ policy }: Pick<Roll, 'policy'>): number {
-  return (policy.graceMinutes * MINUTE) / 5;
-}
+import type { JudgingContext } from './inquiries.ts';
+import { hasJudgeCallsLeft, inquire, inquiriesOf, isUnderWay } from './inquiries.ts';
 
 /**
- * The rules can name every stop but a turn that ended cleanly, which may be finished, asking or giving up.
- * Only that goes to the judge, once. So no verdict can delay the page for any other state.
+ * Asks the judge, once, about each turn that ended cleanly, which may be finished, asking or giving up.
+ * The rules can name every other stop, so no verdict can delay the page for one.
  */
-export function triage(draft: Draft<'mission'>, night: Roll): void {
-  for (const { sessionId, progressAt, triage: answer } of inputsOf(night, 'verdict')) {
-    const run = watchedRunOf(night, sessionId);
-    if (run && lastStep(run.facts) === progressAt && isUnclear(night, run)) heedVerdict(draft, night, run, answer);
+export function triage(ctx: JudgingContext): void {
+  for (const { sessionId, progressAt, triage } of inputsOf(ctx, 'verdict')) {
+    const run = ctx.runs.find(
+      ({ member, facts }) => member && facts.id === sessionId && lastStep(facts) === progressAt,
+    );
+    if (!run) continue;
+    const { verdict } = triage;
+    const reason = remark(ctx, 'verdict', run, `judged ${verdict}. ${triage.reason}`);
+    if (verdict !== 'FINE') ctx.notices.push({ kind: 'verdict', reason, sessionIds: [sessionId], verdict });
   }
-  if (!mayRemedy(night)) return;
-  for (const run of watchedRuns(night)) if (!run.facts.isOutOfReach) askIfUnclear(draft, night, run);
+  if (ctx.mode.mayRemedy && ctx.policy.judge)
+    for (const run of watchedRuns(ctx.runs)) if (!run.facts.isOutOfReach) askIfUnclear(ctx, run);
 }
 
-/** What the judge said of the stop that the run is at. */
-export function verdictOn({ member, facts }: RunState): Triage['verdict'] | null {
-  return member?.triage?.progressAt === lastStep(facts) ? member.triage.verdict : null;
+/** While a verdict is under way, a fault that rests on the run's ending is only upcoming. */
+export function awaitingVerdict({ judging, policy, now }: JudgingContext, run: RunState): RunState {
+  const { asker, askedAt, verdict, progressAt } = judging.sessions[run.facts.id]?.triage ?? {};
+  if (!asker || !askedAt || verdict || progressAt !== lastStep(run.facts)) return run;
+  const verdictDueAt = askedAt + (policy.judge?.timeoutSeconds ?? 0) * SECOND;
+  const { pendingFault } = run;
+  const waits = pendingFault && isFromEnding(pendingFault) && now < verdictDueAt;
+  return waits ? { ...run, verdictDueAt, pendingFault: null, upcomingFault: pendingFault } : { ...run, verdictDueAt };
 }
 
-/** When the judge's time is up, if its verdict on the run is under way. */
-export function verdictAwaitedUntil({ policy }: Roll, { member, facts }: RunState): number | null {
-  const { asker, askedAt, verdict, progressAt } = member?.triage ?? {};
-  if (!asker || !askedAt || verdict || progressAt !== lastStep(facts)) return null;
-  return askedAt + (policy.judge?.timeoutSeconds ?? 0) * SECOND;
-}
-
-function askIfUnclear(draft: Draft<'mission'>, night: Roll, run: RunState): void {
-  const { member, status, facts } = run;
+function askIfUnclear(ctx: JudgingContext, run: RunState): void {
+  const { judging, policy, now } = ctx;
+  const { status, facts } = run;
   const progressAt = lastStep(facts);
-  if (!member || progressAt === null) return;
+  if (progressAt === null) return;
   const inquiry: Inquiry = { about: 'stop', sessionId: facts.id, progressAt };
-  const asker = night.facts.runner.id;
-  const asked = member.triage?.progressAt === progressAt ? member.triage : null;
-  if (asked?.asker === asker && !isUnderWay(draft, inquiry)) asked.asker = null;
+  const asker = ctx.facts.runner.id;
+  const known = judging.sessions[facts.id]?.triage;
+  const asked = known?.progressAt === progressAt ? known : null;
+  if (asked?.asker === asker && !isUnderWay(judging, inquiry)) asked.asker = null;
   // It is asked again only if the engine that asked died before the answer. No page waits for that twice.
   if (asked && (asked.asker === null || asked.asker === asker)) return;
-
-  const hasSettled = night.now >= (status.since ?? 0) + settleTime(night);
-  if (hasSettled && isUnclear(night, run) && hasJudgeCallsLeft(draft, night.policy) && inquire(draft, night, inquiry))
-    member.triage = { progressAt, verdict: null, asker, askedAt: asked?.askedAt ?? night.now };
+  const hasSettled = now >= (status.since ?? 0) + settleTime(policy);
+  if (hasSettled && isUnclear(ctx, run) && hasJudgeCallsLeft(judging, policy) && inquire(ctx, inquiry))
+    inquiriesOf(ctx, run).triage = { progressAt, verdict: null, asker, askedAt: asked?.askedAt ?? now };
 }
 
 /** A turn that ended before arming says nothing of this mission. */
-function isUnclear({ mission, policy }: Roll, { status, pendingFault, facts, run }: RunState): boolean {
+function isUnclear({ mission, policy }: Context, { status, pendingFault, facts, run }: RunState): boolean {
   const { activity } = facts;
   const isAtRest = hasEndedCleanly(status) || status.cause === 'background';
   const isOfMission = mission !== null && !isAfter(mission.armedAt, lastStep(run.session));
-  const isExplained = pendingFault || activity.interrupted || activity.stoppedBy || ownWordOf(activity, policy);
+  const isExplained =
+    (pendingFault && !isFromEnding(pendingFault)) ||
+    activity.interrupted ||
+    activity.stoppedBy ||
+    ownWordOf(activity, policy);
   return isAtRest && isOfMission && !isExplained && !activity.firstPromptSinceProgress;
-}
-
-function heedVerdict(draft: Draft<'mission'>, night: Roll, run: RunState, { verdict, reason }: Triage): void {
-  const { member, facts } = run;
-  if (!member?.triage) return;
-  member.triage.verdict = verdict;
-  const text = remark(draft, night, 'verdict', run, `judged ${verdict}. ${reason}`);
-  if (verdict !== 'FINE') night.notices.push({ kind: 'verdict', reason: text, sessionIds: [facts.id], verdict });
 }

@@ -1,44 +1,52 @@
 import { plainLine } from '../../base/text.ts';
 import { latest, MINUTE } from '../../base/time.ts';
+import type { Mission } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
-import { notice } from '../model/notices.ts';
-import type { PendingFault, Roll } from '../model/phases.ts';
-import type { Draft, State } from '../model/state.ts';
+import { thaw } from '../model/frozen.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { notice, optional, phase } from '../model/phase.ts';
+import type { FoundFault, Runs } from '../model/run-state.ts';
+import type { SavedMission } from '../model/state.ts';
 import { sourcesOf } from '../runs/run-log.ts';
+import type { Quiet } from './quiet.ts';
 
 const COUNT_EVERY = MINUTE;
 
-type Mission = NonNullable<State['mission']>;
+type Spending = SavedMission['spending'];
 
-/** Keeps count of what a mission with a budget spends. Returns its concern, by key, once it has spent more. */
-export function watchBudget(draft: Draft<'mission'>, night: Roll): [string, PendingFault][] {
-  const { mission } = draft;
-  const budgetUsd = night.mission?.budgetUsd ?? night.policy.budgetUsd;
-  if (!mission || !night.mission || budgetUsd === undefined) return [];
-  takeInCounts(mission, night);
-  askForCount(mission, night);
-
-  const { spending } = mission;
-  spending.exceededAt = spending.usd > budgetUsd ? (spending.exceededAt ?? night.now) : null;
-  if (spending.exceededAt === null || night.mission.isQuiet) return [];
-  const deadline = { since: spending.exceededAt, dueAt: spending.exceededAt, progressAt: null };
-  const why = { kind: 'budget', budgetUsd, spentUsd: spending.usd } as const;
-  // Each budget has a key of its own, so that one which was raised can page too.
-  return [[`budget ${budgetUsd}`, { ...deadline, sessionId: null, who: 'The mission', agent: '', why }]];
-}
+/** Keeps count of what a mission with a budget spends, and finds a fault once it has spent more. */
+export const watchBudget = phase(
+  (ctx, runs: Runs, { isQuiet }: Quiet, hasNewFiles: boolean): { spending?: Spending; findings: FoundFault[] } => {
+    const { mission, saved, policy, now } = ctx;
+    const { budgetUsd } = policy;
+    if (!mission || !saved.mission || budgetUsd === undefined) return { findings: [] };
+    const spending = thaw<Spending>(saved.mission.spending);
+    optional(ctx, 'Counting the budget', () => {
+      takeInCounts(ctx, mission, spending);
+      askForCount(ctx, mission, spending, runs, hasNewFiles);
+    });
+    const since = spending.usd > budgetUsd ? (spending.exceededAt ?? now) : null;
+    spending.exceededAt = since;
+    if (since === null || isQuiet) return { spending, findings: [] };
+    const why = { kind: 'budget', budgetUsd, spentUsd: spending.usd } as const;
+    // Each budget has a key of its own, so that one which was raised can page too.
+    const whose = { key: `budget ${budgetUsd}`, sessionId: null, who: 'The mission', agent: '' };
+    return { spending, findings: [{ since, dueAt: since, progressAt: null, why, ...whose }] };
+  },
+);
 
 export function describeUnpriced(model: string): string {
   return `The budget leaves out ${plainLine(model, 80)}, whose price is not known. The setting "prices" can give it.`;
 }
 
-function takeInCounts({ spending, startedAt }: Mission, night: Roll): void {
-  for (const { missionStartedAt, writtenAt, usd, unpricedModels, estimates } of inputsOf(night, 'spending')) {
+function takeInCounts(ctx: PhaseContext, { startedAt }: Mission, spending: Spending): void {
+  for (const { missionStartedAt, writtenAt, usd, unpricedModels, estimates } of inputsOf(ctx, 'spending')) {
     if (missionStartedAt !== startedAt) continue;
     for (const model of unpricedModels.filter((name) => !spending.unpricedModels.includes(name)))
-      notice(night, describeUnpriced(model));
+      notice(ctx, describeUnpriced(model));
     for (const [model, like] of Object.entries(estimates).filter(([name]) => !spending.estimatedModels.includes(name)))
       notice(
-        night,
+        ctx,
         `The price of ${plainLine(model, 80)} is not known. The budget counts it as ${like}, which is an estimate.`,
       );
     Object.assign(spending, { writtenAt, usd, unpricedModels, estimatedModels: Object.keys(estimates) });
@@ -46,16 +54,24 @@ function takeInCounts({ spending, startedAt }: Mission, night: Roll): void {
 }
 
 /** Nothing is read while no transcript changes. */
-function askForCount({ spending, startedAt, armedAt }: Mission, night: Roll): void {
-  const { mode, events, effects, now } = night;
-  const members = night.runs.filter(({ member }) => member);
-  const files = members.flatMap(({ facts }) => facts.files ?? []);
-  const writtenAt = latest(...files.map(({ modifiedAt }) => modifiedAt));
-  if (writtenAt === spending.writtenAt || (mode !== 'watch' && mode !== 'check')) return;
+function askForCount(
+  ctx: PhaseContext,
+  { startedAt, armedAt }: Mission,
+  spending: Spending,
+  runs: Runs,
+  hasNewFiles: boolean,
+): void {
+  const { mode, now } = ctx;
+  const members = runs.filter(({ member }) => member);
+  const writtenAt = latest(...members.flatMap(({ facts }) => facts.files ?? []).map(({ modifiedAt }) => modifiedAt));
+  if (writtenAt === spending.writtenAt || !mode.mayRemedy || mode.isFollowUp) return;
   // A loop's session may be over, and forgotten, before the next count is due.
-  const hasNewFiles = events.some(({ event }) => event === 'run');
-  if (mode === 'watch' && !hasNewFiles && now < (spending.askedAt ?? 0) + COUNT_EVERY) return;
+  if (mode.isResident && !hasNewFiles && now < (spending.askedAt ?? 0) + COUNT_EVERY) return;
   spending.askedAt = now;
-  const sources = members.map((run) => sourcesOf(run, armedAt));
-  effects.push({ type: 'count-spending', missionStartedAt: startedAt, writtenAt, sources });
+  ctx.effects.push({
+    type: 'count-spending',
+    missionStartedAt: startedAt,
+    writtenAt,
+    sources: members.map((run) => sourcesOf(run, armedAt)),
+  });
 }

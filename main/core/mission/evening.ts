@@ -1,62 +1,71 @@
 import { plainLine } from '../../base/text.ts';
-import { type Clock, isAfter, MINUTE } from '../../base/time.ts';
+import { isAfter, MINUTE } from '../../base/time.ts';
+import type { Context } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
+import type { Frozen } from '../model/frozen.ts';
 import { planMission } from '../model/mission-plan.ts';
+import type { Span } from '../model/paging-hours.ts';
 import { comingPagingHours } from '../model/paging-hours.ts';
-import type { Roll, RunState } from '../model/phases.ts';
-import type { Draft } from '../model/state.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { notice, optional, phase } from '../model/phase.ts';
+import type { RunState, Runs } from '../model/run-state.ts';
+import type { State } from '../model/state.ts';
 import { isLoop } from '../runs/loops.ts';
 import { hasOnlyTalked } from '../session/facts.ts';
 import { ownWordOf } from '../session/own-word.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
-/** Forgetting to arm leaves a whole night unwatched. Work near the paging hours earns one reminder, or arms. */
-export function remindToArm(draft: Draft<'evening'>, night: Roll): void {
-  const { mission, policy, mode, now } = night;
-  const hours = comingPagingHours(policy, now);
-  if (!hours || draft.evening?.endsAt !== hours.end) draft.evening = null;
-  if (draft.evening && (mission || inputsOf(night, 'dismiss-reminder').length > 0)) draft.evening.reminder = null;
-  // A check that cannot save would remind at every look.
-  if (mission || !hours || policy.whenUnarmed === 'nothing' || mode === 'command' || mode === 'unsaved-check') return;
+type Evening = Frozen<State['evening']>;
 
+/** Reminds once, or arms, when a run is at work near the paging hours. Forgetting to arm leaves a night unwatched. */
+export const remindToArm = phase((ctx, runs: Runs): { evening: Evening } => {
+  const hours = comingPagingHours(ctx.policy, ctx.now);
+  const known = hours && ctx.saved.evening?.endsAt === hours.end ? ctx.saved.evening : null;
+  const isAnswered = ctx.mission || inputsOf(ctx, 'dismiss-reminder').length > 0;
+  const evening = known && isAnswered ? { ...known, reminder: null } : known;
+  const next = hours && optional(ctx, 'The reminder to arm', () => remindOrArm(ctx, runs, hours, evening));
+  return { evening: next ?? evening };
+});
+
+/** Null if it did nothing. */
+function remindOrArm(ctx: PhaseContext, runs: Runs, hours: Span, evening: Evening): Evening {
+  const { mission, policy, mode, now } = ctx;
+  // A check that cannot save would remind at every pass.
+  if (mission || policy.whenUnarmed === 'nothing' || !mode.mayPage || !mode.canSave) return null;
   // Work that begins in the second half of the paging hours is the morning's.
   const begins = hours.start - policy.eveningMinutes * MINUTE;
-  if (now < begins || now >= (hours.start + hours.end) / 2 || draft.evening?.hasReminded) return;
+  if (now < begins || now >= (hours.start + hours.end) / 2 || evening?.hasReminded) return null;
 
   // An end may be noticed long after the mission has run out.
-  const { endedAt = null, expiresAt = null } = draft.mission ?? {};
+  const { endedAt = null, expiresAt = null } = ctx.saved.mission ?? {};
   const hadMission = endedAt !== null && Math.min(endedAt, expiresAt ?? Infinity) > begins;
   // Whoever ended a mission this evening knew of the work so far. Nobody decided for one that ran out.
   const knownUntil = hadMission && endedAt < (expiresAt ?? Infinity) ? endedAt : null;
-  const atWork = night.runs.filter(
-    (run) => isAtWork(run, night) && (!knownUntil || isAfter(run.facts.activity.personPromptAt, knownUntil)),
+  const atWork = runs.filter(
+    (run) => isAtWork(run, ctx) && (!knownUntil || isAfter(run.facts.activity.personPromptAt, knownUntil)),
   );
   // It arms once. If that failed, or a mission has ended since, it only reminds.
-  const arms = policy.whenUnarmed === 'arm' && !hadMission && !draft.evening;
+  const arms = policy.whenUnarmed === 'arm' && !hadMission && !evening;
   const [first, ...others] = arms ? atWork.filter((run) => !isMereChat(run)) : atWork;
-  if (!first) return;
+  if (!first) return null;
 
   const who = `${plainLine(first.name, 80)} ${others.length > 0 ? `and ${others.length} more are` : 'is'} at work`;
   if (arms) {
-    draft.evening = { endsAt: hours.end, hasReminded: false, reminder: null };
-    night.effects.push({
+    ctx.effects.push({
       type: 'write-marker',
       plan: planMission({ until: hours.end, armedBy: 'evening' }, null, policy, now),
     });
-    const say = (clock: Clock): string => `${who}, so the watchdog is arming itself until ${clock(hours.end)}.`;
-    tell(night, say(night.clock));
-    night.effects.push({ type: 'notify', text: say(night.desktopClock) });
-    return;
+    notice(ctx, (clock) => `${who}, so the watchdog is arming itself until ${clock(hours.end)}.`, { mission: '' });
+    return { endsAt: hours.end, hasReminded: false, reminder: null };
   }
-  const reason = `${who}, and nothing is armed.`;
-  draft.evening = { endsAt: hours.end, hasReminded: true, reminder: reason };
-  tell(night, reason);
-  // The tray app shows the reminder in a window, as a notification cannot have a button everywhere.
-  if (!night.facts.runner.hasPopup) night.effects.push({ type: 'notify', text: reason });
+  const reminder = `${who}, and nothing is armed.`;
+  // The tray app shows the reminder in a window of its own, as a notification cannot have a button everywhere.
+  notice(ctx.facts.runner.hasPopup ? { ...ctx, effects: [] } : ctx, reminder, { mission: '' });
+  return { endsAt: hours.end, hasReminded: true, reminder };
 }
 
 /** A loop between two rounds is at work too. */
-function isAtWork(run: RunState, { policy, now }: Roll): boolean {
+function isAtWork(run: RunState, { policy, now }: Context): boolean {
   const { status, mayGoOnUntil, facts } = run;
   const awaitsRound = isLoop(run) && isAfter(mayGoOnUntil, now) && ownWordOf(facts.activity, policy) === null;
   return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
@@ -65,9 +74,4 @@ function isAtWork(run: RunState, { policy, now }: Roll): boolean {
 /** A question at bedtime must not arm a mission, whose silence would then page. */
 function isMereChat({ status, facts }: RunState): boolean {
   return status.state === 'working' && hasOnlyTalked(facts);
-}
-
-function tell({ events, notices }: Roll, reason: string): void {
-  events.push({ event: 'notice', reason });
-  notices.push({ kind: 'notice', reason, mission: '', sessionIds: [] });
 }

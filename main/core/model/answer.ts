@@ -61,3 +61,4 @@ export type Offer = z.infer<typeof offerSchema>;
 /** `offered` is what its phone was offered. */
 export type Attempt = z.infer<typeof attemptSchema> & { offered?: readonly Choice[] };
 export type AnswerRecord = z.infer<typeof answerRecordSchema>;
+export type Answers = readonly Readonly<AnswerRecord>[];

@@ -1,16 +1,13 @@
-import type { Problem } from '../../base/problem.ts';
-import { errorText } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import { clockText, MINUTE } from '../../base/time.ts';
 import type { Policy } from '../policy.ts';
 import type { WrappedCommand } from '../session/command.ts';
 import type { SessionFacts } from '../session/facts.ts';
 import type { Choice } from '../session/requests.ts';
-import type { Effect } from './effects.ts';
+import type { Frozen } from './frozen.ts';
 import type { Input } from './inputs.ts';
-import type { LogEvent } from './log-events.ts';
-import type { Marker } from './mission-plan.ts';
-import type { Message } from './state.ts';
+import type { Marker, MissionPlan } from './mission-plan.ts';
+import type { Span } from './paging-hours.ts';
+import type { Message, State } from './state.ts';
 
 /** What the rules know of a pager. */
 export interface PagerTraits {
@@ -36,13 +33,13 @@ export interface PagerTraits {
  * - `unsaved-check`: any pass of a check that can save nothing, and will not live to count in memory.
  * - `command`: `status`, `ack` and the like, which must page nobody.
  */
-export type Mode = 'watch' | 'check' | 'follow-up' | 'unsaved-check' | 'command';
+export type RunnerMode = 'watch' | 'check' | 'follow-up' | 'unsaved-check' | 'command';
 
 /** The process that runs this pass. */
 export interface Runner {
   /** Unguessable, since an alarm's name proves an acknowledgement from a phone. */
   id: string;
-  mode: Mode;
+  mode: RunnerMode;
   hasPopup: boolean;
   /** `check --force`: the paging hours do not apply. */
   forced: boolean;
@@ -71,64 +68,46 @@ export interface Facts {
   inputs: Input[];
 }
 
-/** A quiet message, for whichever pagers take its kind. */
-export type Notice = Omit<Message, 'mission' | 'timeUtc' | 'sessions'> & {
-  sessionIds: (string | null)[];
-  /** Given when it is not about the latest mission. */
-  mission?: string;
-};
+/** What this pass may do, as its runner's mode allows. */
+export interface Mode {
+  mayPage: boolean;
+  /** Remedies need a mission, a process that may act, and a memory of what it did. */
+  mayRemedy: boolean;
+  canSave: boolean;
+  /** The process keeps running, and is no scheduled check. */
+  isResident: boolean;
+  /** A later pass of a scheduled check, which only sees through what the first began. */
+  isFollowUp: boolean;
+}
 
-/** What every phase of `decide` is given. A phase only adds to the lists. */
-export interface Context {
-  readonly now: number;
-  readonly facts: Facts;
-  readonly policy: Policy;
-  readonly mode: Mode;
+export interface Mission extends MissionPlan {
+  armedAt: number;
+  /** When pages may next go out. Null when no paging hours fall within what is left of the mission. */
+  paging: Span | null;
+}
+
+/** What every phase of `decide` is given, and none may change. */
+export type Context = Readonly<{
+  now: number;
+  facts: Facts;
+  /** The settings, with the mission's own choices in their place. */
+  policy: Policy;
+  mode: Mode;
+  /** The state as the last pass left it, but for what `beginPass` has settled. */
+  saved: Frozen<State>;
+  mission: Mission | null;
+  isNewMission: boolean;
+  hasMissionJustEnded: boolean;
+  inPagingHours: boolean;
+  previousPassAt: number | null;
   /** For the log, the pagers and JSON, which are always on the 24-hour clock. */
-  readonly clock: Clock;
-  readonly desktopClock: Clock;
-  readonly effects: Effect[];
-  readonly events: LogEvent[];
-  readonly notices: Notice[];
-  /** What went wrong in the rules themselves. */
-  readonly problems: Problem[];
-}
+  clock: Clock;
+  desktopClock: Clock;
+}>;
 
-export function newContext(facts: Facts, policy: Policy, now: number): Context {
-  const clock: Clock = (time) => clockText(time, now, policy.timeZone);
-  const desktopClock: Clock = (time) => clockText(time, now, policy.timeZone, facts.hour12);
-  // An order dated in the future would outlast every mission, and spend the shocks of later nights.
-  const inputs = facts.inputs
-    .filter(({ type, at }) => type !== 'book-shock' || at <= now + MINUTE)
-    .map((input) => (input.at > now + MINUTE ? { ...input, at: now } : input));
-  return {
-    now,
-    facts: { ...facts, inputs },
-    policy,
-    mode: facts.runner.mode,
-    clock,
-    desktopClock,
-    effects: [],
-    events: [],
-    notices: [],
-    problems: [],
-  };
-}
-
-export function inputsOf<Type extends Input['type']>({ facts }: Context, type: Type): Extract<Input, { type: Type }>[] {
+export function inputsOf<Type extends Input['type']>(
+  { facts }: Pick<Context, 'facts'>,
+  type: Type,
+): Extract<Input, { type: Type }>[] {
   return facts.inputs.filter((input): input is Extract<Input, { type: Type }> => input.type === type);
-}
-
-/** Runs a step that no page depends on. If it throws, that is named as a problem, and the pass goes on without it. */
-export function optional<Value>(
-  { problems }: Pick<Context, 'problems'>,
-  what: string,
-  step: () => Value,
-): Value | undefined {
-  try {
-    return step();
-  } catch (error) {
-    problems.push({ text: `${what} failed, through an error of the watchdog's own: ${errorText(error)}` });
-    return undefined;
-  }
 }

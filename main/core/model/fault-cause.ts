@@ -38,6 +38,8 @@ export const faultCauseSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('nudged-in-vain'), at: maybeStamp }),
   z.object({ kind: z.literal('unresumed') }),
   z.object({ kind: z.literal('error') }),
+  /** Only its words are known. */
+  z.object({ kind: z.literal('text'), text: z.string() }),
   z.object({ kind: z.literal('budget'), budgetUsd: z.number(), spentUsd: z.number() }),
   z.object({
     kind: z.literal('silence'),
@@ -55,15 +57,13 @@ export type FaultCause = z.infer<typeof faultCauseSchema>;
 export interface FaultAccount {
   who: string;
   agent: string;
-  why: FaultCause | null;
-  /** Its words when it was last saved. They serve for a fault that a release without `why` saved. */
-  reason?: string;
+  why: FaultCause;
   nudges?: { delivered: number; obstacle: string | null };
   restart?: { pid: number; isMade: boolean; obstacle: string | null } | null;
 }
 
 /** Why the silence rule waits: for the session that is described, or for a reason that needs no more detail. */
-export type Hold = FaultAccount | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
+export type SilenceHold = FaultAccount | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
 
 export function causeOfStatus({
   state,
@@ -82,7 +82,7 @@ export function causeOfEnding({ ending, by, at }: Ended): FaultCause {
   return { kind: 'ending', ending, by, at };
 }
 
-/** One word for it, by which a relapse is told from something new. */
+/** One word for it. */
 export function kindOf(why: FaultCause): string {
   if (why.kind === 'status') return why.state;
   if (why.kind === 'ending') return why.ending;

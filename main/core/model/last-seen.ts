@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { FailureCause, StoppedBy } from '../session/events.ts';
-import { THIS_HOST } from '../session/host.ts';
 import { ENDINGS } from '../session/wording.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
 
@@ -85,9 +84,9 @@ export const seenActivitySchema = z.object({
 /** The least that the rules need of a session. It holds no transcript text. */
 export const seenSchema = z.object({
   agent: z.object({ id: z.string(), name: z.string() }),
-  source: z.string().default('files'),
-  hostId: z.string().default(THIS_HOST),
-  host: z.string().default(''),
+  source: z.string(),
+  hostId: z.string(),
+  host: z.string(),
   cwd: z.string(),
   startedAt: maybeDeadline,
   hasRecords: z.boolean().default(true),

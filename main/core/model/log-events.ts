@@ -2,10 +2,10 @@ import type { Cause, SessionFacts, SessionState } from '../session/facts.ts';
 import type { Choice } from '../session/requests.ts';
 import type { Ending } from '../session/wording.ts';
 import type { FaultAccount } from './fault-cause.ts';
-/** Faults in words, and as data where the release that wrote them had it. */
+/** Faults in words, and as data. */
 export interface LoggedFaults {
   reason: string;
-  about?: FaultAccount[] | undefined;
+  about: FaultAccount[];
 }
 
 /** Some of the transcripts of the run whose key is `lane`. */
@@ -27,6 +27,7 @@ export type LogEvent =
       id: string;
       lane: string;
       folder: string;
+      agent: SessionFacts['agent'];
       state: SessionState;
       cause: Cause | null;
       sinceUtc: string | null;
@@ -39,7 +40,7 @@ export type LogEvent =
       cwd: string;
       ending: Ending | null;
     } & RunSources)
-  | { event: 'finished' | 'left-out' | 'taken-back' | 'superseded'; id: string }
+  | { event: 'finished' | 'left-out' | 'taken-back'; id: string }
   /** A relapse is the run's last fault again. */
   | ({ event: 'fault' | 'recovered' | 'unresolved'; id: string | null; isRelapse?: true } & LoggedFaults)
   | ({ event: 'page'; number: number } & LoggedFaults)

@@ -3,25 +3,28 @@ import { VERDICTS } from '../session/findings.ts';
 import { launchSchema } from '../session/launch.ts';
 import { answerRecordSchema, offerSchema } from './answer.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
-import { faultCauseSchema } from './fault-cause.ts';
+import { faultSchema } from './fault.ts';
 import { savedRunSchema } from './run.ts';
 
 /** Raise this for a change that an older copy, still running beside this one, would misread. */
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 /** A run's part in the mission. */
 const member = z.object({
   /** The session that the rest is about. */
-  sessionId: z.string().default(''),
-  /** What the log last said of it. */
+  sessionId: z.string(),
+  /** What the log last said of its state. */
   logged: z.string().default(''),
   /** The same of its ending and its transcripts, and when. */
   recorded: z.string().default(''),
   recordedAt: maybeStamp,
   /** The notice that it last earned, so that each is given once. */
   noticed: z.string().default(''),
+  /** When it was last found at a dialog. */
   waitedAt: maybeDeadline,
   finishedAt: maybeDeadline,
+  /** `talk` is a turn after finished work that called no tool. */
+  finishedBy: z.enum(['done', 'ending', 'judge', 'talk']).default('ending'),
   /** When it had finished, while a later turn may yet prove to be only talk. */
   wasFinishedAt: maybeDeadline,
   leftOutAt: maybeDeadline,
@@ -29,24 +32,10 @@ const member = z.object({
   snoozedUntil: maybeDeadline,
   /** Since when the rules have thrown an error for it. */
   errorSince: maybeDeadline,
-  /** When we pressed Escape in it. */
-  abortedAt: maybeDeadline,
-  /** The nudge that is on its way. `stampBefore` is that of the last one in the transcript when it was sent. */
-  nudge: z
-    .object({ at: deadline, way: z.string().nullable(), isClosingQuestion: z.boolean(), stampBefore: maybeStamp })
-    .nullable()
-    .default(null),
-  /** The closing question since the last tool call. */
-  closingQuestion: z.object({ tries: z.number(), lastAt: deadline, isSent: z.boolean() }).nullable().default(null),
-  /** How its client was started. It is kept only where restarting is allowed. */
-  started: z
-    .object({
-      pid: z.number(),
-      launch: launchSchema,
-    })
-    .nullable()
-    .default(null),
-  restarts: z.number().default(0),
+});
+
+/** What closer looks have found in one session. */
+const inquiries = z.object({
   /** The stop that the judge was last asked about, named by the progress before it. `asker` awaits the answer. */
   triage: z
     .object({
@@ -58,7 +47,7 @@ const member = z.object({
     .nullable()
     .default(null),
   driftCheckedAt: z.object({ execution: maybeDeadline, direction: maybeDeadline }).prefault({}),
-  /** Its running commands and calls. `agreed` counts the checks running that found one stuck. */
+  /** Its running commands and calls. `agreed` counts the checks in a row that found one stuck. */
   items: z
     .record(
       z.string(),
@@ -71,6 +60,8 @@ const member = z.object({
       }),
     )
     .default(() => ({})),
+  /** When we pressed Escape in it. */
+  abortedAt: maybeDeadline,
 });
 
 const judging = z.object({
@@ -79,6 +70,23 @@ const judging = z.object({
   error: z.string().nullable().default(null),
   /** Inquiries under way, and the engine that began each. */
   open: z.array(z.object({ key: z.string(), asker: z.string() })).default(() => []),
+  /** By the session's id. */
+  sessions: z.record(z.string(), inquiries).default(() => ({})),
+});
+
+/** What has been tried on one run. All but `restarts` is about the session `sessionId`. */
+const runRemedies = z.object({
+  sessionId: z.string(),
+  /** The nudge that is on its way. `stampBefore` is that of the last one in the transcript when it was sent. */
+  nudge: z
+    .object({ at: deadline, way: z.string().nullable(), isClosingQuestion: z.boolean(), stampBefore: maybeStamp })
+    .nullable()
+    .default(null),
+  /** The closing question since the last tool call. */
+  closingQuestion: z.object({ tries: z.number(), lastAt: deadline, isSent: z.boolean() }).nullable().default(null),
+  /** How its client was started. It is kept only while a restart may follow. */
+  started: z.object({ pid: z.number(), launch: launchSchema }).nullable().default(null),
+  restarts: z.number().default(0),
 });
 
 /** It is counted only while there is a budget. */
@@ -100,85 +108,21 @@ const mission = z.object({
   name: z.string(),
   expiresAt: maybeStamp,
   endedAt: maybeStamp,
-  /** Every run that worked has finished. */
-  isQuiet: z.boolean().default(false),
-  /** When new work last ended the quiet. */
-  wokeAt: maybeDeadline,
-  summedUpAt: maybeDeadline,
-  /** By the run's key. */
+  quiet: z
+    .object({
+      /** Every run that worked has finished. */
+      isQuiet: z.boolean().default(false),
+      /** When new work last ended the quiet. */
+      wokeAt: maybeDeadline,
+      summedUpAt: maybeDeadline,
+    })
+    .prefault({}),
+  /** These two are by the run's key. */
   members: z.record(z.string(), member).default(() => ({})),
+  remedies: z.record(z.string(), runRemedies).default(() => ({})),
   judging: judging.prefault({}),
   spending: spending.prefault({}),
   remarks: z.array(z.object({ at: stamp, text: z.string() })).default(() => []),
-});
-
-const nudges = z.object({
-  tries: z.number().default(0),
-  /** Those of them that were for an API failure that is tried without end. */
-  outageTries: z.number().default(0),
-  /** Those that showed in the transcript. */
-  delivered: z.number().default(0),
-  lastAt: maybeDeadline,
-  /** The first try since the last one that showed. */
-  unshownSince: maybeDeadline,
-  /** Why the last try could not be made. */
-  obstacle: z.string().nullable().default(null),
-  /** The page waits until then for the tries that remain. */
-  holdUntil: maybeDeadline,
-});
-
-/** What was done about the death of the client `pid`. */
-const restart = z.object({
-  pid: z.number(),
-  isMade: z.boolean(),
-  obstacle: z.string().nullable(),
-  /** The page waits until then for the new client. */
-  holdUntil: maybeDeadline,
-});
-
-const fault = z.object({
-  /** Its run's key, or "mission". */
-  key: z.string(),
-  sessionId: z.string().nullable(),
-  who: z.string().default(''),
-  agent: z.string().default(''),
-  why: faultCauseSchema.nullable().default(null),
-  /** These two are made from `why`. */
-  kind: z.string(),
-  reason: z.string(),
-  since: deadline,
-  /** When it was first known, and so could first be shown. */
-  openedAt: maybeDeadline,
-  dueAt: deadline,
-  progressAt: maybeDeadline,
-  /** Changes with each record of progress in its sessions. */
-  progressStamp: z.number().default(0),
-  /** Grace earned by a gap in watching, or by a person at the prompt. */
-  notBefore: maybeDeadline,
-  hadGapGrace: z.boolean().default(false),
-  nudges: nudges.prefault({}),
-  restart: restart.nullable().default(null),
-  /** Set while its dialog has yet to be declined, to the end of the grace that this will earn. */
-  declineHoldUntil: maybeDeadline,
-  /** As its run has it. */
-  runSnoozedUntil: maybeDeadline,
-  pagesSent: z.number().default(0),
-  /** How often it has ended and come back since its last page. */
-  relapses: z.number().default(0),
-  nextPageAt: maybeDeadline,
-  /** The end of a snooze earns one page beyond the cap. */
-  owedPage: z.boolean().default(false),
-  acknowledgedAt: maybeStamp,
-  /** The kinds of failure that have been acknowledged since the last progress. */
-  acknowledgedKinds: z
-    .array(z.string())
-    .readonly()
-    .default(() => []),
-  /** A person has acknowledged it or acted on it, so a relapse after progress is no mere flapping. */
-  isAttended: z.boolean().default(false),
-  /** Until then, a new fault of the same key is its relapse. */
-  relapsesUntil: maybeDeadline,
-  endedAt: maybeDeadline,
 });
 
 const delivery = z.object({
@@ -219,7 +163,7 @@ const alarm = z.object({
   receipts: z.record(z.string(), z.array(z.string())),
   /** By pager: when it was last given a page, which named all the faults that were open. */
   namedAt: z.record(z.string(), deadline).default(() => ({})),
-  /** A snooze or a recovery has stopped it. It is kept, as its pages can still be acknowledged. */
+  /** A snooze or a recovery has stopped its ringing. It is kept, as its pages can still be acknowledged. */
   isHushed: z.boolean().default(false),
 });
 
@@ -305,7 +249,7 @@ export const stateSchema = z.object({
     .default(null),
   runs: z.array(savedRunSchema).default(() => []),
   mission: mission.nullable().default(null),
-  faults: z.array(fault).default(() => []),
+  faults: z.array(faultSchema).default(() => []),
   snoozedUntil: maybeDeadline,
   /** The last acknowledgement, snooze or disarming, which also ends a drill. */
   answeredAt: maybeStamp,
@@ -324,7 +268,10 @@ export const stateSchema = z.object({
 
 export type State = z.infer<typeof stateSchema>;
 export type Member = z.infer<typeof member>;
-export type Fault = z.infer<typeof fault>;
+export type SavedMission = z.infer<typeof mission>;
+export type Judging = z.infer<typeof judging>;
+export type SessionInquiries = z.infer<typeof inquiries>;
+export type RunRemedies = z.infer<typeof runRemedies>;
 export type Delivery = z.infer<typeof delivery>;
 export type Page = z.infer<typeof page>;
 export type Alarm = z.infer<typeof alarm>;
@@ -332,29 +279,26 @@ export type Breakdown = z.infer<typeof breakdown>;
 export type Message = z.infer<typeof message>;
 export type QueuedJob = z.infer<typeof queued>;
 
-export type Frozen<Value> = { readonly [Key in keyof Value]: Frozen<Value[Key]> };
-
-/** The next state as one phase sees it: the parts that it `Owns` are its to write, and the rest it may only read. */
-export type Draft<Owns extends keyof State = never> = Pick<State, Owns> & Frozen<Omit<State, Owns>>;
-export type FaultsDraft = Draft<'faults' | 'snoozedUntil' | 'answeredAt' | 'expectingAt'>;
-export type PagingDraft = Draft<
-  | 'alarm'
-  | 'breakdown'
-  | 'offers'
-  | 'pages'
-  | 'shocks'
-  | 'errands'
-  | 'noticesSent'
-  | 'heartbeat'
-  | 'pagerTroubles'
-  | 'serial'
->;
+/** The part of the state that `paging/` writes. */
+export const PAGING_KEYS = [
+  'alarm',
+  'breakdown',
+  'offers',
+  'pages',
+  'shocks',
+  'errands',
+  'noticesSent',
+  'heartbeat',
+  'pagerTroubles',
+  'serial',
+] as const;
+export type Paging = Pick<State, (typeof PAGING_KEYS)[number]>;
 
 export function emptyState(): State {
   return stateSchema.parse({ version: STATE_VERSION });
 }
 
-export function newMission(fields: z.input<typeof mission>): NonNullable<State['mission']> {
+export function newMission(fields: z.input<typeof mission>): SavedMission {
   return mission.parse(fields);
 }
 
@@ -362,8 +306,16 @@ export function newMember(fields: z.input<typeof member>): Member {
   return member.parse(fields);
 }
 
-export function newFault(fields: z.input<typeof fault>): Fault {
-  return fault.parse(fields);
+export function newJudging(): Judging {
+  return judging.parse({});
+}
+
+export function newSessionInquiries(): SessionInquiries {
+  return inquiries.parse({});
+}
+
+export function newRunRemedies(fields: z.input<typeof runRemedies>): RunRemedies {
+  return runRemedies.parse(fields);
 }
 
 export function newPage(fields: z.input<typeof page>): Page {

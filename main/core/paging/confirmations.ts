@@ -1,6 +1,5 @@
-import type { AnswerRecord } from '../model/answer.ts';
-import type { Roll } from '../model/phases.ts';
-import type { PagingDraft } from '../model/state.ts';
+import type { Answers } from '../model/answer.ts';
+import type { AlarmContext } from './context.ts';
 import { compose } from './messages.ts';
 import { enqueue } from './queue.ts';
 
@@ -8,13 +7,13 @@ import { enqueue } from './queue.ts';
 const MOST_FOR_AN_OFFER = 5;
 
 /** Tells a phone what came of its answer. A stranger is told nothing. */
-export function confirmAnswers(draft: PagingDraft, night: Roll, answers: AnswerRecord[]): void {
+export function confirmAnswers(ctx: AlarmContext, answers: Answers): void {
   for (const { by, sender, sessionId, requestId, status, outcome } of answers) {
-    if (sender !== 'owner' || !night.facts.pagers.some(({ name }) => name === by)) continue;
-    const offer = draft.offers.find((made) => made.pager === by && made.requestId === requestId);
+    if (sender !== 'owner' || !ctx.facts.pagers.some(({ name }) => name === by)) continue;
+    const offer = ctx.paging.offers.find((made) => made.pager === by && made.requestId === requestId);
     if (offer && ++offer.confirmations > MOST_FOR_AN_OFFER && status === 'refused') continue;
     const next = status === 'given' ? ' If it stays stopped, you will be paged again.' : '';
-    const message = compose(draft, night, { kind: 'answer', reason: `${outcome}.${next}`, sessionIds: [sessionId] });
-    enqueue(draft, night, by, { type: 'tell', message });
+    const message = compose(ctx, { kind: 'answer', reason: `${outcome}.${next}`, sessionIds: [sessionId] });
+    enqueue(ctx, by, { type: 'tell', message });
   }
 }

@@ -1,8 +1,8 @@
 import { backoff, DAY, MINUTE, SECOND } from '../../base/time.ts';
-import type { Context } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
-import type { Armed } from '../model/phases.ts';
-import type { PagingDraft, State } from '../model/state.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import type { State } from '../model/state.ts';
+import type { DeliveryContext } from './context.ts';
 
 const PING_EVERY = 5 * MINUTE;
 /**
@@ -17,12 +17,13 @@ const EARLY = 30 * SECOND;
 const QUICK_RETRIES = 3;
 
 /** Keeps an alarm set off this machine for as long as a page could be owed, and takes it back afterwards. */
-export function keepHeartbeat({ heartbeat: beat }: PagingDraft, night: Armed): void {
-  const { facts, mission, now } = night;
-  recordBeats(beat, night);
+export function keepHeartbeat(ctx: DeliveryContext, isQuiet: boolean): void {
+  const beat = ctx.paging.heartbeat;
+  const { facts, mission, now } = ctx;
+  recordBeats(beat, ctx);
   if (!facts.heartbeat) return;
 
-  const paging = mission?.isQuiet ? null : mission?.paging;
+  const paging = isQuiet ? null : mission?.paging;
   const wanted = paging ? 'beat' : 'stop';
   if (wanted === 'stop' && !beat.isSet) return;
   const purpose = `${wanted} ${mission?.startedAt} ${paging?.start} ${facts.heartbeat.identity}`;
@@ -33,7 +34,7 @@ export function keepHeartbeat({ heartbeat: beat }: PagingDraft, night: Armed): v
   beat.busyUntil = now + EARLY;
   const sinceLastMs = now - (beat.calledAt.at(-1) ?? -Infinity);
   if (!paging) {
-    night.effects.push({ type: 'heartbeat', deadlineInMs: null, sinceLastMs });
+    ctx.effects.push({ type: 'heartbeat', deadlineInMs: null, sinceLastMs });
     return;
   }
   const { takesDeadline } = facts.heartbeat;
@@ -42,17 +43,17 @@ export function keepHeartbeat({ heartbeat: beat }: PagingDraft, night: Armed): v
   const deadline = Math.max(now + period + LEEWAY, paging.start);
   beat.isSet = true;
   beat.nextAt = (takesDeadline ? deadline - LEEWAY : now + PING_EVERY) - EARLY;
-  night.effects.push({ type: 'heartbeat', deadlineInMs: deadline - now, sinceLastMs });
+  ctx.effects.push({ type: 'heartbeat', deadlineInMs: deadline - now, sinceLastMs });
 }
 
 function isOverspent({ calledAt }: State['heartbeat']): boolean {
   return calledAt.length >= METERED.beatsAtThatPace;
 }
 
-function recordBeats(beat: State['heartbeat'], night: Context): void {
-  beat.calledAt = beat.calledAt.filter((at) => night.now - at < DAY);
-  for (const { stopped, result, at } of inputsOf(night, 'heartbeat-sent')) {
-    const mayHaveCost = night.facts.heartbeat?.takesDeadline && result.status !== 'retry' && result.status !== 'failed';
+function recordBeats(beat: State['heartbeat'], ctx: PhaseContext): void {
+  beat.calledAt = beat.calledAt.filter((at) => ctx.now - at < DAY);
+  for (const { stopped, result, at } of inputsOf(ctx, 'heartbeat-sent')) {
+    const mayHaveCost = ctx.facts.heartbeat?.takesDeadline && result.status !== 'retry' && result.status !== 'failed';
     if (mayHaveCost) beat.calledAt.push(at);
     beat.busyUntil = null;
     if (stopped && (result.status === 'delivered' || result.status === 'failed')) beat.isSet = false;
@@ -60,13 +61,13 @@ function recordBeats(beat: State['heartbeat'], night: Context): void {
       Object.assign(beat, { failures: 0, error: null });
       continue;
     }
-    if (beat.error !== result.detail) night.events.push({ event: 'delivery', pager: 'heartbeat', ...result });
+    if (beat.error !== result.detail) ctx.events.push({ event: 'delivery', pager: 'heartbeat', ...result });
     beat.error = result.detail;
     beat.failures += 1;
     let retryAfter = result.status === 'retry' ? (result.retryAfterMs ?? 0) : 0;
     // Beats whose replies keep being lost are paid for all the same.
     if (mayHaveCost && isOverspent(beat) && beat.failures > QUICK_RETRIES) retryAfter = METERED.thenEvery;
-    // An old ntfy server would turn every further beat into a false alarm, so it is left for the night.
-    beat.nextAt = result.status === 'declined' ? null : night.now + Math.max(backoff(beat.failures), retryAfter);
+    // An old ntfy server would turn every further beat into a false alarm, so it is left for the ctx.
+    beat.nextAt = result.status === 'declined' ? null : ctx.now + Math.max(backoff(beat.failures), retryAfter);
   }
 }

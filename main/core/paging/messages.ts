@@ -1,17 +1,17 @@
 import { plainLine } from '../../base/text.ts';
 import { utcText } from '../../base/time.ts';
-import type { Notice } from '../model/context.ts';
-import type { Roll } from '../model/phases.ts';
-import type { Draft, Message } from '../model/state.ts';
+import type { Notice } from '../model/phase.ts';
+import type { Message } from '../model/state.ts';
 import { sessionName } from '../session/facts.ts';
+import type { AlarmContext } from './context.ts';
 
 /** A message is an argument to some pagers' programs, and systems limit the length of those. */
 const SESSIONS_LISTED = 40;
 
-export function compose(state: Draft, { runs, now }: Roll, { sessionIds, ...notice }: Notice): Message {
+export function compose({ saved, runs, now }: AlarmContext, { sessionIds, ...notice }: Notice): Message {
   return {
     ...notice,
-    mission: plainLine(notice.mission ?? state.mission?.name ?? ''),
+    mission: plainLine(notice.mission ?? saved.mission?.name ?? ''),
     timeUtc: utcText(now),
     sessions: runs
       .filter(({ facts }) => sessionIds.includes(facts.id))

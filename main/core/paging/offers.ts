@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto';
 import { maskSecrets } from '../../base/masking.ts';
-import { headingOf, type OpenRequest, unansweredRequestOf } from '../answers/requests.ts';
+import { cutText } from '../../base/text.ts';
+import { headingOf, unansweredRequestOf } from '../answers/requests.ts';
 import type { Offer } from '../model/answer.ts';
 import { inputsOf, type PagerTraits } from '../model/context.ts';
+import type { Faults } from '../model/fault.ts';
 import type { SendResult } from '../model/inputs.ts';
-import { type Roll, watchedRunOf } from '../model/phases.ts';
-import type { Fault, Message, PagingDraft } from '../model/state.ts';
+import { watchedRunOf } from '../model/run-state.ts';
+import type { Message, Paging } from '../model/state.ts';
+import type { AlarmContext, DeliveryContext } from './context.ts';
 
 const OFFERS_KEPT = 40;
 const RECEIPTS_KEPT = 12;
@@ -13,27 +16,27 @@ const RECEIPTS_KEPT = 12;
 type Send = Pick<Offer, 'alarmId' | 'isFollowOn'> & { sendId: string };
 
 /** Notes which offers still stand, and the receipts by which a phone's reply names one. */
-export function trackOffers(draft: PagingDraft, night: Roll): void {
-  if (night.isNewMission || !night.mission) draft.offers = [];
+export function trackOffers(ctx: AlarmContext): void {
+  if (ctx.isNewMission || !ctx.mission) ctx.paging.offers = [];
   const sends: { sendId: string; pager?: string; result: SendResult }[] = [
-    ...inputsOf(night, 'sent').map(({ pageId, pager, result }) => ({ sendId: pageId, pager, result })),
-    ...inputsOf(night, 'queued-job-run').map(({ jobId, result }) => ({ sendId: jobId, result })),
+    ...inputsOf(ctx, 'sent').map(({ pageId, pager, result }) => ({ sendId: pageId, pager, result })),
+    ...inputsOf(ctx, 'queued-job-run').map(({ jobId, result }) => ({ sendId: jobId, result })),
   ];
-  for (const offer of draft.offers) {
-    const run = watchedRunOf(night, offer.sessionId);
-    offer.isOpen = run !== undefined && unansweredRequestOf(draft, run, night.policy)?.id === offer.requestId;
+  for (const offer of ctx.paging.offers) {
+    const run = watchedRunOf(ctx.runs, offer.sessionId);
+    offer.isOpen = run !== undefined && unansweredRequestOf(ctx.answers, run, ctx.policy)?.id === offer.requestId;
     for (const { sendId, pager = offer.pager, result } of sends) {
       if (pager !== offer.pager || !offer.sendIds.includes(sendId)) continue;
       offer.sendIds = offer.sendIds.filter((id) => id !== sendId);
       if (result.status === 'delivered' && result.receipt)
         offer.receipts = [...offer.receipts, result.receipt].slice(-RECEIPTS_KEPT);
     }
-    offer.sendIds = offer.sendIds.filter((id) => isOnItsWay(draft, id, offer.pager, night.now));
+    offer.sendIds = offer.sendIds.filter((id) => isOnItsWay(ctx.paging, id, offer.pager, ctx.now));
   }
 }
 
 /** A send whose engine died has no result. Its next try has the same id, and may carry another offer. */
-function isOnItsWay({ pages, errands }: PagingDraft, sendId: string, pager: string, now: number): boolean {
+function isOnItsWay({ pages, errands }: Paging, sendId: string, pager: string, now: number): boolean {
   return (
     pages.some(({ id, deliveries }) => id === sendId && deliveries[pager]?.status === 'sending') ||
     errands.some(({ id, dueAt }) => id === sendId && dueAt > now)
@@ -45,19 +48,23 @@ function isOnItsWay({ pages, errands }: PagingDraft, sendId: string, pager: stri
  * request only, so that no button and no reply can be taken for another's.
  */
 export function presentRequest(
-  draft: PagingDraft,
-  night: Roll,
+  ctx: AlarmContext,
   pager: PagerTraits,
-  faults: Fault[],
+  faults: Faults,
   { sendId, ...send }: Send,
 ): Pick<Message, 'details' | 'offer'> {
   if (!pager.detailsRoom && !pager.choices) return {};
   const candidates = faults.flatMap(({ sessionId }) => {
-    const run = watchedRunOf(night, sessionId);
-    const request = run && unansweredRequestOf(draft, run, night.policy);
+    const run = watchedRunOf(ctx.runs, sessionId);
+    const request = run && unansweredRequestOf(ctx.answers, run, ctx.policy);
     if (!request) return [];
     const heading = `${headingOf(run, request)}:\n`;
-    const shown = excerptOf(request, (pager.detailsRoom ?? 0) - heading.length);
+    // Last words end with their point. Anything else begins with it.
+    const shown = cutText(
+      maskSecrets(request.text),
+      (pager.detailsRoom ?? 0) - heading.length,
+      request.kind === 'stopped' ? 'end' : 'start',
+    );
     // Allow stands only beside the whole command. A masked secret could hide any part of it.
     const choices = request.choices.filter(
       (choice) => pager.choices?.includes(choice) && (choice !== 'allow' || (shown !== '' && shown === request.text)),
@@ -69,28 +76,21 @@ export function presentRequest(
   if (!first) return {};
   const { details, ...about } = first;
   if (about.choices.length === 0) return { details };
-  const { code, choices } = keepOffer(draft, { ...about, ...send, pager: pager.name }, sendId);
+  const { code, choices } = keepOffer(ctx, { ...about, ...send, pager: pager.name }, sendId);
   return { details, offer: { code, choices } };
 }
 
-/** Last words end with their point. Anything else begins with it. */
-function excerptOf({ kind, text }: OpenRequest, room: number): string {
-  if (room <= 1) return '';
-  const masked = maskSecrets(text);
-  if (masked.length <= room) return masked;
-  const cut = kind === 'stopped' ? `…${masked.slice(1 - room)}` : `${masked.slice(0, room - 1)}…`;
-  return cut.replace(/\p{Surrogate}/gu, '');
-}
-
 function keepOffer(
-  draft: PagingDraft,
+  ctx: DeliveryContext,
   fields: Omit<Offer, 'code' | 'isOpen' | 'sendIds' | 'receipts' | 'confirmations'>,
   sendId: string,
 ): Offer {
-  const known = draft.offers.find(({ pager, requestId }) => pager === fields.pager && requestId === fields.requestId);
+  const known = ctx.paging.offers.find(
+    ({ pager, requestId }) => pager === fields.pager && requestId === fields.requestId,
+  );
   if (known) return Object.assign(known, fields, { sendIds: [...known.sendIds, sendId] });
   const code = createHash('sha256').update(`${fields.alarmId} ${fields.requestId}`).digest('hex').slice(0, 8);
   const offer = { ...fields, code, isOpen: true, sendIds: [sendId], receipts: [], confirmations: 0 };
-  draft.offers = [...draft.offers, offer].slice(-OFFERS_KEPT);
+  ctx.paging.offers = [...ctx.paging.offers, offer].slice(-OFFERS_KEPT);
   return offer;
 }

@@ -1,13 +1,17 @@
 import { countText } from '../../base/text.ts';
 import type { Clock } from '../../base/time.ts';
-import { isAfter, zoneName } from '../../base/time.ts';
-import { describeHold, reasonOf } from '../faults/describe.ts';
-import { hasPagesLeft } from '../faults/page-count.ts';
-import { missionProgress } from '../faults/silence.ts';
-import { dueTime, nextPageTime } from '../model/fault.ts';
-import type { Remedied, Tracked } from '../model/phases.ts';
-import { watchedRuns } from '../model/phases.ts';
-import type { Delivery, Fault, Page, PagingDraft } from '../model/state.ts';
+import { isAfter, utcText, zoneName } from '../../base/time.ts';
+import { describeSilenceHold, reasonOf } from '../faults/describe.ts';
+import type { PagingContext, WaitReason } from '../faults/paging-decision.ts';
+import { heldUntil, pagingDecision } from '../faults/paging-decision.ts';
+import type { Silence } from '../faults/silence.ts';
+import type { Context } from '../model/context.ts';
+import type { Fault, Faults } from '../model/fault.ts';
+import { unacknowledged } from '../model/fault.ts';
+import type { Frozen } from '../model/frozen.ts';
+import type { Runs } from '../model/run-state.ts';
+import { watchedRuns } from '../model/run-state.ts';
+import type { Delivery, Page, State } from '../model/state.ts';
 import { currentPage, faultsOfPage } from './deliveries.ts';
 
 export type OutcomeName =
@@ -32,51 +36,82 @@ export interface Outcome {
 
 export const PAVLOK_CLI = 'pavlok';
 
-/** Names what this pass did about paging, or why it did nothing. */
-export function outcomeOf(state: PagingDraft, night: Remedied): Outcome {
-  const { mission, faults, policy, clock, now } = night;
+/** A fault that is not paging, and why. */
+export interface Wait {
+  /** Its session, if it has one. Left out, it stands for every fault. */
+  id?: string | null;
+  reason: WaitReason;
+  untilUtc: string | null;
+}
 
-  if (!night.inPagingHours) {
-    const hours = `outside the paging hours from ${policy.windowStartHour}:00 to ${policy.windowEndHour}:00 (${zoneName(policy.timeZone)})`;
-    const note = mission ? reasonOf(faults, clock) : 'no mission is armed';
-    return { outcome: 'outside-window', reason: note ? `${hours}; ${note}` : hours };
-  }
-  if (!mission)
-    return { outcome: 'disarmed', reason: night.facts.marker ? 'the mission is over' : 'no mission is armed' };
-  if (faults.length === 0) return { outcome: 'healthy', reason: healthyReason(night) };
+type Passed = Context & { state: Frozen<State>; runs: Runs; faults: Faults; silence: Silence };
 
-  const unanswered = faults.filter(({ acknowledgedAt }) => acknowledgedAt === null);
-  if (unanswered.length === 0) return { outcome: 'acknowledged', reason: reasonOf(faults, clock) };
-  const reason = reasonOf(unanswered, clock);
+/** Adds the name for what a pass did about paging, or why it did nothing. Its words are made only when they are read. */
+export function withOutcome<Pass extends Passed>(pass: Pass): Pass & Outcome {
+  const [outcome, say] = outcomeOf(pass);
+  return {
+    ...pass,
+    outcome,
+    get reason() {
+      return say();
+    },
+  };
+}
+
+export function pagingContextOf({ mission, policy, state, now }: Passed): PagingContext {
+  return { mission, policy, snoozedUntil: state.snoozedUntil, now };
+}
+
+export function waitsOf(pass: Passed): Wait[] {
+  return pass.faults.flatMap((fault) => {
+    const decision = pagingDecision(fault, pagingContextOf(pass));
+    return decision.page ? [] : { id: fault.sessionId, reason: decision.reason, untilUtc: utcText(decision.until) };
+  });
+}
+
+function outcomeOf(pass: Passed): [OutcomeName, () => string] {
+  const { mission, state, faults, policy, clock, now } = pass;
+  if (!pass.inPagingHours) return ['outside-window', () => outsideReason(pass)];
+  if (!mission) return ['disarmed', () => (pass.facts.marker ? 'the mission is over' : 'no mission is armed')];
+  if (faults.length === 0) return ['healthy', () => healthyReason(pass)];
+  const open = unacknowledged(faults);
+  if (open.length === 0) return ['acknowledged', () => reasonOf(faults, clock)];
+  const because = (more: string) => (): string => `${reasonOf(open, clock)}; ${more}`;
   if (isAfter(state.snoozedUntil, now))
-    return { outcome: 'snoozed', reason: `${reason}; snoozed until ${clock(state.snoozedUntil ?? now)}` };
+    return ['snoozed', because(`snoozed until ${clock(state.snoozedUntil ?? now)}`)];
 
   const page = currentPage(state);
-  const ringing = page ? faultsOfPage(state, page) : [];
-  if (page && ringing.some((fault) => dueTime(fault) <= now) && (page.countedAt ?? now) === now)
-    return pageOutcome(page, ringing, clock);
-
-  const pending = unanswered.filter((fault) => hasPagesLeft(fault, policy));
-  if (pending.length === 0) {
-    const sent = Math.min(Math.max(...unanswered.map(({ pagesSent }) => pagesSent)), policy.maxPagesPerIncident);
-    return { outcome: 'page-cap-reached', reason: `${reason}; ${countText(sent, 'page')} sent` };
+  const ringing = page ? faultsOfPage(faults, page) : [];
+  if (page && ringing.some((fault) => heldUntil(fault) <= now) && (page.countedAt ?? now) === now) {
+    const { outcome, reason } = pageOutcome(page, ringing, clock);
+    return [outcome, () => reason];
   }
-  const next = clock(Math.min(...pending.map((fault) => nextPageTime(fault, state))));
-  return unanswered.every((fault) => dueTime(fault) > now)
-    ? { outcome: 'healthy', reason: `${reason}; in grace, pages at ${next}` }
-    : { outcome: 'awaiting-repage', reason: `${reason}; next page at ${next}` };
+  const decisions = open.map((fault) => pagingDecision(fault, pagingContextOf(pass)));
+  if (decisions.every((decision) => !decision.page && decision.reason === 'page-cap')) {
+    const sent = Math.min(Math.max(...open.map(({ pagesSent }) => pagesSent)), policy.maxPagesPerIncident);
+    return ['page-cap-reached', because(`${countText(sent, 'page')} sent`)];
+  }
+  const next = Math.min(...decisions.map((decision) => (decision.page ? now : (decision.until ?? Infinity))));
+  const when = next === Infinity ? 'after the paging hours' : `at ${clock(next)}`;
+  return open.every((fault) => heldUntil(fault) > now)
+    ? ['healthy', because(`in grace, pages ${when}`)]
+    : ['awaiting-repage', because(`next page ${when}`)];
 }
 
-function healthyReason(night: Tracked): string {
-  const { silenceHold, clock } = night;
-  if (night.mission?.isQuiet) return 'quiet: every run that worked has finished';
-  if (silenceHold) return describeHold(silenceHold, clock);
-  const progressAt = missionProgress(night);
+function outsideReason({ mission, faults, policy, clock }: Passed): string {
+  const hours = `outside the paging hours from ${policy.windowStartHour}:00 to ${policy.windowEndHour}:00 (${zoneName(policy.timeZone)})`;
+  const note = mission ? reasonOf(faults, clock) : 'no mission is armed';
+  return note ? `${hours}; ${note}` : hours;
+}
+
+function healthyReason({ state, runs, silence: { hold, isHeld, progressAt }, clock }: Passed): string {
+  if (state.mission?.quiet.isQuiet) return 'quiet: every run that worked has finished';
+  if (hold && isHeld) return describeSilenceHold(hold, clock);
   const progress = progressAt === null ? 'no progress yet' : `last progress at ${clock(progressAt)}`;
-  return `watching ${countText(watchedRuns(night).length, 'run')}; ${progress}`;
+  return `watching ${countText(watchedRuns(runs).length, 'run')}; ${progress}`;
 }
 
-function pageOutcome(page: Page, faults: Fault[], clock: Clock): Outcome {
+function pageOutcome(page: Frozen<Page>, faults: Fault[], clock: Clock): Outcome {
   const reason = reasonOf(faults, clock);
   const having = (...statuses: Delivery['status'][]): [string, Delivery][] =>
     Object.entries(page.deliveries).filter(([, { status }]) => statuses.includes(status));

@@ -1,34 +1,71 @@
-import type { AnswerRecord } from '../model/answer.ts';
-import type { Remedied } from '../model/phases.ts';
-import type { PagingDraft } from '../model/state.ts';
-import { raiseAlarm, silenceAlarm } from './alarm.ts';
+import type { ProcessedAnswers } from '../answers/answers.ts';
+import type { Quiet } from '../mission/quiet.ts';
+import { inputsOf } from '../model/context.ts';
+import type { Faults, FaultUpdate } from '../model/fault.ts';
+import { openFaults } from '../model/fault.ts';
+import type { Frozen } from '../model/frozen.ts';
+import type { Notice } from '../model/phase.ts';
+import { notice, phase } from '../model/phase.ts';
+import type { Runs } from '../model/run-state.ts';
+import type { Paging } from '../model/state.ts';
+import { raiseAlarm, stopAlarmIfOver } from './alarm.ts';
 import { standDownsOf } from './breakdown.ts';
 import { confirmAnswers } from './confirmations.ts';
-import { dispatch, recordDeliveries } from './deliveries.ts';
+import type { AlarmContext, DeliveryContext } from './context.ts';
+import { copyOfPaging } from './context.ts';
+import { dispatch, settleSends } from './deliveries.ts';
 import { keepHeartbeat } from './heartbeat.ts';
 import { trackOffers } from './offers.ts';
-import type { Outcome } from './outcome.ts';
-import { outcomeOf } from './outcome.ts';
 import { notePagerErrors } from './pager-errors.ts';
 import { enqueue, runQueue } from './queue.ts';
 import { bookDrills } from './shock-budget.ts';
-/** The last phase: takes in how sends went, stops or raises the alarm, and starts whatever is due to go out. */
-export function page(draft: PagingDraft, night: Remedied, answers: AnswerRecord[]): Outcome {
-  if (draft.breakdown && night.mode !== 'command') {
-    for (const { pager, job } of standDownsOf(draft.breakdown, night.facts.pagers)) enqueue(draft, night, pager, job);
-    draft.breakdown = null;
+
+type Paged = { paging: Frozen<Paging>; updates: FaultUpdate[] };
+
+/** Takes in how each call to a pager went. */
+export const recordDeliveries = phase((phaseContext): Paged => {
+  const ctx: DeliveryContext = { paging: copyOfPaging(phaseContext.saved), updates: [], ...phaseContext };
+  const { paging } = ctx;
+  if (paging.breakdown && ctx.mode.mayPage) {
+    for (const { pager, job } of standDownsOf(paging.breakdown, ctx.facts.pagers)) enqueue(ctx, pager, job);
+    paging.breakdown = null;
   }
-  recordDeliveries(draft, night);
-  notePagerErrors(draft, night);
-  bookDrills(draft, night);
-  silenceAlarm(draft, night, answers);
-  trackOffers(draft, night);
-  confirmAnswers(draft, night, answers);
-  if (night.mode !== 'command') {
-    raiseAlarm(draft, night);
-    dispatch(draft, night);
-  }
-  runQueue(draft, night);
-  keepHeartbeat(draft, night);
-  return outcomeOf(draft, night);
-}
+  settleSends(ctx);
+  notePagerErrors(ctx);
+  bookDrills(ctx);
+  // Its `details` are transcript text. Only the pagers that ask for such get them, and neither the log nor the desktop.
+  for (const { text, details } of inputsOf(ctx, 'summary')) notice(ctx, text, { details });
+  return { paging, updates: ctx.updates };
+});
+
+/** Stops or raises the alarm, and starts whatever is due to go out. */
+export const page = phase(
+  (
+    phaseContext,
+    known: Frozen<Paging>,
+    found: { runs: Runs; faults: Faults; snoozedUntil: number | null; quiet: Quiet; answers: ProcessedAnswers },
+    notices: readonly Notice[],
+  ): Paged => {
+    const { runs, snoozedUntil } = found;
+    const { answers, settled } = found.answers;
+    const ctx: AlarmContext = {
+      paging: copyOfPaging(known),
+      updates: [],
+      runs,
+      faults: openFaults(found.faults),
+      answers,
+      snoozedUntil,
+      ...phaseContext,
+    };
+    stopAlarmIfOver(ctx, settled);
+    trackOffers(ctx);
+    confirmAnswers(ctx, settled);
+    if (ctx.mode.mayPage) {
+      raiseAlarm(ctx);
+      dispatch(ctx);
+    }
+    runQueue(ctx, notices);
+    keepHeartbeat(ctx, found.quiet.isQuiet);
+    return { paging: ctx.paging, updates: ctx.updates };
+  },
+);

@@ -1,42 +1,48 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
-import { mayRemedy, remark } from '../judging/inquiries.ts';
-import { settleTime } from '../judging/triage.ts';
+import { NO_WAY_LEFT } from '../answers/refusals.ts';
+import { heldUntil } from '../faults/paging-decision.ts';
 import type { Context } from '../model/context.ts';
-import { type Roll, type RunState, type Tracked, watchedRunOf } from '../model/phases.ts';
-import type { Draft, Fault } from '../model/state.ts';
-import { isGone, isHeadless } from '../session/facts.ts';
+import type { Fault, Faults } from '../model/fault.ts';
+import { kindOf } from '../model/fault-cause.ts';
+import { remark } from '../model/phase.ts';
+import { type RunState, watchedRunOf } from '../model/run-state.ts';
+import type { Policy } from '../policy.ts';
+import { settleTime } from '../policy.ts';
+import { isAtPrompt, isGone, isHeadless } from '../session/facts.ts';
 import { nudgeText } from '../session/nudge-text.ts';
-import { isAtPrompt, isNudgeOnItsWay, mayNudge, sendNudge } from './sent-nudges.ts';
+import type { RemedyContext } from './remedies.ts';
+import { isNudgeOnItsWay, sendNudge } from './sent-nudges.ts';
 
 export const QUICK_TRIES = 3;
 /** Where only so many nudges can reach a run, the pause doubles before each of these last ones. */
 const STRETCHED_TRIES = 3;
 const INCURABLE = ['auth', 'billing', 'too_long', 'refused'];
 const API_FAULTS = ['failed', 'limited', 'retrying'];
-const NO_WAY_LEFT = 'its client obeys the hook no more, and it does not run in tmux';
 
-/** Nudges each run whose fault a prompt may cure, and makes its page wait for that. */
-export function nudgeStoppedRuns(draft: Draft<'mission'>, night: Tracked): void {
-  for (const fault of night.faults) {
-    const run = watchedRunOf(night, fault.sessionId);
-    const isWorthIt = mayNudge(night) && run && isCurable(fault, run, night.now);
-    if (isWorthIt) tryAgain(draft, night, fault, run);
-    fault.nudges.holdUntil = isWorthIt ? holdUntil(night, fault, run) : null;
+/** Nudges each run whose fault a prompt may cure, and holds its page for that. */
+export function nudgeStoppedRuns(ctx: RemedyContext, faults: Faults): void {
+  const { policy, mode, updates } = ctx;
+  for (const before of faults) {
+    const { key } = before;
+    const run = watchedRunOf(ctx.runs, before.sessionId);
+    const isWorthIt = policy.nudge.enabled && mode.canSave && run && isCurable(before, run, ctx.now);
+    const fault = isWorthIt ? { ...before, nudges: tryAgain(ctx, before, run) } : before;
+    updates.push({ type: 'nudges', key, nudges: fault.nudges });
+    updates.push({ type: 'hold', key, reason: 'nudge', until: isWorthIt ? holdUntil(ctx, fault, run) : null });
     // A reply that calls no tool is no progress, so the grace that each one earns ends with the patience.
     if (fault.nudges.tries > 0 && run?.facts.activity.nudged?.isForFault)
-      fault.dueAt = Math.min(fault.dueAt, patienceEndsAt(night, fault));
+      updates.push({
+        type: 'hold',
+        key,
+        reason: 'grace',
+        until: Math.min(heldUntil(fault, 'grace'), patienceEndsAt(ctx, fault)),
+      });
   }
 }
 
-/** For a fault that opens again. It has its tries anew after a person's care, or a good spell of work. */
-export function renewNudges({ nudges, endedAt }: Fault, { policy, now }: Context, wasMended: boolean): void {
-  Object.assign(nudges, { obstacle: null, holdUntil: null, unshownSince: null });
-  if (wasMended || now - (endedAt ?? now) >= policy.stallMinutes * MINUTE)
-    Object.assign(nudges, { tries: 0, outageTries: 0, delivered: 0 });
-}
-
-function isCurable({ kind }: Fault, { facts }: RunState, now: number): boolean {
+function isCurable({ why }: Fault, { facts }: RunState, now: number): boolean {
   if (isGone(facts) || isHeadless(facts) || facts.client?.status === 'waiting') return false;
+  const kind = kindOf(why);
   if (kind === 'NEEDS_NUDGE' || kind === 'paused') return true;
   const { failure, interrupted } = facts.activity;
   // Escape means that a person is there, and wants it stopped.
@@ -45,69 +51,66 @@ function isCurable({ kind }: Fault, { facts }: RunState, now: number): boolean {
   return !failure.isIncurable && !INCURABLE.includes(failure.cause);
 }
 
-function tryAgain(draft: Draft<'mission'>, night: Roll, fault: Fault, run: RunState): void {
+/** Sends a nudge if one is due. Returns the fault's nudges, with that one. */
+function tryAgain(ctx: RemedyContext, fault: Fault, run: RunState): Fault['nudges'] {
+  const { policy, now } = ctx;
   const { nudges } = fault;
-  // A run that has just answered has no concern for a moment, and its answer may be a question.
-  if (!mayRemedy(night) || !run.pendingFault || !isAtPrompt(run) || !hasTriesLeft(night, fault)) return;
-  if (isNudgeOnItsWay(night, run)) return;
+  // A run that has just answered has no pending fault for a moment, and its answer may be a question.
+  const mayTry = ctx.mode.mayRemedy && run.pendingFault && isAtPrompt(run.facts) && hasTriesLeft(policy, fault);
+  if (!mayTry || isNudgeOnItsWay(ctx, run)) return nudges;
   if (run.facts.nudgesLeft === 0) {
-    if (nudges.obstacle !== NO_WAY_LEFT) remark(draft, night, 'nudge', run, `could not be nudged: ${NO_WAY_LEFT}`);
-    nudges.obstacle = NO_WAY_LEFT;
-    return;
+    if (nudges.obstacle !== NO_WAY_LEFT) remark(ctx, 'nudge', run, `could not be nudged: ${NO_WAY_LEFT}`);
+    return { ...nudges, obstacle: NO_WAY_LEFT };
   }
-  if (night.now < Math.max(fault.since + settleTime(night), (nudges.lastAt ?? 0) + pause(night, fault, run))) return;
-  nudges.tries += 1;
-  if (hasSlowTries(night, fault)) nudges.outageTries += 1;
-  nudges.lastAt = night.now;
-  nudges.unshownSince ??= night.now;
-  sendNudge(draft, night, run, nudgeText(night.policy.nudge.message));
+  if (now < Math.max(fault.since + settleTime(policy), (nudges.lastAt ?? 0) + pause(policy, fault, run))) return nudges;
+  sendNudge(ctx, run, nudgeText(policy.nudge.message));
+  const outageTries = nudges.outageTries + Number(hasSlowTries(policy, fault));
+  return { ...nudges, tries: nudges.tries + 1, outageTries, lastAt: now, unshownSince: nudges.unshownSince ?? now };
 }
 
 /** Only an outage passes by itself. An agent that will not go on is not asked all night. */
-function hasSlowTries({ policy }: Roll, { kind }: Fault): boolean {
-  return policy.nudge.retryEveryMinutes > 0 && API_FAULTS.includes(kind);
+function hasSlowTries({ nudge }: Policy, { why }: Fault): boolean {
+  return nudge.retryEveryMinutes > 0 && API_FAULTS.includes(kindOf(why));
 }
 
 /** A run that comes through an outage and then pauses still has its quick tries. */
-function triesOfItsKind(night: Roll, fault: Fault): number {
+function triesOfItsKind(policy: Policy, fault: Fault): number {
   const { tries, outageTries } = fault.nudges;
-  return hasSlowTries(night, fault) ? tries : tries - outageTries;
+  return hasSlowTries(policy, fault) ? tries : tries - outageTries;
 }
 
-function hasTriesLeft(night: Roll, fault: Fault): boolean {
-  const { maxPerIncident } = night.policy.nudge;
+function hasTriesLeft(policy: Policy, fault: Fault): boolean {
+  const { maxPerIncident } = policy.nudge;
   if (maxPerIncident !== undefined) return fault.nudges.tries < maxPerIncident;
-  return hasSlowTries(night, fault) || triesOfItsKind(night, fault) < QUICK_TRIES;
+  return hasSlowTries(policy, fault) || triesOfItsKind(policy, fault) < QUICK_TRIES;
 }
 
-function pause(night: Roll, fault: Fault, { facts: { nudgesLeft = Infinity } }: RunState): number {
-  const tries = triesOfItsKind(night, fault);
-  if (tries < QUICK_TRIES || !hasSlowTries(night, fault)) return settleTime(night) * 2 ** tries;
-  return night.policy.nudge.retryEveryMinutes * MINUTE * 2 ** Math.max(0, STRETCHED_TRIES + 1 - nudgesLeft);
+function pause(policy: Policy, fault: Fault, { facts: { nudgesLeft = Infinity } }: RunState): number {
+  const tries = triesOfItsKind(policy, fault);
+  if (tries < QUICK_TRIES || !hasSlowTries(policy, fault)) return settleTime(policy) * 2 ** tries;
+  return policy.nudge.retryEveryMinutes * MINUTE * 2 ** Math.max(0, STRETCHED_TRIES + 1 - nudgesLeft);
 }
 
-function patienceEndsAt(night: Roll, fault: Fault): number {
-  const { nudge, stallMinutes, graceMinutes } = night.policy;
-  const hasQuickTriesOnly = !nudge.maxPerIncident && !hasSlowTries(night, fault) && fault.nudges.outageTries === 0;
+function patienceEndsAt({ mission, policy }: Context, fault: Fault): number {
+  const { nudge, stallMinutes, graceMinutes } = policy;
+  const hasQuickTriesOnly = !nudge.maxPerIncident && !hasSlowTries(policy, fault) && fault.nudges.outageTries === 0;
   // Three graces are time enough for those. Scheduled checks, which make one try each, must not draw them out.
   const longest = hasQuickTriesOnly ? Math.max(stallMinutes, QUICK_TRIES * graceMinutes) : Infinity;
   const minutes = Math.max(graceMinutes, Math.min(nudge.patienceMinutes ?? stallMinutes, longest));
-  return Math.max(fault.since, night.mission?.armedAt ?? 0) + minutes * MINUTE;
+  return Math.max(fault.since, mission?.armedAt ?? 0) + minutes * MINUTE;
 }
 
-function holdUntil(night: Roll, fault: Fault, run: RunState): number | null {
-  const { policy } = night;
+function holdUntil(ctx: Context, fault: Fault, { facts }: RunState): number | null {
+  const { policy } = ctx;
   const { lastAt, unshownSince, obstacle } = fault.nudges;
   const hasPaged = isAfter(fault.nextPageAt, fault.since + policy.repageMinutes * MINUTE);
   if (obstacle || hasPaged) return null;
   // A client that hangs away from its prompt takes no try, however many are left.
-  const busySince = isAtPrompt(run)
-    ? Infinity
-    : Math.max(fault.since, lastAt ?? 0, run.facts.activity.lastEventAt ?? 0);
+  const busySince = isAtPrompt(facts) ? Infinity : Math.max(fault.since, lastAt ?? 0, facts.activity.lastEventAt ?? 0);
   return Math.min(
-    patienceEndsAt(night, fault),
+    patienceEndsAt(ctx, fault),
     busySince + policy.stallMinutes * MINUTE,
-    hasTriesLeft(night, fault) ? Infinity : (lastAt ?? 0) + 2 * settleTime(night),
+    hasTriesLeft(policy, fault) ? Infinity : (lastAt ?? 0) + 2 * settleTime(policy),
     (unshownSince ?? Infinity) + policy.graceMinutes * MINUTE,
   );
 }

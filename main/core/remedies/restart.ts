@@ -1,57 +1,57 @@
 import { countText } from '../../base/text.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
-import { mayRemedy, remark } from '../judging/inquiries.ts';
-import { settleTime } from '../judging/triage.ts';
+import { graceEndsAt } from '../faults/paging-decision.ts';
+import type { Context } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
-import { graceEndsAt } from '../model/fault.ts';
-import { type Armed, type Roll, type RunState, type Tracked, watchedRunOf, watchedRuns } from '../model/phases.ts';
-import type { Draft, Fault } from '../model/state.ts';
+import type { Fault, Faults } from '../model/fault.ts';
+import type { Frozen } from '../model/frozen.ts';
+import { thaw } from '../model/frozen.ts';
+import { remark } from '../model/phase.ts';
+import { type RunState, watchedRunOf, watchedRuns } from '../model/run-state.ts';
+import type { RunRemedies } from '../model/state.ts';
+import type { Policy } from '../policy.ts';
+import { settleTime } from '../policy.ts';
 import { isHeadless, lastEvent } from '../session/facts.ts';
 import type { Launch } from '../session/launch.ts';
 import { RESTART_TEXT } from '../session/nudge-text.ts';
+import type { RemedyContext } from './remedies.ts';
+import { remediesOf } from './remedies.ts';
 
-export function mayRestart({ mission, policy }: Armed): boolean {
-  return mission?.restart ?? policy.restart.enabled;
-}
-
-/** Resumes each client that was killed in mid-turn, once, and makes its page wait for the new one. */
-export function restartKilled(draft: Draft<'mission'>, night: Tracked): void {
-  for (const { faultKey, sessionId, obstacle } of inputsOf(night, 'restarted')) {
-    const run = night.runs.find(({ facts }) => facts.id === sessionId);
-    const fault = night.faults.find(({ key }) => key === faultKey);
-    if (run) noteOutcome(draft, night, run, fault, obstacle);
+/** Resumes each client that was killed in mid-turn, once, and holds its page for the new one. */
+export function restartKilled(ctx: RemedyContext, faults: Faults): void {
+  for (const { faultKey, sessionId, obstacle } of inputsOf(ctx, 'restarted')) {
+    const run = ctx.runs.find(({ facts }) => facts.id === sessionId);
+    if (run) noteOutcome(ctx, run, faults.find(({ key }) => key === faultKey)?.restart?.pid, obstacle);
   }
-  rememberLaunches(draft, night);
-  if (!mayRestart(night)) return;
-  for (const fault of mayRemedy(night) ? night.faults : []) {
-    const run = watchedRunOf(night, fault.sessionId);
-    if (run && wasKilled(run) && hasSettled(night, fault)) restart(draft, night, fault, run);
+  rememberLaunches(ctx);
+  for (const fault of ctx.policy.restart.enabled && ctx.mode.mayRemedy ? faults : []) {
+    const run = watchedRunOf(ctx.runs, fault.sessionId);
+    if (run && wasKilled(run) && hasSettled(ctx, fault)) restart(ctx, fault, run);
   }
 }
 
 /** A dead client no longer shows its flags. They may hold secrets, so they are kept only while a restart may follow. */
-function rememberLaunches(draft: Draft<'mission'>, night: Roll): void {
-  const runs = night.mission && mayRestart(night) ? watchedRuns(night) : [];
-  const going = runs.filter(({ status }) => status.state !== 'exited');
-  const clients = new Map(going.map(({ key, facts }) => [key, facts.client]));
-  for (const [key, member] of Object.entries(draft.mission?.members ?? {})) {
-    const { pid, launch } = clients.get(key) ?? {};
-    if (!clients.has(key)) member.started = null;
-    else if (pid && launch) member.started = { pid, launch };
+function rememberLaunches(ctx: RemedyContext): void {
+  for (const run of ctx.runs) {
+    const { pid, launch } = run.facts.client ?? {};
+    const known = ctx.remedies[run.key];
+    const mayFollow = ctx.policy.restart.enabled && run.role === 'watched' && run.status.state !== 'exited';
+    if (mayFollow && pid && launch) remediesOf(ctx, run).started = { pid, launch };
+    if (!mayFollow && known) known.started = null;
   }
 }
 
 /** What a restart of the run's client would carry, or why there would be none. */
-export function launchOf({ policy }: Roll, run: RunState): Launch {
-  const { facts, member, sessions, workers } = run;
+export function launchOf(policy: Policy, run: RunState, tried: Frozen<RunRemedies> | undefined): Frozen<Launch> {
+  const { facts, sessions, workers } = run;
   const { client } = facts;
-  const restarts = member?.restarts ?? 0;
+  const restarts = tried?.restarts ?? 0;
   if (facts.command) return { obstacle: 'that is left to the command that ran it' };
   // A loop may start a new session for each round, or take up the same one again.
   if (isHeadless(facts) && Math.max(sessions, workers) > 1) return { obstacle: 'a loop starts its sessions' };
   if (wasAtDialog(run)) return { obstacle: 'it had a dialog open, which only a person may answer' };
   if (restarts >= policy.restart.maxPerRun) return { obstacle: `it has had ${countText(restarts, 'restart')}` };
-  const remembered = member?.started?.pid === client?.pid ? member?.started?.launch : undefined;
+  const remembered = tried?.started?.pid === client?.pid ? tried?.started?.launch : undefined;
   // A flag that was never seen may have been one that narrowed its permissions.
   return client?.launch ?? remembered ?? { obstacle: 'the flags that it was started with were not seen' };
 }
@@ -71,39 +71,38 @@ function wasKilled({ facts, status }: RunState): boolean {
 }
 
 /** The grace counts from the death. A person, a loop or a daemon has the first of it to start the client again. */
-function hasSettled(night: Roll, fault: Fault): boolean {
-  return night.now >= graceEndsAt(fault) - night.policy.graceMinutes * MINUTE + settleTime(night);
+function hasSettled({ policy, now }: Context, fault: Fault): boolean {
+  return now >= graceEndsAt(fault) - policy.graceMinutes * MINUTE + settleTime(policy);
 }
 
-function restart(draft: Draft<'mission'>, night: Roll, fault: Fault, run: RunState): void {
-  const { member, facts } = run;
+function restart(ctx: RemedyContext, { key, restart: before }: Fault, run: RunState): void {
+  const { facts } = run;
   const pid = facts.client?.pid ?? 0;
-  if (!member || fault.restart?.pid === pid) return;
-  const launch = launchOf(night, run);
-  fault.restart = { pid, isMade: false, obstacle: null, holdUntil: night.now + night.policy.graceMinutes * MINUTE };
+  if (before?.pid === pid) return;
+  const tried = remediesOf(ctx, run);
+  const launch = thaw<Launch>(launchOf(ctx.policy, run, tried));
   if ('obstacle' in launch) {
-    noteOutcome(draft, night, run, fault, launch.obstacle);
+    noteOutcome(ctx, run, pid, launch.obstacle);
     return;
   }
-  member.restarts += 1;
-  night.effects.push({
+  tried.restarts += 1;
+  ctx.updates.push({ type: 'restart', key, restart: { pid, isMade: false, obstacle: null } });
+  ctx.updates.push({ type: 'hold', key, reason: 'restart', until: ctx.now + ctx.policy.graceMinutes * MINUTE });
+  ctx.effects.push({
     type: 'restart',
-    faultKey: fault.key,
+    faultKey: key,
     sessionId: facts.id,
     launch,
     isHeadless: isHeadless(facts),
     prompt: RESTART_TEXT,
-    watchedFolders: [...watchedRuns(night).map(({ facts }) => facts.cwd), ...(night.mission?.projects ?? [])],
+    watchedFolders: [...watchedRuns(ctx.runs).map(({ facts }) => facts.cwd), ...(ctx.mission?.projects ?? [])],
   });
 }
 
-function noteOutcome(
-  draft: Draft<'mission'>,
-  night: Roll,
-  run: RunState,
-  fault: Fault | undefined,
-  obstacle: string | null,
-): void {
-  remark(draft, night, 'restart', run, obstacle ? `was not restarted: ${obstacle}` : 'restarted');
-  if (fault?.restart) Object.assign(fault.restart, obstacle ? { obstacle, holdUntil: null } : { isMade: true });
+/** `pid` is the dead client's, while its fault is open. */
+function noteOutcome(ctx: RemedyContext, run: RunState, pid: number | undefined, obstacle: string | null): void {
+  const { key } = run;
+  remark(ctx, 'restart', run, obstacle ? `was not restarted: ${obstacle}` : 'restarted');
+  if (pid !== undefined) ctx.updates.push({ type: 'restart', key, restart: { pid, isMade: !obstacle, obstacle } });
+  if (obstacle) ctx.updates.push({ type: 'hold', key, reason: 'restart', until: null });
 }

@@ -1,78 +1,72 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
-import { remark } from '../judging/inquiries.ts';
 import { inputsOf } from '../model/context.ts';
-import type { Armed, Roll, RunState } from '../model/phases.ts';
-import type { Draft, Fault } from '../model/state.ts';
-import { isGone } from '../session/facts.ts';
+import type { FaultUpdate } from '../model/fault.ts';
+import type { Frozen } from '../model/frozen.ts';
+import { thaw } from '../model/frozen.ts';
+import { phase, remark } from '../model/phase.ts';
+import type { RunState, Runs } from '../model/run-state.ts';
+import type { RunRemedies } from '../model/state.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
+import type { Remedies, RemedyContext } from './remedies.ts';
+import { remediesOf } from './remedies.ts';
 
 /** A busy client can take seconds to write a nudge down, and seems to be at its prompt until then. */
 const SHOWS_WITHIN = 30 * SECOND;
 
-export function mayNudge({ mission, policy, mode }: Armed): boolean {
-  return (mission?.nudge ?? policy.nudge.enabled) && mode !== 'unsaved-check';
-}
-
-/** Never at a dialog: there, "continue" and Enter approve the command. */
-export function isAtPrompt({ facts }: RunState): boolean {
-  const { client, activity } = facts;
-  if (isGone(facts)) return false;
-  return client ? client.status !== 'busy' && client.status !== 'waiting' : activity.turn !== 'open';
-}
-
-export function isNudgeOnItsWay({ now }: Roll, { member }: RunState): boolean {
-  return member?.nudge ? now < member.nudge.at + SHOWS_WITHIN : false;
-}
-
-export function sendNudge(draft: Draft<'mission'>, night: Roll, run: RunState, message: string): void {
-  const { member, facts, key } = run;
-  if (!member) return;
-  giveUpOn(draft, night, run);
-  const isClosingQuestion = message === CLOSING_TEXT;
-  member.nudge = { at: night.now, way: null, isClosingQuestion, stampBefore: facts.activity.nudgeStamp };
-  night.effects.push({ type: 'nudge', faultKey: key, sessionId: facts.id, message });
-}
-
 /**
- * A nudge counts as given only when it shows in the transcript, as a terminal or a hook may take it and do nothing.
- * This comes before anything is judged, since the reply may already have ended the fault, or the run.
+ * Finds out what became of the nudges that were sent. One counts only when it shows in the transcript, as a terminal or
+ * a hook may take it and do nothing.
  */
-export function followNudges(draft: Draft<'mission' | 'faults'>, night: Roll): Roll {
-  for (const run of night.runs) {
-    const { member, facts, key } = run;
-    const sent = member?.nudge;
-    if (!sent) continue;
-    const fault = sent.isClosingQuestion ? undefined : draft.faults.find((known) => known.key === key);
-    const result = inputsOf(night, 'nudged').findLast(({ sessionId }) => sessionId === facts.id);
-    if (result) noteResult(draft, night, run, fault, result);
+export const followNudges = phase(
+  (phaseContext, runs: Runs): { remedies: Frozen<Remedies>; updates: FaultUpdate[] } => {
+    const known = phaseContext.saved.mission?.remedies ?? {};
+    const members = runs.filter(({ key, member }) => member && Object.hasOwn(known, key));
+    const remedies = thaw<Remedies>(Object.fromEntries(members.map(({ key }) => [key, known[key] as RunRemedies])));
+    const ctx: RemedyContext = { runs, remedies, updates: [], ...phaseContext };
+    for (const run of members) followNudge(ctx, run);
+    return { remedies, updates: ctx.updates };
+  },
+);
 
-    if (facts.activity.nudgeStamp !== null && facts.activity.nudgeStamp !== sent.stampBefore) {
-      const what = sent.isClosingQuestion ? 'asked the closing question' : 'nudged';
-      remark(draft, night, 'nudge', run, sent.way ? `${what} through ${sent.way}` : what);
-      if (fault) Object.assign(fault.nudges, { delivered: fault.nudges.delivered + 1, unshownSince: null });
-      member.nudge = null;
-    } else if (night.now >= sent.at + night.policy.graceMinutes * MINUTE) giveUpOn(draft, night, run);
+export function isNudgeOnItsWay(ctx: RemedyContext, run: RunState): boolean {
+  return ctx.now < (remediesOf(ctx, run).nudge?.at ?? -Infinity) + SHOWS_WITHIN;
+}
+
+export function sendNudge(ctx: RemedyContext, run: RunState, message: string): void {
+  const { facts, key } = run;
+  giveUpOnNudge(ctx, run);
+  const isClosingQuestion = message === CLOSING_TEXT;
+  remediesOf(ctx, run).nudge = { at: ctx.now, way: null, isClosingQuestion, stampBefore: facts.activity.nudgeStamp };
+  ctx.effects.push({ type: 'nudge', faultKey: key, sessionId: facts.id, message });
+}
+
+function followNudge(ctx: RemedyContext, run: RunState): void {
+  const { facts, key } = run;
+  const tried = remediesOf(ctx, run);
+  const { nudge, closingQuestion } = tried;
+  if (!nudge) return;
+  const fault = nudge.isClosingQuestion ? undefined : ctx.saved.faults.find((known) => known.key === key);
+  let nudges = fault?.nudges;
+  const result = inputsOf(ctx, 'nudged').findLast(({ sessionId }) => sessionId === facts.id);
+  if (result) {
+    const { way, detail } = result;
+    nudge.way = way;
+    if (nudge.isClosingQuestion && closingQuestion) closingQuestion.isSent = way !== null;
+    // Slow tries go on all night, and one obstacle is worth one line.
+    if (!way && nudges?.obstacle !== detail) remark(ctx, 'nudge', run, `could not be nudged: ${detail}`);
+    nudges &&= { ...nudges, obstacle: way ? null : detail };
   }
-  return night;
+  if (facts.activity.nudgeStamp !== null && facts.activity.nudgeStamp !== nudge.stampBefore) {
+    const what = nudge.isClosingQuestion ? 'asked the closing question' : 'nudged';
+    remark(ctx, 'nudge', run, nudge.way ? `${what} through ${nudge.way}` : what);
+    nudges &&= { ...nudges, delivered: nudges.delivered + 1, unshownSince: null };
+    tried.nudge = null;
+  } else if (ctx.now >= nudge.at + ctx.policy.graceMinutes * MINUTE) giveUpOnNudge(ctx, run);
+  if (nudges) ctx.updates.push({ type: 'nudges', key, nudges });
 }
 
-function noteResult(
-  draft: Draft<'mission'>,
-  night: Roll,
-  run: RunState,
-  fault: Fault | undefined,
-  { way, detail }: { way: string | null; detail: string },
-): void {
-  const { nudge, closingQuestion } = run.member ?? {};
-  if (nudge) nudge.way = way;
-  if (nudge?.isClosingQuestion && closingQuestion) closingQuestion.isSent = way !== null;
-  // Slow tries go on all night, and one obstacle is worth one line.
-  if (!way && fault?.nudges.obstacle !== detail) remark(draft, night, 'nudge', run, `could not be nudged: ${detail}`);
-  if (fault) fault.nudges.obstacle = way ? null : detail;
-}
-
-function giveUpOn(draft: Draft<'mission'>, night: Roll, run: RunState): void {
-  const way = run.member?.nudge?.way;
-  if (way) remark(draft, night, 'nudge', run, `a nudge through ${way} did not show in its transcript`);
-  if (run.member) run.member.nudge = null;
+function giveUpOnNudge(ctx: RemedyContext, run: RunState): void {
+  const tried = remediesOf(ctx, run);
+  if (tried.nudge?.way) remark(ctx, 'nudge', run, `a nudge through ${tried.nudge.way} did not show in its transcript`);
+  tried.nudge = null;
 }

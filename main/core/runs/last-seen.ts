@@ -1,5 +1,6 @@
 import { isAfter } from '../../base/time.ts';
 import type { Seen, SeenActivity } from '../model/last-seen.ts';
+import { seenActivitySchema, seenSchema } from '../model/last-seen.ts';
 import { type Activity, emptyActivity, isPromptedByUs, loopOf, noLaterThan } from '../session/activity.ts';
 import { type Client, lastEvent, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
 import { hasEndedCleanly, type Status } from '../session/status.ts';
@@ -10,66 +11,28 @@ import { hasEndedCleanly, type Status } from '../session/status.ts';
 const NO_FACTS = { root: '', backgroundOutputAt: null, title: null, subagents: [], dialog: null, outputAt: null };
 const NO_CALL = { id: '', fingerprint: '', effect: 'other', command: null } as const;
 
-/** Each field is named, so that no transcript text can slip into the state. */
+/** The schema names each field that is kept, so that no transcript text can slip into the state. */
 export function remember(session: SessionFacts, status: Status, hasRecords: boolean): Seen {
-  const { agent, source, hostId, host, cwd, startedAt, client } = session;
-  const activity = rememberActivity(session, status);
-  return {
-    agent,
-    source,
-    hostId,
-    host,
-    cwd,
-    startedAt,
-    hasRecords,
-    activity,
-    client: client && rememberClient(client),
-  };
+  return seenSchema.parse({ ...session, hasRecords, activity: activityToKeep(session, status) });
 }
 
-function rememberClient(client: Client): Seen['client'] {
-  const { pid, startToken, parentPid, isHeadless, liveness, startedAt, status, statusAt, waitingFor } = client;
-  return { pid, startToken, parentPid, isHeadless, liveness, startedAt, status, statusAt, waitingFor };
+export function rememberActivity(session: SessionFacts, status: Status): SeenActivity {
+  return seenActivitySchema.parse(activityToKeep(session, status));
 }
 
 /** The session and its subagents as one. */
-export function rememberActivity(session: SessionFacts, status: Status): SeenActivity {
+function activityToKeep(session: SessionFacts, status: Status): Activity {
   const { activity } = session;
-  const { lastWords: words } = activity;
-  const { eventStamp, progressStamp } = stampsOf(session);
   const isAtRest = hasEndedCleanly(status) || status.state === 'sleeping' || status.state === 'looping';
   const wasEscaped = hasEndedCleanly(status) && activity.turn === 'open';
   return {
-    isHeadless: activity.isHeadless,
-    firstPromptId: activity.firstPromptId,
-    pauses: activity.pauses,
-    eventStamp,
-    progressStamp,
+    ...activity,
+    ...stampsOf(session),
     progressAt: lastStep(session),
     lastEventAt: lastEvent(session),
     calledToolAt: lastToolCall(session),
-    promptAt: activity.promptAt,
-    workPromptAt: activity.workPromptAt,
-    personPromptAt: activity.personPromptAt,
-    firstPromptSinceProgress: activity.firstPromptSinceProgress,
     turn: wasEscaped ? 'ended' : isAtRest ? activity.turn : activity.failure ? 'ended' : 'open',
-    stepsInTurn: activity.stepsInTurn,
     interrupted: activity.interrupted || (wasEscaped && !isPromptedByUs(activity)),
-    nudgeStamp: activity.nudgeStamp,
-    nudged: activity.nudged,
-    closed: activity.closed,
-    lastWords: words && {
-      wording: words.wording,
-      asksLeave: words.asksLeave,
-      closingLine: words.closingLine,
-      lastLineId: words.lastLineId,
-    },
-    isGoalMet: activity.isGoalMet,
-    stoppedBy: activity.stoppedBy,
-    failure: activity.failure,
-    repeats: activity.repeats,
-    calls: activity.calls.map(({ tool, asks, timeoutMs, startedAt }) => ({ tool, asks, timeoutMs, startedAt })),
-    wakes: activity.wakes.map(({ dueAt, slackMs, recurring, setAt }) => ({ dueAt, slackMs, recurring, setAt })),
   };
 }
 

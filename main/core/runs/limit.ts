@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
-import type { Context } from '../model/context.ts';
-import type { RunSummary } from '../model/phases.ts';
+import type { Output } from '../model/phase.ts';
+import type { RunState } from '../model/run-state.ts';
 import { lastEvent } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
@@ -8,9 +8,9 @@ import { hasEndedCleanly } from '../session/status.ts';
 export const MOST_RUNS = 1000;
 
 /** Of too many runs, keeps those whose client lives, and then the newest. Their order stays. */
-export function withinLimit<Run extends RunSummary>(runs: Run[], { problems }: Context): Run[] {
+export function withinLimit(runs: RunState[], { problems }: Output): RunState[] {
   if (runs.length <= MOST_RUNS) return runs;
-  const rank = ({ facts }: Run): number =>
+  const rank = ({ facts }: RunState): number =>
     facts.client?.liveness === 'alive' ? Number.MAX_SAFE_INTEGER : (lastEvent(facts) ?? 0);
   const kept = new Set(
     [...groupBy(runs, ({ status }) => hasEndedCleanly(status)).values()].flatMap((alike) =>

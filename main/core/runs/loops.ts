@@ -1,5 +1,5 @@
 import { MINUTE } from '../../base/time.ts';
-import type { RunSummary } from '../model/phases.ts';
+import type { RunSummary } from '../model/run-state.ts';
 import type { Policy } from '../policy.ts';
 import { isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
 

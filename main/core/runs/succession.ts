@@ -116,7 +116,7 @@ function evidence(run: Run, next: SessionFacts): number {
   if (before && after && before !== after)
     return Number(next.id === after.id && !isAfter(before.exit?.at ?? Infinity, after.startedAt));
   if (before && after) return Number(session.id === before.id || pause >= 0);
-  const isElsewhere = session.host !== '' && session.host !== next.host;
+  const isElsewhere = session.host !== next.host;
   if (pause < 0 || isElsewhere || !isAfter(startOf(next), beginningOf(run))) return 0;
   if (!isHeadless(next)) return 1;
 

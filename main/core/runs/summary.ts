@@ -1,6 +1,7 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import type { Looked, RunSummary } from '../model/phases.ts';
+import type { Context } from '../model/context.ts';
 import type { Past, Run } from '../model/run.ts';
+import type { RunSummary } from '../model/run-state.ts';
 import type { Activity, Pause } from '../session/activity.ts';
 import { isHeadless, lastEvent, lastProgress, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
 import { failedAgain } from '../session/failure.ts';
@@ -15,7 +16,7 @@ const IDS_KEPT = 32;
 export function summaryOfRun(
   { session, past, seen }: Run,
   inherits: boolean,
-  night: Looked,
+  ctx: Context,
 ): Omit<RunSummary, 'status'> {
   const joined = past ? { ...session, activity: continued(past, session, inherits) } : session;
   const dated = seen ? loopingAsBefore(datedAsBefore(joined, seen), seen) : joined;
@@ -26,7 +27,7 @@ export function summaryOfRun(
   // A person's chat is part of the work that it follows, but a loop's session without a call is only talk.
   const isWork = calledToolAt !== null || (!isHeadless(session) && before?.workAt != null);
   const { pauses: all } = session.activity;
-  const pauses = all.slice(all.findLastIndex((pause) => isBreak(pause, night)) + 1);
+  const pauses = all.slice(all.findLastIndex((pause) => isBreak(pause, ctx)) + 1);
   return {
     facts,
     sessions: (past?.sessions ?? 0) + 1,
@@ -42,31 +43,31 @@ export function summaryOfRun(
 export function pastBefore(
   next: SessionFacts,
   run: Run,
-  { facts, status, ...course }: RunSummary,
-  night: Looked,
+  { facts, status, ...summary }: RunSummary,
+  ctx: Context,
 ): Past {
   const { past, session } = run;
   const endedAt = lastEvent(session) ?? endOf(run);
   const pause = { from: endOf(run), to: startOf(next) };
-  const startsAfresh = isBreak(pause, night);
+  const startsAfresh = isBreak(pause, ctx);
   // The wait for a limit's reset says nothing of a loop's pace.
   const pauseMs = status.state === 'limited' ? 0 : pause.to - pause.from;
   const ids = [...(past?.ids ?? []), session.id];
   return {
-    ...course,
+    ...summary,
     ids: ids.slice(-IDS_KEPT),
     startedAt: past?.startedAt ?? startOf(session),
     unlistedUntil: ids.length > IDS_KEPT ? (past?.endedAt ?? 0) : 0,
     endedAt: Math.max(endedAt, past?.endedAt ?? 0),
-    workers: startsAfresh ? 0 : course.workers,
-    longestPauseMs: startsAfresh ? 0 : Math.max(pauseMs, course.longestPauseMs),
-    cutOffAt: course.cutOffAt ?? (status.state === 'crashed' ? status.since : null),
+    workers: startsAfresh ? 0 : summary.workers,
+    longestPauseMs: startsAfresh ? 0 : Math.max(pauseMs, summary.longestPauseMs),
+    cutOffAt: summary.cutOffAt ?? (status.state === 'crashed' ? status.since : null),
     activity: rememberActivity(facts, status),
   };
 }
 
 /** The day between two nights' loops says nothing of their pace. */
-function isBreak({ from, to }: Pause, { mission, policy, now }: Looked): boolean {
+function isBreak({ from, to }: Pause, { mission, policy, now }: Context): boolean {
   return from <= (mission?.armedAt ?? now) && to - from > policy.inactivityThresholdMinutes * MINUTE;
 }
 

@@ -124,7 +124,11 @@ export function runningTasks(session: Pick<SessionFacts, 'activity' | 'subagents
 }
 
 /** Needs evidence: a missing registry entry proves nothing. */
-export function isGone({ client, activity, hasVanished = false }: SessionFacts): boolean {
+export function isGone({
+  client,
+  activity,
+  hasVanished = false,
+}: Pick<SessionFacts, 'client' | 'activity' | 'hasVanished'>): boolean {
   return hasVanished || client?.liveness === 'dead' || (activity.closed && client?.liveness !== 'alive');
 }
 
@@ -135,4 +139,10 @@ export function isHeadless({ client, activity }: SessionFacts): boolean {
 
 export function sessionName(session: Pick<SessionFacts, 'id' | 'cwd'>): string {
   return folderName(session.cwd || session.id.slice(0, 8));
+}
+
+/** Whether its client waits for a prompt. Never at a dialog: there, "continue" and Enter approve the command. */
+export function isAtPrompt(session: Pick<SessionFacts, 'client' | 'activity' | 'hasVanished'>): boolean {
+  const status = session.client?.status;
+  return !isGone(session) && (status ? status === 'idle' || status === 'background' : session.activity.turn !== 'open');
 }

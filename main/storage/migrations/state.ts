@@ -1,60 +1,49 @@
-import * as z from 'zod';
-import type { Seen } from '../../core/model/last-seen.ts';
-import { seenSchema } from '../../core/model/last-seen.ts';
-import type { State } from '../../core/model/state.ts';
+import os from 'node:os';
+import { kindsCoveredBy } from '../../core/faults/acknowledge.ts';
+import { failureKindOf, faultCauseSchema } from '../../core/model/fault-cause.ts';
+import { SESSION_STATES } from '../../core/session/facts.ts';
+import { THIS_HOST } from '../../core/session/host.ts';
 
-const time = z.number().nullable();
+// Each step takes the JSON that one release saved, and gives what the next would have.
 
-/** Release 1 kept a session's status, where later ones keep the facts that give it. */
-const lastSeenSchema = z.object({
-  cwd: z.string(),
-  progressAt: time,
-  concern: z.object({ since: z.number() }).nullable(),
-  status: z.object({
-    state: z.string(),
-    cause: z.string().nullable(),
-    since: time,
-    untilAt: time,
-    tool: z.string().nullable(),
-  }),
-});
+// biome-ignore lint/suspicious/noExplicitAny: an old format has no type of its own, and the result is parsed
+type Json = Record<string, any>;
 
-const memberSchema = z.object({
-  logged: z.string(),
-  aliveAt: time.catch(null),
-  lastSeen: lastSeenSchema.nullable().catch(null),
-});
-
-/** Release 1 had no runs. It kept a member for each session, and named a fault after the first of a line of them. */
-const release1Schema = z.object({
-  runs: z.undefined().optional(),
-  mission: z.object({ members: z.record(z.string(), memberSchema) }),
-});
-
-/** Adds to the `state` that was parsed from `json` what only an earlier release's own fields say. */
-export function upgradeState(state: State, json: unknown): State {
-  const old = release1Schema.safeParse(json).data?.mission.members;
-  if (!old || !state.mission) return state;
-
-  const bySession = state.mission.members;
-  state.mission.members = {};
-  for (const [sessionId, { logged, aliveAt, lastSeen }] of Object.entries(old)) {
-    const member = bySession[sessionId];
-    if (!member || logged === 'superseded') continue;
-    const key = state.faults.find((fault) => fault.sessionId === sessionId)?.key ?? sessionId;
-    state.mission.members[key] = { ...member, sessionId };
-    state.runs.push({ key, sessionId, aliveAt, seen: lastSeen && seenFrom(lastSeen), past: null });
-  }
-  return state;
+/** The JSON of a state of any release, in the present format. It throws if that is not what its version says. */
+export function migrateState(json: Json): unknown {
+  if (json.version !== 1) return json;
+  return fromRelease02(json.runs ? json : fromRelease01(json));
 }
 
-function seenFrom({ cwd, progressAt, concern, status }: z.infer<typeof lastSeenSchema>): Seen {
+/** 0.1 had no runs. It kept a member for each session, and named a fault after the first of a line of them. */
+function fromRelease01(state: Json): Json {
+  const sessions = Object.entries<Json>(state.mission?.members ?? {})
+    .filter(([, { logged }]) => logged !== 'superseded')
+    .map(([sessionId, member]) => {
+      const key: string = state.faults?.find((fault: Json) => fault.sessionId === sessionId)?.key ?? sessionId;
+      return { key, sessionId, member };
+    });
+  const members = Object.fromEntries(sessions.map(({ key, sessionId, member }) => [key, { ...member, sessionId }]));
+  return {
+    ...state,
+    mission: state.mission && { ...state.mission, members },
+    runs: sessions.map(({ key, sessionId, member: { aliveAt, lastSeen } }) => ({
+      key,
+      sessionId,
+      aliveAt,
+      seen: lastSeen && seenFrom(lastSeen),
+    })),
+  };
+}
+
+/** 0.1 kept a session's status, where later releases keep the facts that give it. */
+function seenFrom({ cwd, progressAt, concern, status }: Json): Json {
   const { state, cause, untilAt, tool } = status;
   const since = status.since ?? progressAt ?? 0;
   const hasFailed = state === 'failed' || state === 'limited';
   const limit = state === 'limited' ? { resetAt: untilAt } : null;
   const client = { pid: 0, liveness: 'unknown', startedAt: 0, status: 'waiting', statusAt: since, waitingFor: cause };
-  return seenSchema.parse({
+  return {
     agent: { id: 'claude', name: 'Claude' },
     cwd,
     activity: {
@@ -67,5 +56,82 @@ function seenFrom({ cwd, progressAt, concern, status }: z.infer<typeof lastSeenS
       wakes: state === 'sleeping' && untilAt ? [{ dueAt: untilAt, setAt: since }] : [],
     },
     client: state === 'waiting' ? client : null,
-  });
+  };
+}
+
+/** 0.2 kept all that it knew of a run in its member, and a time in a fault for each thing that could hold it. */
+function fromRelease02(state: Json): Json {
+  const { mission } = state;
+  const members = Object.entries<Json>(mission?.members ?? {});
+  return {
+    ...state,
+    version: 2,
+    faults: state.faults?.map((fault: Json) => faultFrom(fault, mission)),
+    runs: state.runs.map(({ seen, ...run }: Json) => ({
+      ...run,
+      seen: seen && { ...seen, source: 'files', hostId: THIS_HOST, host: seen.host || os.hostname() },
+    })),
+    mission: mission && {
+      ...mission,
+      members: Object.fromEntries(
+        members.map(([key, member]) => [
+          key,
+          { ...member, finishedBy: member.triage?.verdict === 'DONE' ? 'judge' : 'ending' },
+        ]),
+      ),
+      // Each schema takes its own keys from these.
+      remedies: mission.members,
+      judging: {
+        ...mission.judging,
+        sessions: Object.fromEntries(members.map(([, member]) => [member.sessionId, member])),
+      },
+    },
+  };
+}
+
+function faultFrom(fault: Json, mission: Json | null): Json {
+  const { dueAt, notBefore, nudges, restart, declineHoldUntil, acknowledgedAt, acknowledgedKinds = [] } = fault;
+  const holds = {
+    grace: dueAt,
+    prompt: notBefore,
+    nudge: nudges?.holdUntil,
+    restart: restart?.holdUntil,
+    decline: declineHoldUntil,
+  };
+  const why = faultCauseSchema.parse(fault.why ?? causeFrom(fault, mission));
+  // 0.1 kept no kinds, and knew no endings. What it took for silence or for its own verdict may now be read as any stop.
+  const kinds = [
+    failureKindOf(why) ?? 'outage',
+    ...kindsCoveredBy('silence'),
+    ...(why.kind === 'silence' ? ['crashed'] : []),
+  ];
+  return {
+    ...fault,
+    why,
+    who: fault.who || fault.reason.split(': ')[0],
+    agent: fault.why ? fault.agent : 'Claude',
+    openedAt: fault.openedAt ?? fault.since,
+    holds: Object.entries(holds).flatMap(([reason, until]) => (until ? { reason, until } : [])),
+    acknowledgedKinds: acknowledgedAt && acknowledgedKinds.length === 0 ? kinds : acknowledgedKinds,
+  };
+}
+
+/** 0.1 kept a fault's kind and its words. Its session's status has the rest. */
+function causeFrom({ key, kind, reason, since, progressAt }: Json, mission: Json | null): Json {
+  if (kind === 'silence')
+    return { kind, progressAt, armedAt: mission?.armedAt ?? since, isAllLeftOut: false, liveProcesses: 0 };
+  if (['NEEDS_NUDGE', 'STUCK', 'ESCALATE'].includes(kind)) return { kind: 'verdict', verdict: kind };
+  if (!SESSION_STATES.includes(kind)) return { kind: 'text', text: reason.slice(reason.indexOf(': ') + 2) };
+  const { logged = '', lastSeen } = mission?.members[key] ?? {};
+  const [, cause = 'null'] = logged.split('/');
+  const { untilAt = null, tool = null } = lastSeen?.status ?? {};
+  return {
+    kind: 'status',
+    state: kind,
+    cause: cause === 'null' ? null : cause,
+    since,
+    untilAt,
+    tool,
+    isOverdue: false,
+  };
 }

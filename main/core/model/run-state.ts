@@ -1,0 +1,71 @@
+import type { Ended } from '../session/ending.ts';
+import type { SessionFacts } from '../session/facts.ts';
+import type { Deadline, Status } from '../session/status.ts';
+import type { FaultAccount, FaultCause } from './fault-cause.ts';
+import type { Past, Run } from './run.ts';
+import type { Member } from './state.ts';
+
+/** What is wrong with a run or a mission, and when it is due to page. */
+export interface PendingFault extends Deadline {
+  why: FaultCause;
+}
+
+/** A run as if it were one session, what its sessions add up to, and its status. */
+export interface RunSummary
+  extends Pick<Past, 'sessions' | 'workers' | 'longestPauseMs' | 'workAt' | 'calledToolAt' | 'cutOffAt'> {
+  facts: SessionFacts;
+  status: Status;
+}
+
+/** A run as the rules see it in this pass. */
+export type RunState = Readonly<
+  RunSummary & {
+    run: Run;
+    key: string;
+    name: string;
+    /** Null for a run outside the mission. */
+    member: Readonly<Member> | null;
+    role: 'outside' | 'watched' | 'finished' | 'left-out';
+    progressAt: number | null;
+    hasWorked: boolean;
+    ended: Ended | null;
+    /** Until then a headless run may yet start another session. */
+    mayGoOnUntil: number | null;
+    /** What is wrong with it now, and what will be unless something changes. */
+    pendingFault: PendingFault | null;
+    upcomingFault: PendingFault | null;
+    /** When the judge's time is up, while its verdict on the run is under way. */
+    verdictDueAt: number | null;
+    /** The rules threw for it. Its facts and status are then blank. */
+    hasError: boolean;
+  }
+>;
+
+export type Runs = readonly RunState[];
+
+export function watchedRuns(runs: Runs): RunState[] {
+  return runs.filter(({ role }) => role === 'watched');
+}
+
+export function watchedRunOf(runs: Runs, sessionId: string | null): RunState | undefined {
+  return runs.find(({ role, facts }) => role === 'watched' && facts.id === sessionId);
+}
+
+export function accountOf({ name, facts }: RunState, why: FaultCause): FaultAccount {
+  return { who: name, agent: facts.agent.name, why };
+}
+
+/** A pending fault with all that it takes to open it. */
+export interface FoundFault extends PendingFault, FaultAccount {
+  key: string;
+  sessionId: string | null;
+}
+
+/** Talk is not work: once any run has called a tool, those that have called none do not count. */
+export function isAnyToolCalled(runs: Runs): boolean {
+  return runs.some(({ role, calledToolAt }) => (role === 'watched' || role === 'finished') && calledToolAt !== null);
+}
+
+export function progressThatCounts(runs: Runs): (run: RunState) => number | null {
+  return isAnyToolCalled(runs) ? ({ workAt }) => workAt : ({ progressAt }) => progressAt;
+}

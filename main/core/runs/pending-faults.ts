@@ -1,0 +1,70 @@
+import { isAfter, MINUTE } from '../../base/time.ts';
+import type { Context, Mission } from '../model/context.ts';
+import { causeOfStatus } from '../model/fault-cause.ts';
+import type { PendingFault, RunState } from '../model/run-state.ts';
+import { hasFailed } from '../session/command.ts';
+import type { SessionFacts } from '../session/facts.ts';
+import { lastEvent } from '../session/facts.ts';
+
+// The faults that a run's state shows. Those that its ending shows are in endings.ts.
+
+/** Gives a run a fault that is pending from `opensAt`, and upcoming until then. */
+export function withFault(run: RunState, fault: PendingFault, opensAt: number, now: number): RunState {
+  if (opensAt <= now) return { ...run, pendingFault: fault };
+  return fault.dueAt < (run.upcomingFault?.dueAt ?? Infinity) ? { ...run, upcomingFault: fault } : run;
+}
+
+export function withStatusFault({ policy, now }: Context, mission: Mission, run: RunState): RunState {
+  const { facts, status, progressAt, member } = run;
+  const grace = policy.graceMinutes * MINUTE;
+  const errorSince = member?.errorSince;
+  if (errorSince)
+    return withFault(
+      run,
+      { since: errorSince, dueAt: errorSince + grace, progressAt, why: { kind: 'error' } },
+      now,
+      now,
+    );
+
+  const { deadline } = status;
+  const isOldLoop =
+    status.state === 'looping' &&
+    facts.activity.turn !== 'open' &&
+    isAfter(mission.armedAt - policy.stallMinutes * MINUTE, lastEvent(facts));
+  const next =
+    deadline && !isOldLoop ? withFault(run, { why: causeOfStatus(status), ...deadline }, deadline.since, now) : run;
+
+  // Starting again is no progress, so the first crash's deadline stands. A limit's reset is still waited for.
+  const since = run.cutOffAt ?? resumedIdly(facts, mission);
+  if (since === null || isAfter(status.expectedBackAt, now)) return next;
+  const { dueAt = Infinity, why = { kind: 'unresumed' } as const } = next.pendingFault ?? {};
+  return withFault(next, { since, dueAt: Math.min(since + grace, dueAt), progressAt, why }, since, now);
+}
+
+/** A wrapped command's failure outranks the run's own word that it was done, but a session's error says more. */
+export function withFailedCommand({ policy, now }: Context, run: RunState): RunState {
+  const { member, status, pendingFault, progressAt } = run;
+  const { command } = run.facts;
+  if (!command?.exit || !hasFailed(command) || !member || run.role === 'left-out') return run;
+  const { at, code, signal } = command.exit;
+  if (isAfter(member.finishedAt, at)) return run;
+  // Nothing is left to wait for a limit's reset.
+  const hasApiError = status.state === 'failed' || status.state === 'limited';
+  const next: RunState = {
+    ...run,
+    role: 'watched',
+    member: { ...member, finishedAt: null },
+    status: hasApiError ? { ...status, expectedBackAt: null } : status,
+  };
+  if (pendingFault && status.state === 'failed') return next;
+  const since = Math.min(at, pendingFault?.since ?? Infinity);
+  const why = { kind: 'exit', name: command.name, code, signal, at } as const;
+  return withFault(next, { since, dueAt: since + policy.graceMinutes * MINUTE, progressAt, why }, since, now);
+}
+
+/** `--resume` after a crash gives a live, idle process, but the work that was cut off stays undone. */
+function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, mission: Mission): number | null {
+  const isResumed =
+    turn === 'open' && !isAfter(mission.armedAt, lastEventAt) && isAfter(client?.startedAt, lastEventAt);
+  return isResumed ? lastEventAt : null;
+}
