@@ -4,7 +4,7 @@ import type { DriftScope } from './session/findings.ts';
 export const WHEN_IDLE = ['page', 'page-unless-finished', 'notify'] as const;
 export type WhenIdle = (typeof WHEN_IDLE)[number];
 
-/** The settings that rules read. docs/settings.md explains each. */
+/** The settings that rules read. docs/reference/settings.md explains each. */
 export interface Policy {
   windowStartHour: number;
   windowEndHour: number;

@@ -7,7 +7,7 @@ const STICKY = 0o1000;
 
 export type Environment = Record<string, string | undefined>;
 
-/** Where everything is kept. docs/files.md describes each file. */
+/** Where everything is kept. docs/reference/files.md describes each file. */
 export interface Places {
   userHome: string;
   env: Environment;

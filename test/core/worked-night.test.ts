@@ -5,7 +5,7 @@ import * as record from '../support/records.ts';
 import { working } from '../support/short-night.ts';
 import { armedNight } from '../support/timeline.ts';
 
-it('the night of docs/night.md goes as it says', async () => {
+it('the night of docs/guide/first-night.md goes as it says', async () => {
   const night = armedNight({ whenIdle: 'page-unless-finished' }, ['shop', 'blog']);
   night.addPager('wrist', { shocks: true, afterMinutes: 3 });
   const each = (now) => {

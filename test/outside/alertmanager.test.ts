@@ -8,7 +8,7 @@ import { startServer } from '../support/real-server.ts';
 import * as record from '../support/records.ts';
 import { serve } from '../support/services.ts';
 
-const GUIDE = fs.readFileSync(path.join(ROOT, 'docs/pagers/fleet.md'), 'utf8');
+const GUIDE = fs.readFileSync(path.join(ROOT, 'docs/guide/many-machines.md'), 'utf8');
 
 /** It has the guide's route, with seconds for minutes. */
 async function realAlertmanager(groupWait = '0s') {

@@ -63,7 +63,7 @@ interface Reading extends StatusContext {
   grace: number;
 }
 
-/** A session's state and when it pages. The first rule that applies wins; docs/states.md has the table. */
+/** A session's state and when it pages. The first rule that applies wins; docs/reference/states.md has the table. */
 export function statusOf(session: SessionFacts, context: StatusContext): Status {
   const reading: Reading = {
     session,
