@@ -13,8 +13,10 @@ export class DriftNotes {
   readonly file: string;
 
   constructor(places: Places, sessionId: string) {
-    if (!isSafeName(sessionId)) throw new Error("the session's id cannot name a file");
-    this.file = path.join(places.userHome, '.claude', 'watchdog', `${sessionId}.md`);
+    // The id of another host's session has a colon, which Windows allows in no file's name.
+    const name = sessionId.replace(':', '_');
+    if (!isSafeName(name)) throw new Error("the session's id cannot name a file");
+    this.file = path.join(places.userHome, '.claude', 'watchdog', `${name}.md`);
   }
 
   summaries(): string[] {

@@ -1,4 +1,3 @@
-import type { Agent } from '../agents/agent.ts';
 import { maskSecrets } from '../base/masking.ts';
 import { plainLine } from '../base/text.ts';
 import { utcText } from '../base/time.ts';
@@ -6,17 +5,15 @@ import { findPlainDrift } from '../core/judging/drift-rules.ts';
 import type { DriftFinding, DriftScope } from '../core/session/findings.ts';
 import type { Question } from '../judges/judge.ts';
 import { driftQuestion, type JudgedDrift } from '../judges/questions/drift.ts';
-import { readConversation } from '../sources/files/conversation.ts';
+import type { SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { readSpec } from '../storage/spec.ts';
 import { DriftNotes, messageAbout } from './drift-notes.ts';
-import { sendNote } from './messages.ts';
 
 const MOST_FINDINGS = 5;
 
 export interface DriftCheck {
   sessionId: string;
-  transcriptPath: string;
   scope: DriftScope;
   spec: string | null;
   turns: number;
@@ -27,13 +24,13 @@ export interface DriftCheck {
 /** One check, by the rules and the judge. Returns all that it found, and which of that is newly noted. */
 export async function runDriftCheck(
   places: Places,
-  agent: Agent,
+  source: SessionSource,
   check: DriftCheck,
 ): Promise<{ found: DriftFinding[]; noted: DriftFinding[] }> {
-  const { scope } = check;
+  const { scope, sessionId } = check;
   const spec = check.spec === null ? null : readSpec(check.spec);
-  const notes = new DriftNotes(places, check.sessionId);
-  const { turns } = await readConversation(check.transcriptPath, agent, check.turns);
+  const notes = new DriftNotes(places, sessionId);
+  const turns = (await source.conversation(sessionId, check.turns))?.turns ?? [];
   const recent = turns.slice(-check.turns);
 
   const plain = scope === 'execution' ? findPlainDrift(turns, check.turns) : [];
@@ -52,6 +49,6 @@ export async function runDriftCheck(
   const found = [...plain, ...judged];
   const turnIds = recent.map(({ id }) => id);
   const noted = notes.add(found, turnIds, Date.now());
-  for (const finding of noted) await sendNote(places.home, { ...check, agent }, messageAbout(finding));
+  for (const finding of noted) await source.perform({ type: 'note', sessionId, text: messageAbout(finding) });
   return { found, noted };
 }

@@ -1,18 +1,13 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorText } from '../base/text.ts';
+import type { Route } from '../sources/source.ts';
 import { leaveMessage, withdrawMessage } from '../storage/hook-files.ts';
 import { sendByCommand } from './messages.ts';
 import type { Target } from './target.ts';
 import { checkPane, pasteLine } from './tmux.ts';
 
 const CLAIMED_WITHIN_MS = 2500;
-
-/** The way that text took or, where there was none, why. */
-export interface Reached {
-  way: string | null;
-  detail: string;
-}
 
 interface Way {
   name: string;
@@ -22,16 +17,16 @@ interface Way {
 }
 
 /** Gives any text to a session that is at its prompt, by the first way that takes it. */
-export function nudgeSession(home: string, target: Target, text: string): Promise<Reached> {
+export function nudgeSession(home: string, target: Target, text: string): Promise<Route> {
   return firstThatWorks(target, target.session.hasRewakeHook === true, (way) => way.send(home, text));
 }
 
 /** The way that a nudge would take. `hasHook` says whether a hook will be waiting when the session stops. */
-export function findWay(target: Target, hasHook: boolean): Promise<Reached> {
+export function findWay(target: Target, hasHook: boolean): Promise<Route> {
   return firstThatWorks(target, hasHook, async (way) => way.check?.());
 }
 
-async function firstThatWorks(target: Target, hasHook: boolean, use: (way: Way) => Promise<void>): Promise<Reached> {
+async function firstThatWorks(target: Target, hasHook: boolean, use: (way: Way) => Promise<void>): Promise<Route> {
   let detail = `${target.agent.name} runs without the extension that hooks install adds`;
   for (const way of waysTo(target, hasHook)) {
     try {

@@ -4,6 +4,7 @@ import { durationText, MINUTE, SECOND } from '../base/time.ts';
 import type { Effect } from '../core/model/effects.ts';
 import type { RunningItem } from '../core/session/findings.ts';
 import { readPart } from '../sources/files/json-lines.ts';
+import type { CommandOutput } from '../sources/source.ts';
 import { isSafeName, leaveMessage, withdrawMessage } from '../storage/hook-files.ts';
 import { statOrNull } from '../system/files.ts';
 import { platform } from '../system/platform/current.ts';
@@ -17,11 +18,8 @@ const OUTPUT_TAIL = 16 * 1024;
 /** A call is recorded before hooks and the shell's set-up have run, and a background task once it is running. */
 const STARTS_WITHIN = { foreground: MINUTE, background: 5 * SECOND };
 
-/** `isShared` means that it may be another command's. */
-type Output = { text: string; at: number | null; isShared: boolean };
-
 /** The end of what an item has printed. */
-export async function latestOutput(target: Target, item: RunningItem): Promise<Output> {
+export async function latestOutput(target: Target, item: RunningItem): Promise<CommandOutput> {
   const { found, isShared } = await outputFileOf(target, item);
   const stats = found ? statOrNull(found) : null;
   if (!found || !stats?.isFile()) return { text: '', at: null, isShared };

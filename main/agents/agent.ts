@@ -27,7 +27,7 @@ export interface ParsedRecord {
   isUnknown?: boolean;
 }
 
-/** Null for a record of no known type. It may start in mid-file, and may be given the last record twice. */
+/** Null for a record of no known type. It may start in mid-file, and is given each record once. */
 export type Parser = (record: unknown) => ParsedRecord | null;
 
 /** Reads a file's first record. Null if its first line is none, and undefined while that line is being written. */
@@ -206,6 +206,11 @@ export interface Agent {
   layout: Layout;
   /** One for each file. */
   createParser(header: Header): Parser;
+  /**
+   * Tells from its text alone a line that leaves an open turn as it is, such as a tool's result. Such lines are folded
+   * in together, some seconds later, which costs a fraction. So a wrong yes only delays, and a wrong no only costs.
+   */
+  isStep?(line: string): boolean;
   demo?: DemoRecords;
   /** Only the report and a budget ask for this, so following a transcript does not pay for it. */
   readUsage?(record: unknown, header: Header): Usage[];
@@ -249,7 +254,7 @@ export interface Agent {
     wakeLimit?: number;
     /** Null when there is nothing to install them in. */
     createInstaller(places: Places, sources: HookSources, project?: string): HookInstaller | null;
-    sharpen?(session: SessionFacts, events: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'>;
+    applyEvents?(session: SessionFacts, events: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'>;
   };
 }
 

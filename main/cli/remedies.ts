@@ -1,21 +1,18 @@
 import path from 'node:path';
 import { type DriftCheck, runDriftCheck } from '../actions/drift.ts';
 import { DriftNotes } from '../actions/drift-notes.ts';
-import type { Agent } from '../agents/agent.ts';
-import { agentAt, agentOf } from '../agents/kinds.ts';
 import { ConfigFile } from '../config/loading.ts';
 import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import type { DriftFinding } from '../core/session/findings.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { look } from '../engine/once.ts';
+import type { Surroundings } from '../engine/surroundings.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
 import { importSupervisor } from '../setup/import.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
-import type { FoundSession } from '../sources/files/assemble.ts';
-import { identify } from '../sources/files/transcript.ts';
+import type { SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
-import { statOrNull } from '../system/files.ts';
 import { printJson, say, warn } from './output.ts';
 import type { Switch } from './readiness.ts';
 import { stopSignal } from './signals.ts';
@@ -63,7 +60,7 @@ export function importFile(places: Places, file: string): void {
 export async function drift(places: Places, named: string, options: { spec?: string; json?: boolean }): Promise<void> {
   const { surroundings, decision } = await look(places);
   const { judge, drift: settings } = surroundings.config.settings;
-  const session = findTranscript(places, named, surroundings.sessions);
+  const { sessionId, source } = await findSession(named, surroundings);
   const spec = options.spec ? path.resolve(options.spec) : (decision.mission?.spec ?? null);
   const signal = stopSignal();
   const errors = new Set<string>();
@@ -75,8 +72,8 @@ export async function drift(places: Places, named: string, options: { spec?: str
 
   const findings: (DriftFinding & { isNew: boolean })[] = [];
   for (const scope of spec && judge ? (['execution', 'direction'] as const) : (['execution'] as const)) {
-    const { found, noted } = await runDriftCheck(places, session.agent, {
-      ...session,
+    const { found, noted } = await runDriftCheck(places, source, {
+      sessionId,
       scope,
       spec,
       turns: settings.turns,
@@ -84,10 +81,10 @@ export async function drift(places: Places, named: string, options: { spec?: str
     });
     findings.push(...found.map((finding) => ({ ...finding, isNew: noted.includes(finding) })));
   }
-  const notesFile = new DriftNotes(places, session.sessionId).file;
+  const notesFile = new DriftNotes(places, sessionId).file;
   const judged = judge !== undefined && errors.size === 0;
   warn(...errors);
-  if (options.json) return printJson({ sessionId: session.sessionId, judged, notesFile, findings });
+  if (options.json) return printJson({ sessionId, judged, notesFile, findings });
 
   for (const { kind, severity, turn, summary, correction, isNew } of findings) {
     say(
@@ -102,20 +99,20 @@ export async function drift(places: Places, named: string, options: { spec?: str
   );
 }
 
-function findTranscript(
-  places: Places,
+/** The session that a transcript's path, an id or the start of an id names. */
+async function findSession(
   named: string,
-  sessions: FoundSession[],
-): Pick<DriftCheck, 'sessionId' | 'transcriptPath'> & { agent: Agent } {
+  { sessions, sources }: Surroundings,
+): Promise<{ sessionId: string; source: SessionSource }> {
   const file = path.resolve(named);
-  const followed = sessions.find(({ transcriptPath }) => transcriptPath === file);
-  const agent = followed ? agentOf(followed) : agentAt(file, places);
-  const identity = statOrNull(file)?.isFile() && identify(file, agent);
-  if (identity) return { sessionId: identity.id, transcriptPath: file, agent };
+  const reader = sources.ofTranscript(file);
+  const opened = await reader?.openTranscript?.(file);
+  if (reader && opened) return { sessionId: opened, source: reader };
   const exact = sessions.filter(({ id }) => id === named);
   const [session, another] = exact.length > 0 ? exact : sessions.filter(({ id }) => id.startsWith(named));
   if (another) throw new Error(`More than one session's id starts with "${named}".`);
-  if (!session?.transcriptPath)
+  const source = session?.hasTranscript && sources.get(session.source);
+  if (!source)
     throw new Error(`No session "${named}" has a transcript from the last 24 hours. Give its id, or its file.`);
-  return { sessionId: session.id, transcriptPath: session.transcriptPath, agent: agentOf(session) };
+  return { sessionId: session.id, source };
 }

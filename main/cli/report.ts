@@ -16,7 +16,7 @@ export async function report(places: Places, { json }: { json?: boolean }): Prom
   const { decision, surroundings } = await look(places);
   const { prices, timeZone } = surroundings.config.settings;
   const unwritten = decision.mission || decision.events.length > 0 ? [unwrittenLine(decision)] : [];
-  const nights = await new History(places.home).nights({ now: decision.now, prices, unwritten });
+  const nights = await new History(places.home, surroundings.sources).nights({ now: decision.now, prices, unwritten });
   if (json) return printNights(nights);
   const [last, ...earlier] = nights;
   if (!last) return say('No night has been watched yet.');

@@ -1,6 +1,6 @@
 import { foldersOf } from '../config/loading.ts';
-import type { Host } from '../engine/engine.ts';
-import { Resident } from '../engine/resident.ts';
+import type { Frontend } from '../engine/engine.ts';
+import { EngineLoop } from '../engine/loop.ts';
 import type { Look } from '../engine/surroundings.ts';
 import { describeEvent } from '../report/words.ts';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
@@ -22,17 +22,17 @@ function show(...lines: string[]): void {
 export async function watch(places: Places): Promise<void> {
   const stop = stopSignal();
   tryRefreshLaunchers(places);
-  const resident = inTerminal(places, false);
+  const loop = inTerminal(places, false);
   // A closed terminal or a stray error must not end the watch.
-  process.on('uncaughtException', (error) => resident.noteCrash(error));
+  process.on('uncaughtException', (error) => loop.noteCrash(error));
   const awake = new KeepAwake((reason) =>
     show(`This machine cannot be kept awake, so see that it does not sleep: ${reason}`),
   );
-  resident.once('look', greet).on('look', ({ snapshot }) => awake.set(snapshot.armed));
+  loop.once('look', greet).on('look', ({ decision }) => awake.set(decision.mission !== null));
   // A first pass that fails is printed with the log's problems, and the next pass tries again.
-  resident.start().catch(() => {});
+  loop.start().catch(() => {});
   await whenStopped(stop);
-  await resident.stop();
+  await loop.stop();
   awake.set(false);
 }
 
@@ -45,23 +45,23 @@ function greet({ snapshot, acted, surroundings: { config } }: Look): void {
 export async function demoInTerminal(): Promise<void> {
   const stop = stopSignal();
   const places = createDemoPlaces();
-  const resident = inTerminal(places, true);
+  const loop = inTerminal(places, true);
   try {
-    await resident.start();
-    await playDemo(resident, (text) => show('', `» ${text}`), stop);
+    await loop.start();
+    await playDemo(loop, (text) => show('', `» ${text}`), stop);
   } catch (error) {
     if (!stop.aborted) throw error;
   } finally {
-    await resident.stop();
+    await loop.stop();
     removeDemoPlaces(places);
   }
 }
 
 /** In the demo the terminal stands in for the tray and its popup, and there are no pagers. */
-function inTerminal(places: Places, isDemo: boolean): Resident {
+function inTerminal(places: Places, isDemo: boolean): EngineLoop {
   let known: string[] = [];
   function print({ timeUtc, events = [], problems = [] }: LogLine): void {
-    const time = clockIn(resident.latest?.snapshot ?? { timeZone: null })(timeUtc);
+    const time = clockIn({ timeZone: loop.latest?.decision.policy.timeZone ?? null })(timeUtc);
     const news = problems.filter((problem) => !known.includes(problem));
     known = problems;
     show(
@@ -72,7 +72,7 @@ function inTerminal(places: Places, isDemo: boolean): Resident {
     );
     if (process.stdout.isTTY && events.some(({ event }) => event === 'page')) terminal.print('\x07');
   }
-  const host: Host = { role: isDemo ? 'tray' : 'watch', hasPopup: isDemo, onLogLine: print };
-  const resident = new Resident(places, host, isDemo ? [] : undefined);
-  return resident;
+  const frontend: Frontend = { role: isDemo ? 'tray' : 'watch', hasPopup: isDemo, onLogLine: print };
+  const loop = new EngineLoop(places, frontend, isDemo ? [] : undefined);
+  return loop;
 }

@@ -45,12 +45,12 @@ export class ConfigFile {
     this.lastGoodPath = lastGoodPath(places);
   }
 
-  /** The same object for as long as nothing has changed. */
-  read(): Config {
+  /** The same object for as long as nothing has changed. `checksRoots` also looks for agents' folders that are new. */
+  read({ checksRoots = true } = {}): Config {
     const stats = statOrNull(this.places.config);
     // What a missing file means depends on the copy beside it, which a removal of the folder may take later.
     const signature = stats ? signatureOf(stats) : `missing ${signatureOf(statOrNull(this.lastGoodPath))}`;
-    if (this.cached?.signature !== signature || this.haveRootsChanged(this.cached.config)) {
+    if (this.cached?.signature !== signature || (checksRoots && this.haveRootsChanged(this.cached.config))) {
       const config = this.load(stats !== null);
       this.cached = { signature, config };
       this.unkept = stats && config;

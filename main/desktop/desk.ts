@@ -7,7 +7,7 @@ import { WHEN_IDLE_WORDS } from '../config/settings.ts';
 import type { DrillTarget, Readiness, SettingAddress, View } from '../contract.ts';
 import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { moveMarker, writeMarker } from '../engine/arming.ts';
-import { Resident } from '../engine/resident.ts';
+import { EngineLoop } from '../engine/loop.ts';
 import type { Look } from '../engine/surroundings.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerToDrill, pavlokToDrill, runDrill } from '../setup/drill.ts';
@@ -29,7 +29,7 @@ import { headlineOf, planSentences, rowsOf, usesHour12 } from './wording.ts';
 
 /** Ties the engine to the tray and the windows. Both only show its snapshot, and hand it orders. */
 export class Desk {
-  readonly resident: Resident;
+  readonly resident: EngineLoop;
   readonly machine: Machine;
   readonly settings: FormEditor;
   readonly windows = new Windows(() => void this.resident.submit({ type: 'dismiss-reminder' }));
@@ -47,14 +47,14 @@ export class Desk {
   ) {
     this.machine = thisMachine(places);
     this.settings = new FormEditor(places);
-    const host = {
+    const frontend = {
       role: 'tray',
       hasPopup: true,
       atKeyboard: isAtKeyboard,
       hour12: () => this.hour12,
       notify: (text: string) => this.notify(text),
     } as const;
-    this.resident = new Resident(places, host, isDemo ? [] : undefined);
+    this.resident = new EngineLoop(places, frontend, isDemo ? [] : undefined);
     this.resident.on('look', () => this.show());
     this.prefer(isDemo ? { welcomed: true } : {});
 

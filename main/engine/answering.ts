@@ -5,7 +5,7 @@ import { type Attempt, LONGEST_ANSWER } from '../core/model/answer.ts';
 import type { Order } from '../core/model/inputs.ts';
 import type { Look } from './surroundings.ts';
 
-const GLANCE = 200;
+const POLL_MS = 200;
 const PATIENCE = 20 * SECOND;
 
 /** Gives an answer, and waits for what comes of it. Returns that in words, and throws it if the answer did nothing. */
@@ -20,7 +20,7 @@ export async function answerAndWait(
     const record = look.decision.state.answers.find((answer) => answer.id === id);
     if (record?.status === 'given') return `${record.outcome}.`;
     if (record?.status === 'refused') throw new Error(`${record.outcome}.`);
-    await sleep(GLANCE);
+    await sleep(POLL_MS);
   }
   throw new Error('The running watchdog has not said what came of the answer.');
 }

@@ -15,7 +15,7 @@ import type { Places } from '../storage/places.ts';
 import { removeQuietly, statOrNull } from '../system/files.ts';
 import type { Look } from './surroundings.ts';
 
-const GLANCE = 20;
+const POLL_MS = 20;
 /** A turn takes milliseconds, so whoever keeps it this long is frozen. */
 const WAIT_FOR_TURN = 10 * SECOND;
 
@@ -24,7 +24,7 @@ export async function writeMarker(places: Places, before: Look, request: ArmRequ
   const { settings, markerPath } = before.surroundings.config;
   // Of two that arm at once, the second must build on what the first wrote.
   const turn = new Lock(places, 'command', 'arming');
-  for (let waited = 0; turn.claim() === 'elsewhere' && waited < WAIT_FOR_TURN; waited += GLANCE) await sleep(GLANCE);
+  for (let waited = 0; turn.claim() === 'elsewhere' && waited < WAIT_FOR_TURN; waited += POLL_MS) await sleep(POLL_MS);
   try {
     const file = new MarkerFile(places);
     const now = Date.now();

@@ -4,7 +4,6 @@ import { errorText } from '../base/text.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import type { Facts, Runner } from '../core/model/context.ts';
-import type { Effect } from '../core/model/effects.ts';
 import type { Input, Order, Result } from '../core/model/inputs.ts';
 import type { State } from '../core/model/state.ts';
 import { followBreakdown, pageIdOf, standDownsOf } from '../core/paging/breakdown.ts';
@@ -12,15 +11,14 @@ import { clientsOutOfSight } from '../core/runs/runs.ts';
 import type { DatedOrder } from '../storage/inbox.ts';
 import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
-import { snapshotOf } from '../views/snapshot.ts';
-import { BOOKS_LANE, keepBooks } from './book-jobs.ts';
 import { breakdownPage, brokenLook } from './breakdown.ts';
+import { type EffectRunners, runEffect } from './effect-runner.ts';
 import { Jobs } from './jobs.ts';
 import { Journal } from './journal.ts';
 import { awaitsPhones, Listeners } from './listeners.ts';
 import { PagerJobs } from './pager-jobs.ts';
 import { SavedState } from './saved-state.ts';
-import type { Look, Surroundings } from './surroundings.ts';
+import { type Look, type Surroundings, shortSnapshot, withSnapshot } from './surroundings.ts';
 import type { World } from './world.ts';
 
 /** How long a message waits for an acknowledgement that may have been given already. A shock waits for all of it. */
@@ -30,7 +28,7 @@ const FAILED_PASSES = 3;
 const ERROR_SHOWN_FOR = 30 * MINUTE;
 
 /** What the tray or the terminal adds to an engine. */
-export interface Host {
+export interface Frontend {
   role: Role;
   hasPopup?: boolean;
   forced?: boolean;
@@ -48,6 +46,7 @@ export class Engine {
   readonly journal: Journal;
   private readonly pagerJobs: PagerJobs;
   private readonly listeners: Listeners;
+  private readonly runners: EffectRunners;
   private readonly saved: SavedState;
   private readonly runner: Runner;
   private orders: DatedOrder[] = [];
@@ -59,19 +58,21 @@ export class Engine {
 
   constructor(
     private readonly world: World,
-    private readonly host: Host,
+    private readonly frontend: Frontend,
   ) {
-    const { role, hasPopup = false, forced = false } = host;
+    const { role, hasPopup = false, forced = false } = frontend;
     this.runner = { id: '', mode: role === 'tray' ? 'watch' : role, hasPopup, forced };
-    this.saved = new SavedState(world.store);
-    this.journal = new Journal(world.log, role, (line) => host.onLogLine?.(line));
+    this.saved = new SavedState(world.store, () => world.lock.isHeld());
+    this.journal = new Journal(world.log, role, (line) => frontend.onLogLine?.(line));
     const report = (result: Result): void => {
       this.results.push({ ...result, at: world.now() });
-      host.wake?.();
+      frontend.wake?.();
     };
     this.jobs = new Jobs(report, (error) => this.noteCrash(error));
     this.pagerJobs = new PagerJobs(this.jobs, () => world.now());
     this.listeners = new Listeners(this.jobs, () => world.now(), report);
+    const { jobs, pagerJobs, listeners, journal } = this;
+    this.runners = { world, jobs, pagerJobs, listeners, journal, notify: (text) => frontend.notify?.(text) };
   }
 
   get hasNews(): boolean {
@@ -80,10 +81,15 @@ export class Engine {
     );
   }
 
+  /** A job is running, or the watchdog has a problem of its own. */
+  get isBusy(): boolean {
+    return this.jobs.isBusy || this.failedPasses > 0 || this.saved.problems.length > 0;
+  }
+
   submit(order: Order): number {
     const at = this.world.now();
     this.orders.push({ ...order, at });
-    this.host.wake?.();
+    this.frontend.wake?.();
     return at;
   }
 
@@ -119,14 +125,14 @@ export class Engine {
       ]);
       surroundings = await this.world.gather();
     }
-    return this.act(surroundings);
+    return this.act(surroundings, await this.deadClients(surroundings));
   }
 
   /** Changes and sends nothing. */
   async look(): Promise<Look> {
     const surroundings = await this.world.gather();
     try {
-      return this.observe(surroundings);
+      return await this.observe(surroundings);
     } catch (error) {
       this.noteCrash(error);
       return this.brokenLook(surroundings, false);
@@ -137,11 +143,13 @@ export class Engine {
   stop(): void {
     this.jobs.abandon();
     this.listeners.stop();
+    this.saved.flush(this.world.now());
     this.world.lock.release();
   }
 
-  noteCrash(error: unknown): void {
+  noteCrash(error: unknown): Problem {
     this.crash = { text: `The watchdog hit an error of its own: ${errorText(error)}`, at: this.world.now() };
+    return this.crash;
   }
 
   private claimLock(): Claim {
@@ -153,18 +161,23 @@ export class Engine {
     return claim;
   }
 
-  private act(surroundings: Surroundings): Look {
+  private act(surroundings: Surroundings, deadClients: string[]): Look | Promise<Look> {
     const { world, saved, runner } = this;
     const mail = world.inbox.collect();
     const inputs = [...this.results, ...mail.orders, ...this.orders];
     const before = saved.state;
-    let decision = this.decideOn(surroundings, runner, inputs);
-    const savedIn = saved.commit(decision.state, decision.now, () => world.lock.isHeld());
+    let decision = this.decideOn(surroundings, { runner, inputs, deadClients });
+    const { mission, now } = decision;
+    if (!mission && before.watchedAt !== null) saved.clearLoadProblems();
+    // Whatever acts is saved first, and an input is saved before it is discarded.
+    const mustSave = decision.effects.length > 0 || inputs.length > 0;
+    const plan = mission && [mission.startedAt, mission.expiresAt, mission.name, mission.isQuiet];
+    const savedIn = saved.commit(decision.state, now, { mustSave, plan });
     if (savedIn === null) return this.standBy(surroundings);
     if (savedIn === 'nowhere' && runner.mode === 'check') {
       runner.mode = 'unsaved-check';
       saved.state = before;
-      decision = this.decideOn(surroundings, runner, inputs);
+      decision = this.decideOn(surroundings, { runner, inputs, deadClients });
       saved.state = decision.state;
     }
     if (runner.mode === 'check') runner.mode = 'follow-up';
@@ -173,19 +186,31 @@ export class Engine {
     mail.discard();
     world.keepConfig(surroundings.config);
     // The state has all that matters of a run's earlier sessions, so a long loop costs no more than a short one.
-    if (runner.mode === 'watch') world.forget(decision.runs.flatMap(({ run }) => run.earlier.map(({ id }) => id)));
+    if (runner.mode === 'watch') world.sources.forget(decision.runs.flatMap(({ run }) => run.earlier));
 
-    const snapshot = snapshotOf(decision, this.problems(surroundings), this.host.role);
-    this.journal.note(decision, snapshot.problems);
+    const { role } = this.frontend;
+    const problems = this.problems(surroundings);
+    const logged = this.optional(() => shortSnapshot(decision, problems, role).problems);
+    this.optional(() => this.journal.note(decision, logged ?? this.problems(surroundings).map(({ text }) => text)));
 
     for (const effect of decision.effects) {
       if (!world.lock.isHeld()) return this.standBy(surroundings);
-      this.carryOut(effect, decision, surroundings, savedIn === 'home');
+      this.optional(() => runEffect(this.runners, effect, { decision, surroundings, isSaved: savedIn === 'home' }));
     }
     // A check listens only while it is sending, or it would never end.
     const listens = runner.mode === 'watch' || (runner.mode !== 'command' && this.pagerJobs.isSending);
     this.listeners.keepUp(decision.state, surroundings.pagers, listens);
-    return { decision, snapshot, surroundings, acted: true };
+    return withSnapshot({ decision, surroundings, acted: true }, problems, role, (error) => this.noteCrash(error));
+  }
+
+  /** Runs a step whose error must not cost the pages after it, or fail the pass. */
+  private optional<Value>(step: () => Value): Value | undefined {
+    try {
+      return step();
+    } catch (error) {
+      this.noteCrash(error);
+      return undefined;
+    }
   }
 
   /** Once passes keep failing, it says so in the log and, while armed, by a page that does not shock. */
@@ -203,7 +228,7 @@ export class Engine {
     const mayPage = decision.inPagingHours && runner.mode !== 'command';
     const facts = { id: world.newId(), inputs, mayPage, policy: decision.policy, now: decision.now };
     const { breakdown = null, pages } = decision.mission ? followBreakdown(before, facts) : {};
-    saved.commit({ ...saved.state, breakdown }, decision.now, () => true);
+    saved.commit({ ...saved.state, breakdown }, decision.now, {});
     mail.discard();
     // Sends whose results were used up count as cut short, once the rules work again.
     runner.id = world.newId();
@@ -216,7 +241,7 @@ export class Engine {
       for (const { name } of pagers.filter(({ shocks, hasGentleSteps }) => !shocks || hasGentleSteps))
         this.pagerJobs.send({ pager: name, ...send }, pagers, breakdown, false);
     }
-    if (breakdown && !before) this.host.notify?.(decision.reason);
+    if (breakdown && !before) this.frontend.notify?.(decision.reason);
     this.listeners.keepUp(this.alarms, pagers, runner.mode === 'watch');
     const latest = this.brokenLook(surroundings, true);
     this.journal.note(latest.decision, latest.snapshot.problems);
@@ -226,7 +251,7 @@ export class Engine {
   private brokenLook(surroundings: Surroundings, acted: boolean): Look {
     return {
       acted,
-      ...brokenLook(surroundings, this.saved.state, this.problems(surroundings), this.host.role, this.world.now()),
+      ...brokenLook(surroundings, this.saved.state, this.problems(surroundings), this.frontend.role, this.world.now()),
     };
   }
 
@@ -241,64 +266,8 @@ export class Engine {
       : { alarm, offers };
   }
 
-  private carryOut(effect: Effect, decision: Decision, surroundings: Surroundings, isSaved: boolean): void {
-    const { pagers, heartbeat, config } = surroundings;
-    try {
-      switch (effect.type) {
-        case 'send':
-          this.pagerJobs.send(effect, pagers, decision.state.alarm, isSaved);
-          break;
-        case 'ask-phones':
-          void this.listeners.ask(decision.state, pagers);
-          break;
-        case 'abort':
-          this.pagerJobs.abort(effect.pageId);
-          break;
-        case 'queued-job':
-          this.pagerJobs.runQueued(effect.queued, pagers);
-          break;
-        case 'heartbeat':
-          this.pagerJobs.beat(effect, heartbeat);
-          break;
-        case 'inquire':
-        case 'nudge':
-        case 'answer':
-        case 'restart':
-        case 'stop-item':
-          void this.jobs.start(async (report, abandoned) => {
-            for (const result of await this.world.remedyJobs.do(effect, surroundings, abandoned)) report(result);
-          });
-          break;
-        case 'sum-up':
-        case 'count-spending': {
-          const unwritten = this.journal.events.length > 0 ? [this.journal.draft(decision, decision)] : [];
-          const reading = { now: decision.now, prices: config.settings.prices, unwritten };
-          void this.jobs.start(async (report) => {
-            const result = await keepBooks(this.world, effect, reading);
-            if (result) report(result);
-          }, BOOKS_LANE);
-          break;
-        }
-        case 'notify':
-          this.host.notify?.(effect.text);
-          break;
-        case 'write-marker':
-          this.world.writeMarker(config, effect.plan);
-          break;
-        case 'remove-marker':
-          this.world.removeMarker(config, effect.modifiedAt);
-          break;
-        default:
-          effect satisfies never;
-      }
-    } catch (error) {
-      // A notification that fails must not take the page after it down too.
-      this.noteCrash(error);
-    }
-  }
-
   /** Another engine is in charge: it gets our orders, and we show what it has saved. */
-  private standBy(surroundings: Surroundings): Look {
+  private standBy(surroundings: Surroundings): Promise<Look> {
     this.dropPlans();
     try {
       for (const order of [...this.orders]) {
@@ -311,11 +280,17 @@ export class Engine {
     return this.observe(surroundings);
   }
 
-  private observe(surroundings: Surroundings): Look {
+  private async observe(surroundings: Surroundings): Promise<Look> {
     this.saved.reload({ repair: false });
-    const decision = this.decideOn(surroundings, { ...this.runner, mode: 'command' }, []);
-    const snapshot = snapshotOf(decision, this.problems(surroundings), this.world.lock.holder()?.role ?? null);
-    return { decision, snapshot, surroundings, acted: false };
+    const deadClients = await this.deadClients(surroundings);
+    const decision = this.decideOn(surroundings, {
+      runner: { ...this.runner, mode: 'command' },
+      inputs: [],
+      deadClients,
+    });
+    const watcher = this.world.lock.holder()?.role ?? null;
+    const look = { decision, surroundings, acted: false };
+    return withSnapshot(look, this.problems(surroundings), watcher, (error) => this.noteCrash(error));
   }
 
   /** Under a new name, sends that we began earlier count as cut short, like any other engine's. */
@@ -326,14 +301,18 @@ export class Engine {
     this.runner.id = this.world.newId();
   }
 
-  private decideOn(surroundings: Surroundings, runner: Runner, inputs: Input[]): Decision {
-    const desktop = { atKeyboard: this.host.atKeyboard?.() ?? false, hour12: this.host.hour12?.() ?? false };
-    const unregistered = clientsOutOfSight(this.saved.state, surroundings.sessions);
-    const deadClients = unregistered
-      .filter((client) => this.world.livenessOf(client) === 'dead')
-      .map(({ sessionId }) => sessionId);
-    const partialSources = surroundings.isPartial ? ['files'] : [];
-    const facts: Facts = { deadClients, partialSources, runner, inputs, ...desktop, ...surroundings };
+  private deadClients({ sessions }: Surroundings): Promise<string[]> {
+    return this.world.sources.deadClients(clientsOutOfSight(this.saved.state, sessions));
+  }
+
+  private decideOn(surroundings: Surroundings, own: Pick<Facts, 'runner' | 'inputs' | 'deadClients'>): Decision {
+    const { frontend } = this;
+    const facts: Facts = {
+      atKeyboard: frontend.atKeyboard?.() ?? false,
+      hour12: frontend.hour12?.() ?? false,
+      ...own,
+      ...surroundings,
+    };
     return decide(this.saved.state, facts, surroundings.config.settings, this.world.now());
   }
 

@@ -3,7 +3,7 @@ import type { Result } from '../core/model/inputs.ts';
 /** Work that runs beside the loop, so that nothing slow holds it up. Results come back as facts. */
 export class Jobs {
   private readonly running = new Set<Promise<void>>();
-  private readonly lanes = new Map<string, Promise<void>>();
+  private readonly queues = new Map<string, Promise<void>>();
   private abandonment = new AbortController();
 
   constructor(
@@ -15,27 +15,27 @@ export class Jobs {
     return this.running.size > 0;
   }
 
-  isBusyIn(lane: string): boolean {
-    return this.lanes.has(lane);
+  isBusyIn(queue: string): boolean {
+    return this.queues.has(queue);
   }
 
-  /** Jobs in one lane run one after another. */
+  /** Jobs in one queue run one after another. */
   start(
     job: (report: (result: Result) => void, abandoned: AbortSignal) => Promise<void>,
-    lane?: string,
+    queue?: string,
   ): Promise<void> {
     const { signal } = this.abandonment;
     const report = (result: Result): void => {
       if (!signal.aborted) this.onResult(result);
     };
     const run = async (): Promise<void> => (signal.aborted ? undefined : job(report, signal));
-    const before = lane === undefined ? undefined : this.lanes.get(lane);
+    const before = queue === undefined ? undefined : this.queues.get(queue);
     const done: Promise<void> = (before ? before.then(run) : run()).catch(this.onCrash).finally(() => {
       this.running.delete(done);
-      if (lane !== undefined && this.lanes.get(lane) === done) this.lanes.delete(lane);
+      if (queue !== undefined && this.queues.get(queue) === done) this.queues.delete(queue);
     });
     this.running.add(done);
-    if (lane !== undefined) this.lanes.set(lane, done);
+    if (queue !== undefined) this.queues.set(queue, done);
     return done;
   }
 

@@ -7,9 +7,9 @@ import { readSpec } from '../storage/spec.ts';
 import { worktreesOf } from '../storage/worktrees.ts';
 import { realPathOf } from '../system/files.ts';
 
-const LOOK_EVERY = 5 * SECOND;
+const CHECK_EVERY = 5 * SECOND;
 
-/** Looks at the spec and the projects that a marker names. They may be on a share that hangs. */
+/** Checks the spec and the projects that a marker names. They may be on a share that hangs. */
 export class MarkerPaths {
   /** What keeps the spec from being used. */
   problems: Problem[] = [];
@@ -17,13 +17,13 @@ export class MarkerPaths {
   private readonly realFolders = new Map<string, string>();
   /** For each project. A worktree that is removed stays, as its session may have left a fault. */
   private readonly worktrees = new Map<string, Set<string>>();
-  private lastLook = { paths: '', at: 0 };
+  private lastCheck = { paths: '', at: 0 };
 
   async look({ spec, projects = [] }: Partial<Marker>, now: number): Promise<void> {
     const paths = JSON.stringify([spec, projects]);
-    if (paths === this.lastLook.paths && Math.abs(now - this.lastLook.at) < LOOK_EVERY) return;
-    if (paths !== this.lastLook.paths) this.realFolders.clear();
-    this.lastLook = { paths, at: now };
+    if (paths === this.lastCheck.paths && Math.abs(now - this.lastCheck.at) < CHECK_EVERY) return;
+    if (paths !== this.lastCheck.paths) this.realFolders.clear();
+    this.lastCheck = { paths, at: now };
 
     await this.shares.probe(spec ? [spec, ...projects] : projects, 'short');
     for (const folder of projects.filter(this.shares.answers)) {

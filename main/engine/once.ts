@@ -9,7 +9,7 @@ import { Engine } from './engine.ts';
 import type { Look } from './surroundings.ts';
 import { RealWorld, type World } from './world.ts';
 
-const GLANCE = 50;
+const POLL_MS = 50;
 const PASS_EVERY = SECOND;
 /** A command cannot page, so it keeps the lock no longer than this. What it has not sent stays queued. */
 const COMMAND_WORKS_FOR = 8 * SECOND;
@@ -48,12 +48,11 @@ async function passAfterCommands(engine: Engine, world: World, stop: AbortSignal
   const patience = AbortSignal.timeout(WAIT_FOR_COMMAND);
   const mayWait = (): boolean => !patience.aborted && !stop.aborted;
   for (;;) {
-    while (world.lock.holder()?.role === 'command' && mayWait()) await sleep(GLANCE);
+    while (world.lock.holder()?.role === 'command' && mayWait()) await sleep(POLL_MS);
     const look = await engine.pass();
-    // A command may have taken the lock during the look, and may even have let go again.
-    const holder = look.snapshot.watcher ?? 'command';
-    if (look.acted || holder !== 'command' || !mayWait()) return look;
-    await sleep(GLANCE);
+    // A command may have taken the lock during the pass, and may even have let go again.
+    if (look.acted || (look.snapshot.watcher ?? 'command') !== 'command' || !mayWait()) return look;
+    await sleep(POLL_MS);
   }
 }
 
@@ -70,7 +69,7 @@ async function finishWork(engine: Engine, world: World, first: Look, stop: Abort
   let passedAt = performance.now();
   while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop.aborted) {
     if (!engine.hasNews && !world.inbox.hasMail() && performance.now() - passedAt < PASS_EVERY) {
-      await sleep(GLANCE);
+      await sleep(POLL_MS);
       continue;
     }
     look = await engine.pass();
@@ -98,14 +97,14 @@ export async function command(places: Places, order: Order | null): Promise<Obey
   const world = commandWorld(places);
   const engine = new Engine(world, { role: 'command' });
   const at = world.now();
-  const letter = order && world.inbox.post({ ...order, at });
-  const isPending = (): boolean => letter !== null && existsSync(letter);
+  const orderFile = order && world.inbox.post({ ...order, at });
+  const isPending = (): boolean => orderFile !== null && existsSync(orderFile);
   try {
     do {
       const first = world.lock.holder() ? null : await engine.pass();
       const passed = first && (await finishWork(engine, world, first, AbortSignal.timeout(COMMAND_WORKS_FOR)));
       if (passed?.acted) return { ...passed, snapshot: { ...passed.snapshot, watcher: null }, at, isPending: false };
-      await sleep(GLANCE);
+      await sleep(POLL_MS);
     } while (isPending() && world.now() - at < WAIT_FOR_ENGINE);
     return { ...(await engine.look()), at, isPending: isPending() };
   } finally {

@@ -57,8 +57,8 @@ export class PagerJobs {
   }
 
   /**
-   * Quiet work has one lane a pager, beside its pages, so that no service sees more than two connections. A dead
-   * service costs the lane one time limit, however much is queued.
+   * Quiet work has one queue a pager, beside its pages, so that no service sees more than two connections. A dead
+   * service costs the queue one time limit, however much is queued.
    */
   runQueued({ id, pager: name, job }: Pick<QueuedJob, 'id' | 'pager' | 'job'>, pagers: Pager[]): void {
     const pager = pagers.find((known) => known.name === name);

@@ -1,14 +1,17 @@
+import type { Problem } from '../base/problem.ts';
 import type { Config } from '../config/loading.ts';
 import type { Snapshot } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import type { Marker } from '../core/model/mission-plan.ts';
-import type { WrappedCommand } from '../core/session/command.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Heartbeat } from '../pagers/heartbeat.ts';
-import type { Sighting } from '../sources/files/tracker.ts';
+import type { MergedScan, SourceSet } from '../sources/source-set.ts';
+import type { Role } from '../storage/lock.ts';
+import { snapshotOf } from '../views/snapshot.ts';
+
 /** Everything outside the engine's own state, as of one moment. */
-export interface Surroundings extends Sighting {
-  commands: WrappedCommand[];
+export interface Surroundings extends MergedScan {
+  sources: SourceSet;
   config: Config;
   marker: Marker | null;
   isSpecUnusable: boolean;
@@ -16,10 +19,40 @@ export interface Surroundings extends Sighting {
   heartbeat: Heartbeat | null;
 }
 
+/** The result of one pass. */
 export interface Look {
   decision: Decision;
-  snapshot: Snapshot;
+  /** Built when it is first read. */
+  readonly snapshot: Snapshot;
   surroundings: Surroundings;
-  /** False when another engine holds the lock, and this one only looked. */
+  /** False when another engine holds the lock, so this one changed and sent nothing. */
   acted: boolean;
+}
+
+/** If the whole snapshot cannot be built, `onError` is told, and a short one still opens the popup. */
+export function withSnapshot(
+  { decision, surroundings, acted }: Omit<Look, 'snapshot'>,
+  problems: Problem[],
+  watcher: Role | null,
+  onError: (error: unknown) => Problem,
+): Look {
+  let snapshot: Snapshot | undefined;
+  return {
+    decision,
+    surroundings,
+    acted,
+    get snapshot() {
+      try {
+        snapshot ??= snapshotOf(decision, problems, watcher);
+      } catch (error) {
+        snapshot = shortSnapshot(decision, [...problems, onError(error)], watcher);
+      }
+      return snapshot;
+    },
+  };
+}
+
+/** A snapshot with the incident and the problems. It leaves out the runs and the reason, which are most of the cost. */
+export function shortSnapshot(decision: Decision, problems: Problem[], watcher: Role | null): Snapshot {
+  return snapshotOf(Object.create(decision, { runs: { value: [] }, reason: { value: '' } }), problems, watcher);
 }

@@ -1,18 +1,20 @@
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Root } from '../agents/agent.ts';
 import { fingerprint } from '../base/fingerprint.ts';
-import { isAfter, MINUTE, SECOND } from '../base/time.ts';
+import { DAY, isAfter, MINUTE, SECOND } from '../base/time.ts';
+import { ConfigFile } from '../config/loading.ts';
 import { isGone } from '../core/session/facts.ts';
+import { SessionTracker } from '../sources/files/tracker.ts';
 import { CommandFiles, type CommandRecord } from '../storage/commands.ts';
-import type { Places } from '../storage/places.ts';
+import { judgeFolder, type Places } from '../storage/places.ts';
 import { realPathOf } from '../system/files.ts';
 import type { Exit, Foreground } from '../system/foreground.ts';
 import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses, pidDomain, quickStartToken } from '../system/processes.ts';
-import { RealWorld } from './world.ts';
 
-const LOOK_EVERY = 15 * SECOND;
+const SCAN_EVERY = 15 * SECOND;
 const SETTLE = 200;
 const SESSIONS_KEPT = 256;
 /** Holds the command's id in all that descends from it, also once its parent has gone. */
@@ -32,7 +34,9 @@ export async function followCommand(
   const files = new CommandFiles(places);
   const record = newRecord(id, argv, command.pid);
   let wake = (): void => {};
-  const world = new RealWorld(places, { role: 'command', hasPopup: false, onChange: () => wake() });
+  // Only a process of this machine can be beneath the command, so no other source is asked.
+  const tracker = new SessionTracker(() => wake());
+  const config = new ConfigFile(places);
   let written = '';
   const save = (): void => {
     if (JSON.stringify(record) === written) return;
@@ -51,7 +55,7 @@ export async function followCommand(
     const woken = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    const timer = setTimeout(wake, LOOK_EVERY);
+    const timer = setTimeout(wake, SCAN_EVERY);
     if (exit) record.exit = { ...exit, at: Date.now() };
     if (Date.now() >= record.aliveAt + MINUTE) record.aliveAt = Date.now();
     try {
@@ -59,7 +63,7 @@ export async function followCommand(
       const outputAt = command.lastOutputAt();
       if (isAfter(outputAt, (record.outputAt ?? record.startedAt) + (exit ? 0 : MINUTE))) record.outputAt = outputAt;
       save();
-      if (!record.exit) await sortClients(world, record);
+      if (!record.exit) await sortClients(tracker, config.read().roots, judgeFolder(places), record);
       save();
     } catch (error) {
       onError(error);
@@ -67,7 +71,7 @@ export async function followCommand(
     if (!exit) await Promise.all([woken, sleep(SETTLE)]);
     clearTimeout(timer);
   }
-  world.close();
+  tracker.close();
   return command.exited;
 }
 
@@ -93,9 +97,17 @@ function newRecord(id: string, argv: string[], pid: number): CommandRecord {
   };
 }
 
-async function sortClients(world: RealWorld, record: CommandRecord): Promise<void> {
-  const { sessions } = await world.gather();
-  world.forget(sessions.filter(isGone).map(({ id }) => id));
+async function sortClients(
+  tracker: SessionTracker,
+  roots: Root[],
+  ignoredFolder: string,
+  record: CommandRecord,
+): Promise<void> {
+  const { sessions } = await tracker.scan(
+    { roots, ignoredFolder, horizon: record.startedAt - DAY, isArmed: false },
+    Date.now(),
+  );
+  tracker.forget(sessions.filter(isGone).map(({ id }) => id));
   const unsorted = sessions.flatMap(({ id, client }) =>
     // A client that runs several sessions may run strangers' too, whoever started it.
     client?.liveness === 'alive' && !client.isShared && !record.sessions.includes(id) && !record.strangers.includes(id)

@@ -2,21 +2,21 @@ import { MINUTE } from '../base/time.ts';
 import type { Night } from '../contract.ts';
 import type { RunSources } from '../core/model/log-events.ts';
 import { inSlices } from '../sources/files/slices.ts';
+import type { Period } from '../sources/source.ts';
 import { type Ledger, Ledgers } from '../storage/ledgers.ts';
 import type { LogLine } from '../storage/log.ts';
-import { Bookkeeper } from './bookkeeper.ts';
 import { NIGHTS_SHOWN, NightLogs, readLog } from './log-reading.ts';
 import type { NightLog, OwnClock } from './night.ts';
 import type { Cost } from './prices.ts';
 import { costOf } from './prices.ts';
 import { withLedger } from './runs.ts';
 import { figuresOf, sinceLastSummary } from './summary.ts';
-import type { Period } from './tally.ts';
+import { filesOnly, type LedgerSources, UsageLedger } from './usage-ledger.ts';
 
 /** An agent that ends the mission with `done` has its last words still to say. */
 const REST_OF_TURN = 5 * MINUTE;
 
-export interface Reading {
+export interface ReportOptions {
   now: number;
   /** The setting `prices`. */
   prices: string[];
@@ -28,19 +28,23 @@ export interface Reading {
 /** The nights as the log, the ledgers and the transcripts tell them. All its work is done in slices. */
 export class History {
   private readonly ledgers: Ledgers;
-  private readonly bookkeeper = new Bookkeeper();
+  private readonly usage: UsageLedger;
   /** That of a night that is still going, so that a window which asks each minute reads only what is new. */
   private unsaved: { startedAt: number; ledger: Ledger } | null = null;
 
-  constructor(private readonly home: string) {
+  constructor(
+    private readonly home: string,
+    sources: LedgerSources = filesOnly(),
+  ) {
+    this.usage = new UsageLedger(sources);
     this.ledgers = new Ledgers(home);
   }
 
   /** The last 30, newest first. It writes nothing. */
-  async nights(reading: Reading): Promise<Night[]> {
+  async nights(options: ReportOptions): Promise<Night[]> {
     const nights: Night[] = [];
-    for (const told of await this.fromLog(reading, NIGHTS_SHOWN))
-      nights.push((await this.complete(told, reading)).night);
+    for (const logged of await this.fromLog(options, NIGHTS_SHOWN))
+      nights.push((await this.complete(logged, options)).night);
     return nights;
   }
 
@@ -48,14 +52,14 @@ export class History {
    * For a mission that has gone quiet or ended: what is new since its last summary.
    * It saves that night's ledger, and closes the one before.
    */
-  async sumUp(startedAt: number, reading: Reading): Promise<Night | undefined> {
+  async sumUp(startedAt: number, options: ReportOptions): Promise<Night | undefined> {
     let news: Night | undefined;
-    for (const told of await this.fromLog(reading, 2)) {
-      const { night, ledger, isChanged } = await this.complete(told, reading);
-      const start = Date.parse(told.log.startedUtc);
+    for (const logged of await this.fromLog(options, 2)) {
+      const { night, ledger, isChanged } = await this.complete(logged, options);
+      const start = Date.parse(logged.log.startedUtc);
       if (start === startedAt) {
         news = sinceLastSummary(night, ledger);
-        ledger.summedUp = figuresOf(night, reading.now);
+        ledger.summedUp = figuresOf(night, options.now);
       }
       if (isChanged) this.ledgers.save(start, ledger);
     }
@@ -63,15 +67,15 @@ export class History {
   }
 
   /** What an armed mission has spent. It reads only what has been written since the last count. */
-  async spending(startedAt: number, inSight: RunSources[], reading: Reading): Promise<Cost> {
+  async spending(startedAt: number, inSight: RunSources[], options: ReportOptions): Promise<Cost> {
     const ledger = this.ledgers.load(startedAt);
     // A budget may be set in mid-night, when some sessions are long out of sight.
-    const told = Object.keys(ledger.runs).length > 0 ? [] : await this.fromLog(reading, 1);
-    const logged = told.flatMap(({ log }) => (Date.parse(log.startedUtc) === startedAt ? sourcesIn(log) : []));
-    const period = { from: Math.min(startedAt, reading.now), to: Infinity, turnsEndBy: Infinity };
-    await this.bookkeeper.count(ledger, [...logged, ...inSight], period);
+    const nights = Object.keys(ledger.runs).length > 0 ? [] : await this.fromLog(options, 1);
+    const logged = nights.flatMap(({ log }) => (Date.parse(log.startedUtc) === startedAt ? sourcesIn(log) : []));
+    const period = { from: Math.min(startedAt, options.now), to: Infinity, turnsEndBy: Infinity };
+    await this.usage.count(ledger, [...logged, ...inSight], period);
     this.ledgers.save(startedAt, { ...ledger, completeUntil: null });
-    const costs = Object.values(ledger.runs).map((run) => costOf(run, reading.prices));
+    const costs = Object.values(ledger.runs).map((run) => costOf(run, options.prices));
     const unpricedModels = [...new Set(costs.flatMap((cost) => cost.unpricedModels))];
     return {
       usd: costs.reduce((sum, { usd }) => sum + usd, 0),
@@ -80,16 +84,16 @@ export class History {
     };
   }
 
-  private async fromLog(reading: Reading, most: number): Promise<{ log: NightLog; night: Night }[]> {
+  private async fromLog(options: ReportOptions, most: number): Promise<{ log: NightLog; night: Night }[]> {
     const logs = new NightLogs(most);
     await inSlices(readLog(this.home, most, (line) => logs.add(line)));
-    for (const line of reading.unwritten ?? []) logs.add(line);
-    return logs.tell(reading.now, reading.ownClock);
+    for (const line of options.unwritten ?? []) logs.add(line);
+    return logs.tell(options.now, options.ownClock);
   }
 
   private async complete(
     { log, night }: { log: NightLog; night: Night },
-    { now, prices }: Reading,
+    { now, prices }: ReportOptions,
   ): Promise<{ night: Night; ledger: Ledger; isChanged: boolean }> {
     const startedAt = Date.parse(log.startedUtc);
     const kept = this.unsaved?.startedAt === startedAt ? this.unsaved : null;
@@ -99,8 +103,8 @@ export class History {
     const sources = sourcesIn(log);
     const isChanged = sources.length > 0 && (ledger.completeUntil ?? 0) < period.turnsEndBy;
     if (isChanged) {
-      await this.bookkeeper.count(ledger, sources, period);
-      await this.bookkeeper.findCommits(ledger, period);
+      await this.usage.count(ledger, sources, period);
+      await this.usage.findCommits(ledger, period);
       ledger.completeUntil = Math.min(now, period.turnsEndBy);
     }
     if (night.ending === null) this.unsaved = { startedAt, ledger };

@@ -6,7 +6,7 @@ import type { Agent, DemoRecords, Root } from '../agents/agent.ts';
 import { AGENTS, DEFAULT_AGENT } from '../agents/kinds.ts';
 import { listText } from '../base/text.ts';
 import { HOUR, SECOND, utcText } from '../base/time.ts';
-import type { Resident } from '../engine/resident.ts';
+import type { EngineLoop } from '../engine/loop.ts';
 import { findPlaces, type Places } from '../storage/places.ts';
 import { jsonText, replaceFile } from '../storage/text-file.ts';
 
@@ -35,14 +35,10 @@ export function removeDemoPlaces({ userHome }: Places): void {
 }
 
 /** Plays the agents' parts: it only writes a marker and transcripts. What the engine makes of them is its own doing. */
-export async function playDemo(
-  resident: Resident,
-  narrate: (text: string) => void,
-  signal: AbortSignal,
-): Promise<void> {
-  const { markers, config } = resident.world;
+export async function playDemo(loop: EngineLoop, narrate: (text: string) => void, signal: AbortSignal): Promise<void> {
+  const { markers, config } = loop.world;
   const pause = (duration: number): Promise<void> => sleep(duration, undefined, { signal });
-  const isRinging = (): boolean => resident.latest?.snapshot.incident?.ringing ?? false;
+  const isRinging = (): boolean => loop.latest?.snapshot.incident?.ringing ?? false;
   const until = async (isMet: () => boolean, limit: number): Promise<boolean> => {
     for (const end = Date.now() + limit; !isMet() && Date.now() < end; ) await pause(100);
     return isMet();
@@ -72,7 +68,7 @@ export async function playDemo(
 
   narrate('You get up and type "continue".');
   await work(unlucky, 'continue', ['npm test', 'git push']);
-  await resident.submit({ type: 'done', sessionId: null });
+  await loop.submit({ type: 'done', sessionId: null });
   narrate('That was the demo. On a real night the page comes after five minutes.');
   await pause(2 * STEP);
 }

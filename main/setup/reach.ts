@@ -1,17 +1,15 @@
-import { findWay, type Reached } from '../actions/nudge.ts';
-import { targetOf } from '../actions/target.ts';
 import type { Decision } from '../core/decide.ts';
 import type { Watched } from '../core/model/phases.ts';
 import { launchOf, mayRestart } from '../core/remedies/restart.ts';
 import { mayNudge } from '../core/remedies/sent-nudges.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
 import type { Look } from '../engine/surroundings.ts';
-import type { FoundSession } from '../sources/files/assemble.ts';
+import type { Route } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { type Finding, mend, ok, warn } from './finding.ts';
 import { hookInstaller } from './hooks.ts';
 
-const NO_PROMPT: Reached = { way: null, detail: 'it is headless, and has no prompt to come back to' };
+const NO_PROMPT: Route = { way: null, detail: 'it is headless, and has no prompt to come back to' };
 
 /** For each live run, by an id of its own: whether a nudge or an answer would reach it, and a restart bring it back. */
 export async function runsInReach({ decision, surroundings }: Look, places: Places): Promise<Record<string, Finding>> {
@@ -20,29 +18,24 @@ export async function runsInReach({ decision, surroundings }: Look, places: Plac
   for (const run of decision.runs) {
     const session = surroundings.sessions.find(({ id }) => id === run.facts.id);
     const isLive = decision.mission ? run.role === 'watched' : run.facts.client?.liveness === 'alive';
-    if (!session || !isLive || isGone(run.facts)) continue;
-    findings[`reach:${run.key}`] = findingFor(decision, run, await wayTo(session, areInstalled));
+    const source = session && surroundings.sources.get(session.source);
+    if (!source || !isLive || isGone(run.facts)) continue;
+    const route = isHeadless(session) ? NO_PROMPT : await source.route(session.id, areInstalled);
+    findings[`reach:${run.key}`] = findingFor(decision, run, route);
   }
   return findings;
 }
 
-function wayTo(session: FoundSession, areInstalled: boolean): Promise<Reached> | Reached {
-  if (isHeadless(session)) return NO_PROMPT;
-  // A project may have hooks of its own, and another machine does not have ours.
-  const hasHooks = session.hasRewakeHook !== undefined || (areInstalled && session.client?.liveness !== 'unknown');
-  return findWay(targetOf(session), hasHooks && session.nudgesLeft !== 0);
-}
-
 /** What cannot be done is worth a warning only where it is switched on. */
-function findingFor(decision: Decision, run: Watched, reached: Reached): Finding {
+function findingFor(decision: Decision, run: Watched, route: Route): Finding {
   const launch = mayRestart(decision) ? launchOf(decision, run) : null;
-  const reach = reached.way
-    ? `can be reached through ${reached.way}`
-    : `is watched, but cannot be reached: ${reached.detail}`;
+  const reach = route.way
+    ? `can be reached through ${route.way}`
+    : `is watched, but cannot be reached: ${route.detail}`;
   const unless = launch && 'flags' in launch && launch.parent?.kind === 'script' ? ', unless its script lives on' : '';
   const restart = launch && ('flags' in launch ? `restarted${unless}` : `not restarted: ${launch.obstacle}`);
   const text = `${run.name} ${reach}${restart ? `. If it is killed, it is ${restart}` : ''}`;
-  if (reached.way || reached === NO_PROMPT || !mayNudge(decision)) return ok(text);
+  if (route.way || route === NO_PROMPT || !mayNudge(decision)) return ok(text);
   const button = mend('Install the hooks', { type: 'switch', name: 'hooks', on: true });
   return warn(text, 'Run it in tmux, or run: session-watchdog hooks install', button);
 }

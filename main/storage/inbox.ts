@@ -11,7 +11,7 @@ import { replaceFile } from './text-file.ts';
 
 export type DatedOrder = Order & { at: number };
 
-const letterSchema = z.intersection(orderSchema, z.object({ at: z.number() }));
+const datedOrderSchema = z.intersection(orderSchema, z.object({ at: z.number() }));
 
 const BLANKS = { count: 4, size: 4096 };
 /** The name of an order that was written on a blank says which one. */
@@ -23,8 +23,10 @@ export class Inbox {
   private readonly stuck = new Set<string>();
   private readonly blanks: string[];
   private stockedAt = 0;
+  readonly folder: string;
 
   constructor(private readonly places: Places) {
+    this.folder = path.join(places.home, 'inbox');
     this.blanks = reserveFiles(places, 'order', BLANKS.count);
   }
 
@@ -34,10 +36,9 @@ export class Inbox {
     const content = JSON.stringify(order);
     const fileIn = (folder: string): string => path.join(folder, 'inbox', `${name}.json`);
     const { folder, error } = writeSomewhere(this.places, (folder) => replaceFile(fileIn(folder), content));
-    const letter = folder ? fileIn(folder) : this.postOnBlank(name, content);
-    if (!letter)
-      throw new Error(`The running watchdog cannot be reached through ${this.places.home}: ${causeOf(error)}`);
-    return letter;
+    const file = folder ? fileIn(folder) : this.postOnBlank(name, content);
+    if (!file) throw new Error(`The running watchdog cannot be reached through ${this.places.home}: ${causeOf(error)}`);
+    return file;
   }
 
   hasMail(): boolean {
@@ -48,7 +49,7 @@ export class Inbox {
   collect(): { orders: DatedOrder[]; discard: () => void } {
     this.stockBlanks();
     const files = this.files();
-    const orders = files.flatMap((file) => letterSchema.safeParse(readJsonOrNull(file)).data ?? []);
+    const orders = files.flatMap((file) => datedOrderSchema.safeParse(readJsonOrNull(file)).data ?? []);
     const discard = (): void => {
       for (const file of files) {
         const blank = this.blanks[Number(ON_BLANK.exec(file)?.[1])];
@@ -65,10 +66,10 @@ export class Inbox {
       const draft = `${blank}.${name}`;
       if (!tryRename(blank, draft)) continue;
       try {
-        const letter = path.join(this.places.home, 'inbox', `${name}.blank-${index}.json`);
+        const file = path.join(this.folder, `${name}.blank-${index}.json`);
         writeOver(draft, Buffer.from(content), ' ');
-        fs.renameSync(draft, letter);
-        return letter;
+        fs.renameSync(draft, file);
+        return file;
       } catch {
         tryRename(draft, blank);
       }

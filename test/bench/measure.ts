@@ -23,9 +23,9 @@ function runOnce({ argv, env, input = '' }) {
   return { cpu: user + system, wall, megabytes: kilobytes / 1024 };
 }
 
-const kilobytesIn = (file, key) => Number(new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(fs.readFileSync(file, 'utf8'))[1]);
+const numberIn = (file, key) => Number(new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(fs.readFileSync(file, 'utf8'))[1]);
 
-export const residentMegabytes = (pid) => kilobytesIn(`/proc/${pid}/status`, 'VmRSS') / 1024;
+export const residentMegabytes = (pid) => numberIn(`/proc/${pid}/status`, 'VmRSS') / 1024;
 
 export function cpuSeconds(pid) {
   const threads = fs.readdirSync(`/proc/${pid}/task`);
@@ -34,6 +34,9 @@ export function cpuSeconds(pid) {
     0,
   );
 }
+
+/** All that it has written, to files, pipes and the terminal. */
+export const bytesWritten = (pid) => numberIn(`/proc/${pid}/io`, 'wchar');
 
 export function inotifyWatches(pid) {
   const infos = fs.readdirSync(`/proc/${pid}/fdinfo`).map((file) => {
@@ -50,5 +53,5 @@ export function inotifyWatches(pid) {
 export async function treeMegabytes(root) {
   const table = await listProcesses();
   const family = (pid) => [pid, ...table.filter(({ parent }) => parent === pid).flatMap((child) => family(child.pid))];
-  return family(root).reduce((sum, pid) => sum + kilobytesIn(`/proc/${pid}/smaps_rollup`, 'Pss'), 0) / 1024;
+  return family(root).reduce((sum, pid) => sum + numberIn(`/proc/${pid}/smaps_rollup`, 'Pss'), 0) / 1024;
 }

@@ -4,12 +4,13 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { Resident } from '../../main/engine/resident.ts';
+import { EngineLoop } from '../../main/engine/loop.ts';
 import { AgentSession, KITS } from '../support/agents.ts';
 import { ago, CLI, Home, pause, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { compareRuns, cpuSeconds, inotifyWatches, median, residentMegabytes, treeMegabytes } from './measure.ts';
 import { benchReport } from './report.ts';
+import { benchWatch } from './watch.ts';
 
 const DAY = 24 * 60;
 const rows = [];
@@ -145,7 +146,9 @@ const PARTS = {
     );
   },
 
-  async watch() {
+  watch: () => benchWatch(report, armedHome),
+
+  async footprint() {
     const [busy, empty] = [withOtherAgents(history(200)), armedHome()];
     const live = [];
     for (let turn = 0; turn < 10; turn++) {
@@ -159,13 +162,9 @@ const PARTS = {
       for (let turn = 0; turn < length; turn++) await pause(1000).then(() => write(turn));
     };
     await writeFor(60);
-    const [cpuBefore, began] = [cpuSeconds(pid), performance.now()];
-    await writeFor(180);
-    const share = (cpuSeconds(pid) - cpuBefore) / ((performance.now() - began) / 1000);
     const memory = [pid, idle.pid].map(residentMegabytes);
     report('watch: inotify watches', inotifyWatches(pid), 500, '');
     report('watch: memory / an empty home', memory[0] / memory[1], 1.5, memory.map(megabytes).join(' / '));
-    report('watch: % of a core', share * 100, 0.5, 'over 180 s, after 60 s');
   },
 
   async loop() {
@@ -184,28 +183,27 @@ const PARTS = {
 
   async latency() {
     const home = history(200, 30);
-    const resident = new Resident(home.places, { role: 'watch' });
-    await resident.start();
+    const loop = new EngineLoop(home.places, { role: 'watch' });
+    await loop.start();
     const delays = { live: [], resumed: [] };
     for (let turn = 0; turn < 80; turn++) {
       const kind = turn % 2 ? 'resumed' : 'live';
       const project = kind === 'live' ? 0 : turn;
       const [id, writtenAt] = [`p${project}-s0`, Date.now()];
-      home.append(id, [record.reply(writtenAt)], `/work/p${project}`);
-      await until(() =>
-        resident.latest.snapshot.sessions.some(
-          (session) => session.id === id && Date.parse(session.lastProgressUtc) >= writtenAt - 20,
-        ),
-      );
+      // The live session fails and recovers in turn.
+      const [written, state] =
+        turn % 4 === 2 ? [record.apiError(writtenAt), 'failed'] : [record.step(writtenAt), 'working'];
+      home.append(id, [written], `/work/p${project}`);
+      await until(() => loop.latest.snapshot.sessions.some((session) => session.id === id && session.state === state));
       delays[kind].push((Date.now() - writtenAt) / 1000);
       await pause(50 + ((turn * 137) % 600));
     }
-    await resident.stop();
+    await loop.stop();
     for (const [kind, all] of Object.entries(delays)) {
       report(
-        `record to snapshot, ${kind} session: 95th percentile, s`,
+        `change of state to snapshot, ${kind} session: 95th percentile, s`,
         all.toSorted((a, b) => a - b)[Math.ceil(all.length * 0.95) - 1],
-        1,
+        0.3,
         `median ${seconds(median(all))}`,
       );
     }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { Bookkeeper } from '../../main/report/bookkeeper.ts';
 import { costOf } from '../../main/report/prices.ts';
+import { filesOnly, UsageLedger } from '../../main/report/usage-ledger.ts';
 import { Home } from '../support/home.ts';
 import { SHARED } from '../support/shared.ts';
 
@@ -11,11 +11,11 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 /** Each recorded transcript, with its records and what the ledger makes of it. */
 async function counted(folder, pattern, agent) {
   const names = fs.readdirSync(path.join(SHARED, folder), { recursive: true }).filter((name) => pattern.test(name));
-  const [keeper, all] = [new Bookkeeper(), []];
+  const [usage, all] = [new UsageLedger(filesOnly()), []];
   for (const name of names) {
     const [file, ledger] = [path.join(SHARED, folder, name), { runs: {}, replies: {} }];
     const period = { from: 0, to: Infinity, turnsEndBy: Infinity };
-    await keeper.count(ledger, [{ lane: 'run', files: { [file]: agent } }], period);
+    await usage.count(ledger, [{ lane: 'run', files: { [file]: agent } }], period);
     const records = fs.readFileSync(file, 'utf8').trim().split('\n').map(JSON.parse);
     all.push({ name, records, tokens: ledger.runs.run.tokens ?? 0, ...costOf(ledger.runs.run, []) });
   }

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import which from 'which';
 import { HOUR, MINUTE } from '../../main/base/time.ts';
-import { Bookkeeper } from '../../main/report/bookkeeper.ts';
 import { costOf } from '../../main/report/prices.ts';
+import { filesOnly, UsageLedger } from '../../main/report/usage-ledger.ts';
 import { Ledgers } from '../../main/storage/ledgers.ts';
 import { Home, IS_WINDOWS } from '../support/home.ts';
 import { at } from '../support/night.ts';
@@ -18,13 +18,13 @@ function books(agent = 'claude') {
   const home = new Home();
   const ledgers = new Ledgers(home.places.home);
   async function count(runs, period = NIGHT) {
-    const [ledger, keeper] = [ledgers.load(0), new Bookkeeper()];
+    const [ledger, usage] = [ledgers.load(0), new UsageLedger(filesOnly())];
     const sources = Object.entries(runs).map(([lane, files]) => ({
       lane,
       files: Object.fromEntries([files].flat().map((file) => [file, agent])),
     }));
-    await keeper.count(ledger, sources, period);
-    await keeper.findCommits(ledger, period);
+    await usage.count(ledger, sources, period);
+    await usage.findCommits(ledger, period);
     ledgers.save(0, ledger);
     return ledger.runs;
   }

@@ -114,7 +114,7 @@ describe('a forgotten session', () => {
     home.register('gone', { pid: DEAD });
     const seen = worldOf(home);
     await seen.look();
-    seen.world.forget(['gone']);
+    seen.world.sources.forget([{ id: 'gone', source: 'files' }]);
     return { home, ...seen };
   }
 

@@ -62,6 +62,26 @@ describe('following a transcript', () => {
     fc.assert(property, SEEDED);
   });
 
+  it('gives the parser each record once, also one whose newline comes late', () => {
+    const file = new Home().path('t.jsonl');
+    const given = [];
+    const follower = new Follower(
+      file,
+      {
+        createParser:
+          () =>
+          ({ id }) =>
+            given.push(id) && null,
+      },
+      false,
+    );
+    for (const text of ['{"id":1}', ' ', '\n{"id":2}', '{"id":3}', '\n{"id":3}\n']) {
+      fs.appendFileSync(file, text);
+      catchUp(follower);
+    }
+    expect(given).toEqual([1, 2, 3, 3]);
+  });
+
   it('finds the error after any bytes at all', () => {
     const file = new Home().path('t.jsonl');
     const fields = [

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { claude } from '../../main/agents/claude/agent.ts';
+import { AGENTS } from '../../main/agents/kinds.ts';
+import { Follower } from '../../main/sources/files/follower.ts';
 import { SessionTracker } from '../../main/sources/files/tracker.ts';
+import { AgentSession, KITS } from '../support/agents.ts';
 import { ago, Home, until } from '../support/home.ts';
 import { quill } from '../support/quill.ts';
 import * as record from '../support/records.ts';
@@ -15,7 +18,7 @@ function track(home, onChange, root = { path: home.path('.claude/projects'), age
     ignoredFolder: '/judge',
     isArmed: false,
   };
-  return async (now) => (await tracker.look(scope, now)).sessions;
+  return async (now) => (await tracker.scan(scope, now)).sessions;
 }
 
 function withOldSession() {
@@ -32,23 +35,23 @@ describe('a running tracker', () => {
     ['the first session of a new folder', 'new'],
   ])('hears of %s', async (_, id) => {
     const home = withOldSession();
-    const [look, now] = [track(home, () => {}), Date.now()];
-    expect(await look(now)).toEqual([]);
+    const [scan, now] = [track(home, () => {}), Date.now()];
+    expect(await scan(now)).toEqual([]);
     home.append(id, [record.step(now - 1000)]);
-    const [session] = await until(async () => (await look(now)).length > 0 && look(now));
+    const [session] = await until(async () => (await scan(now)).length > 0 && scan(now));
     expect(session).toMatchObject({ id, activity: { progressAt: now - 1000 } });
   });
 
   it('finds by its sweep what a folder without events holds', async () => {
     const home = withOldSession();
-    const [look, now] = [track(home, undefined), Date.now()];
-    await look(now);
+    const [scan, now] = [track(home, undefined), Date.now()];
+    await scan(now);
     home.append('old', [record.step(now - 1000)]);
-    expect(await look(now + 1000)).toEqual([]);
+    expect(await scan(now + 1000)).toEqual([]);
     let later = now;
     const found = await until(async () => {
       later += 20_000;
-      return (await look(later))[0];
+      return (await scan(later))[0];
     });
     expect(found.activity.progressAt).toBe(now - 1000);
   });
@@ -56,13 +59,13 @@ describe('a running tracker', () => {
   it('hears of a session in dated folders that did not exist', async () => {
     const home = new Home();
     fs.mkdirSync(home.path('.quill/days'), { recursive: true });
-    const [look, now] = [track(home, () => {}, { path: home.path('.quill/days'), agent: quill }), Date.now()];
-    expect(await look(now)).toEqual([]);
+    const [scan, now] = [track(home, () => {}, { path: home.path('.quill/days'), agent: quill }), Date.now()];
+    expect(await scan(now)).toEqual([]);
     home.write(
       '.quill/days/2026/06/10/1.log',
       record.lines({ thread: 'q', folder: '/work/q' }, { at: now, said: 'Hi' }),
     );
-    const [session] = await until(async () => (await look(now)).length > 0 && look(now));
+    const [session] = await until(async () => (await scan(now)).length > 0 && scan(now));
     expect(session).toMatchObject({ id: 'q', cwd: '/work/q', agent: { name: 'Quill' } });
   });
 
@@ -70,5 +73,40 @@ describe('a running tracker', () => {
     const home = new Home();
     home.append('verdict', [record.step(ago(1))], '/judge');
     expect(await track(home)(Date.now())).toEqual([]);
+  });
+});
+
+describe.each(Object.keys(KITS))('of the records of %s, a running tracker', (agent) => {
+  const { records } = KITS[agent];
+
+  function atWork() {
+    const home = new Home();
+    const shop = new AgentSession(home, agent, 'shop').write(records.prompt(ago(1)), records.step(ago(1)));
+    return { home, shop, root: { path: home.path(KITS[agent].root), agent: AGENTS.find(({ id }) => id === agent) } };
+  }
+
+  it('lets steps wait, but not what follows them', () => {
+    const { shop, root } = atWork();
+    const follower = new Follower(shop.file, root.agent, false);
+    Array.from(follower.catchUp(Date.now()));
+    const canWait = (write) => shop.write(write(Date.now())) && follower.hasOnlyNewSteps();
+    expect([records.step, records.step, records.apiError].map(canWait)).toEqual([true, true, false]);
+    Array.from(follower.catchUp(Date.now()));
+    expect(canWait(records.step)).toBe(false);
+  });
+
+  it.each(['finish', 'apiError'])('announces %s at once', async (kind) => {
+    // No poll can do the event's work.
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const { home, shop, root } = atWork();
+    let announce;
+    const scan = track(home, () => announce?.(), root);
+    await scan(Date.now());
+    await new Promise((resolve) => {
+      announce = resolve;
+      shop.write(records.step(Date.now()), records[kind](Date.now()));
+    });
+    expect(await scan(Date.now())).toMatchObject([{ activity: { turn: 'ended' } }]);
   });
 });

@@ -142,9 +142,12 @@ export class Night {
       now: () => this.now,
       newId: () => `run${++this.ids}`,
       gather: async () => this.surroundings(),
-      livenessOf: ({ pid }) => (this.livePids.has(pid) ? 'alive' : 'dead'),
-      forget: (ids) => {
-        for (const id of ids) this.forgotten.add(id);
+      sources: {
+        deadClients: async (clients) =>
+          clients.filter(({ pid }) => !this.livePids.has(pid)).map((one) => one.sessionId),
+        forget: (sessions) => {
+          for (const { id } of sessions) this.forgotten.add(id);
+        },
       },
       lock: {
         claim: () => (claims++ === 0 ? 'taken' : 'held'),
@@ -217,7 +220,7 @@ export class Night {
       commands: this.commands,
       agentNames: this.agentNames,
       liveProcesses,
-      isPartial: this.away.length > 0,
+      partialSources: this.away.length > 0 ? ['files'] : [],
       problems: [],
     };
   }

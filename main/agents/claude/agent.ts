@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { Agent } from '../agent.ts';
 import { heldByHook } from '../held-requests.ts';
 import { demo } from './demo.ts';
-import { sharpen } from './hook-events.ts';
+import { applyHookEvents } from './hook-events.ts';
 import { SettingsHooks } from './hook-installer.ts';
 import { stoppedByHandAt } from './jobs.ts';
 import { claudeFolder, layout } from './layout.ts';
-import { createParser } from './records.ts';
+import { createParser, isStep } from './records.ts';
 import { createRegistry, registryFolder } from './registry.ts';
 import { restart } from './restart.ts';
 import { runsCommand } from './shell.ts';
@@ -25,6 +25,7 @@ export const claude = {
   }),
   layout,
   createParser,
+  isStep,
   demo,
   readUsage,
   resumeCommand: (sessionId) => ['claude', '--resume', sessionId],
@@ -47,7 +48,7 @@ export const claude = {
   restart,
   hooks: {
     createInstaller: (places, sources, project) => new SettingsHooks(places, sources, project),
-    sharpen,
+    applyEvents: applyHookEvents,
     wakeLimit: 8,
   },
 } satisfies Agent;

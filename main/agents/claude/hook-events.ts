@@ -8,7 +8,10 @@ import { causeOfCode } from './failures.ts';
 const ENDED_BY_A_PERSON = ['prompt_input_exit', 'clear', 'logout', 'resume'];
 
 /** Adds what hooks have said since the transcript's last record. It only fills in: where the registry speaks, that stands. */
-export function sharpen(session: SessionFacts, events: SpooledEvent[]): Pick<SessionFacts, 'activity' | 'dialog'> {
+export function applyHookEvents(
+  session: SessionFacts,
+  events: SpooledEvent[],
+): Pick<SessionFacts, 'activity' | 'dialog'> {
   let { activity } = session;
   let dialog: SessionFacts['dialog'] = null;
   const knownUntil = latest(

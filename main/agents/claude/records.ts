@@ -24,6 +24,10 @@ const ORIGINS = new Map<string, Origin>([
   ['task-notification', 'task'],
 ]);
 
+export function isStep(line: string): boolean {
+  return /"type":"tool_(use|result)"/.test(line) && !/"(AskUserQuestion|ExitPlanMode|toolEndsTurn)"/.test(line);
+}
+
 export function createParser(): Parser {
   const readers = [withoutResumeFiller(), withBudgetStop()];
   return (value) => {

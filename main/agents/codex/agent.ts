@@ -6,7 +6,7 @@ import { demo } from './demo.ts';
 import { dialogs } from './dialogs.ts';
 import { homeOf, layout } from './layout.ts';
 import { findOwners } from './owners.ts';
-import { createParser } from './records.ts';
+import { createParser, isStep } from './records.ts';
 import { restart } from './restart.ts';
 import { titleOf } from './titles.ts';
 import { readUsage } from './usage.ts';
@@ -24,6 +24,7 @@ export const codex = {
   }),
   layout: { ...layout, titleOf },
   createParser,
+  isStep,
   readUsage,
   demo,
   resumeCommand: (sessionId) => ['codex', 'resume', sessionId],

@@ -14,17 +14,16 @@ const BOOKKEEPING =
 /** Nothing in a patch says that it needs approval. But it is applied in a moment, unless a dialog holds it up. */
 const PATCH_DIALOG = { cause: 'permission', text: '', after: 30 * SECOND } as const;
 
+export function isStep(line: string): boolean {
+  return (
+    /"type":"(\w+_call(_output)?|reasoning|token_count)"/.test(line) &&
+    !/request_(user_input|permissions)|require_escalated|apply_patch/.test(line)
+  );
+}
+
 export function createParser(header: Header): Parser {
   const rollout = new Rollout(asObject(asObject(header()).payload));
-  let last: { key: string; parsed: ParsedRecord | null } | undefined;
-  return (value) => {
-    const record = asObject(value);
-    const { type, call_id: callId, id, item } = asObject(record.payload);
-    // A record that comes twice must not move the turn on twice.
-    const key = [record.timestamp, record.ordinal, record.type, type, callId, id, asObject(item).id].join();
-    if (last?.key !== key) last = { key, parsed: rollout.parse(record) };
-    return last.parsed;
-  };
+  return (value) => rollout.parse(asObject(value));
 }
 
 /** Reads one session's records in order. Much of what a record means depends on those before it in its turn. */

@@ -5,7 +5,7 @@ import { registryFolder } from './extension-files.ts';
 import { createInstaller } from './extension-installer.ts';
 import { layout, piFolder, roots } from './layout.ts';
 import { findOwners } from './owners.ts';
-import { createParser } from './records.ts';
+import { createParser, isStep } from './records.ts';
 import { createRegistry } from './registry.ts';
 import { restart } from './restart.ts';
 import { readUsage } from './usage.ts';
@@ -20,6 +20,7 @@ export const pi = {
   }),
   layout,
   createParser,
+  isStep,
   readUsage,
   demo,
   resumeCommand: (sessionId) => ['pi', '--session', sessionId],

@@ -17,6 +17,10 @@ const EFFECTS: [RegExp, Call['effect']][] = [
   [/^subagent$/, 'delegate'],
 ];
 
+export function isStep(line: string): boolean {
+  return /"role":"toolResult"|"stopReason":"toolUse"/.test(line);
+}
+
 export function createParser(header: Header): Parser {
   const { version, cwd } = asObject(header());
   const isNewer = (asNumber(version) ?? 0) > NEWEST_VERSION;

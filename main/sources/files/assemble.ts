@@ -2,10 +2,11 @@ import type { Root } from '../../agents/agent.ts';
 import { plainLine } from '../../base/text.ts';
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { type Activity, emptyActivity } from '../../core/session/activity.ts';
-import type { SessionFacts } from '../../core/session/facts.ts';
+import type { Client, SessionFacts } from '../../core/session/facts.ts';
 import { fold } from '../../core/session/fold.ts';
 import { THIS_HOST } from '../../core/session/host.ts';
 import { withUntoldEnds } from '../../core/session/untold-ends.ts';
+import { FILE_SOURCE } from '../source-set.ts';
 import type { FoundClient } from './clients.ts';
 import { hostOf } from './host.ts';
 import type { Transcript } from './transcript.ts';
@@ -18,6 +19,31 @@ export interface FoundSession extends SessionFacts {
   /** These two are known from the hooks. */
   tmuxSocket?: string | undefined;
   hasRewakeHook?: boolean;
+}
+
+/** A session as plain data, without what only this source needs. */
+export function factsOf(session: FoundSession): SessionFacts {
+  const { client, transcriptPath, outputPath, tmuxSocket, hasRewakeHook, ...facts } = session;
+  return { client: client && clientFactsOf(client), ...facts };
+}
+
+function clientFactsOf(client: FoundClient): Client {
+  const { pid, isShared = false, startToken, parentPid, isHeadless, liveness, startedAt, outputAt, launch } = client;
+  const { status, statusAt, waitingFor } = client;
+  return {
+    pid,
+    isShared,
+    startToken,
+    parentPid,
+    isHeadless,
+    liveness,
+    startedAt,
+    status,
+    statusAt,
+    waitingFor,
+    outputAt,
+    launch,
+  };
 }
 
 /** Joins transcripts, subagents' files and registry entries into sessions: those alive, or written to since `horizon`. */
@@ -47,7 +73,7 @@ export function assembleSessions(
     const title = main?.main.digest.title ?? client?.title;
     return {
       id,
-      source: 'files',
+      source: FILE_SOURCE,
       hostId: THIS_HOST,
       agent: { id: root.agent.id, name: root.agent.name },
       root: root.path,

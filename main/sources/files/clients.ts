@@ -82,12 +82,10 @@ export function mayBeClient(found: ProcessInfo, agent: Agent): boolean {
 /** How many clients are running, but for our own judge's. Those of no known session count by their name alone. */
 export function countClients(table: ProcessInfo[], agents: Agent[], sessions: SessionFacts[], judge: string): number {
   const names = agents.map(({ clients }) => clients.processName);
-  const pids = new Set(table.filter(({ name, pid }) => names.includes(name) && pidExists(pid)).map(({ pid }) => pid));
-  for (const { client, cwd } of sessions) {
-    if (client?.liveness !== 'alive') continue;
-    if (cwd === judge) pids.delete(client.pid);
-    else pids.add(client.pid);
-  }
+  const living = sessions.flatMap(({ client, cwd }) => (client?.liveness === 'alive' ? { pid: client.pid, cwd } : []));
+  const pids = new Set(living.map(({ pid }) => pid));
+  for (const { name, pid } of table) if (names.includes(name) && !pids.has(pid) && pidExists(pid)) pids.add(pid);
+  for (const { pid, cwd } of living) if (cwd === judge) pids.delete(pid);
   return pids.size;
 }
 
@@ -96,9 +94,9 @@ export function livenessOf(
   { pid, startToken, processStartedAt }: Pick<Client, 'pid' | 'startToken'> & { processStartedAt?: number },
   table: ProcessInfo[],
 ): Client['liveness'] {
-  if (!pidExists(pid)) return 'dead';
   const token = quickStartToken(pid);
   if (token !== null) return startToken === null || startToken === token ? 'alive' : 'dead';
+  if (!pidExists(pid)) return 'dead';
   const startedAt = table.find((found) => found.pid === pid)?.startedAt ?? 0;
   return processStartedAt && startedAt > processStartedAt + MINUTE ? 'dead' : 'alive';
 }

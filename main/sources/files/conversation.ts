@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Agent, ParsedRecord } from '../../agents/agent.ts';
 import type { Turn } from '../../core/session/findings.ts';
+import type { Conversation } from '../source.ts';
 import { parseSafely } from './digest.ts';
 import { firstRecord, readLines } from './json-lines.ts';
 import { recordsOn } from './json-records.ts';
@@ -10,12 +11,6 @@ const MB = 1024 * 1024;
 const READ = { head: MB / 2, tail: 4 * MB, longestTail: 64 * MB };
 /** Of a longer text, both ends are kept. */
 const TEXT_LIMIT = 16_000;
-
-export interface Conversation {
-  /** The first prompt, which in an overnight run may be the only one. */
-  task: string | null;
-  turns: Turn[];
-}
 
 /** At least the last `wanted` turns of a session, if it has them, without its subagents'. */
 export async function readConversation(path: string, agent: Agent, wanted: number): Promise<Conversation> {

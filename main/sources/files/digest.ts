@@ -91,6 +91,21 @@ export function isNewerFormat({ unknownRecords, own }: Digest): boolean {
   return unknownRecords >= (own.lastEventAt === null ? 1 : UNKNOWN_RECORDS);
 }
 
+/** Whether a turn, a failure or a dialog differs between the two. */
+export function changesState(before: Digest, after: Digest): boolean {
+  const [was, is] = [before.own, after.own];
+  const isSameTurn = was.turn === is.turn && was.closed === is.closed && was.interrupted === is.interrupted;
+  const isSameDialog = before.dialog?.at === after.dialog?.at && was.calls.some(asks) === is.calls.some(asks);
+  return !isSameTurn || !isSameDialog || was.failure !== is.failure;
+}
+
+/** Whether a turn is open, with no failure or dialog that a step would end. */
+export function isAtWork({ own, dialog }: Digest): boolean {
+  return own.turn === 'open' && !own.closed && !own.failure && !dialog && !own.calls.some(asks);
+}
+
+const asks = (call: Activity['calls'][number]): boolean => Boolean(call.asks);
+
 /** Keeps what holds only until the next event. */
 function noteStanding(digest: Digest, { events, dialog, withdrawsFailure, isUnknown }: ParsedRecord, at: number): void {
   if (isUnknown) digest.unknownRecords += 1;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { errorCode } from '../../system/files.ts';
 
-/** One `fs.watch` for each of a changing set of folders. Events only prompt a look; the sweep covers what they miss. */
+/** One `fs.watch` for each of a changing set of folders. Events only prompt a read; the sweep covers what they miss. */
 export class FolderWatch {
   /** The system has run out of watches. */
   isExhausted = false;
@@ -19,7 +19,7 @@ export class FolderWatch {
   }
 
   add(folder: string): void {
-    if (this.watchers.has(folder)) return;
+    if (this.watchers.has(folder) || !fs.existsSync(folder)) return;
     try {
       const watcher = fs.watch(folder, { persistent: false }, (event, name) => {
         // A watch dies with its folder. Dropping it lets a new folder of that name be watched.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import type { Agent, Parser } from '../../agents/agent.ts';
+import type { Agent, ParsedRecord, Parser } from '../../agents/agent.ts';
 import { MINUTE } from '../../base/time.ts';
 import { emptyActivity } from '../../core/session/activity.ts';
 import { causeOf, errorCode, signatureOf } from '../../system/files.ts';
@@ -10,11 +10,12 @@ import {
   datingFor,
   digestLine,
   emptyDigest,
+  isAtWork,
   isNewerFormat,
   isSettled,
   UNKNOWN_RECORDS,
 } from './digest.ts';
-import { type Cursor, firstRecord, readLines, readText } from './json-lines.ts';
+import { type Cursor, firstRecord, peekRest, readLines, readText } from './json-lines.ts';
 
 /** A transcript is first read from this far before its end, and further back only if that settles nothing. */
 const TAIL = 2 * 1024 * 1024;
@@ -27,10 +28,14 @@ const NEWER_FORMAT = 'is in a newer format than this version reads, so only its 
 interface Position extends Cursor {
   inode: number;
   seam: string;
+  /** The end of the steps beyond the cursor that have been seen, and not yet folded in. */
+  stepsEnd: number;
   ceiling: number;
   /** Of the whole lines before the cursor. */
   digest: Digest;
   parse: Parser;
+  /** What the parser made of the records on the unfinished last line, by their JSON. */
+  parsedEarly: Map<string, ParsedRecord | null>;
 }
 
 /** Follows one transcript file, at a cost that does not depend on its size. */
@@ -52,20 +57,32 @@ export class Follower {
     private readonly isSubagent: boolean,
   ) {}
 
+  /** Whether all that is new is steps of an open turn, so that reading it can wait. */
+  hasOnlyNewSteps(): boolean {
+    const { position, agent } = this;
+    if (!position || !agent.isStep || !isAtWork(this.digest)) return false;
+    const start = Math.max(position.offset, position.stepsEnd);
+    const bytes = peekRest(this.path, start);
+    const lines = bytes?.toString('latin1').split('\n');
+    if (!bytes?.length || lines?.pop() !== '' || !lines.every(agent.isStep)) return false;
+    position.stepsEnd = start + bytes.length;
+    return true;
+  }
+
   /** Reads what is new. Yields between chunks, and never throws. */
   *catchUp(now: number): Generator<void> {
     let file: number | undefined;
     try {
-      const found = fs.statSync(this.path, { throwIfNoEntry: false });
-      this.exists = found?.isFile() ?? false;
-      if (!found || !this.exists) return;
+      const stats = fs.statSync(this.path, { throwIfNoEntry: false });
+      this.exists = stats?.isFile() ?? false;
+      if (!stats || !this.exists) return;
+      const signature = signatureOf(stats);
       const wasClockSetBack = (this.position?.ceiling ?? 0) > now + MINUTE;
-      if (signatureOf(found) === this.signature && !wasClockSetBack) return;
+      if (signature === this.signature && !wasClockSetBack) return;
 
       file = fs.openSync(this.path, 'r');
-      const stats = fs.fstatSync(file);
       yield* this.read(file, stats, now);
-      this.signature = signatureOf(stats);
+      this.signature = signature;
     } catch (error) {
       this.position = null;
       if (errorCode(error) !== 'ENOENT') this.problem = `cannot be read: ${causeOf(error)}`;
@@ -100,7 +117,16 @@ export class Follower {
       const parse = this.agent.createParser(() => firstRecord(this.path));
       const cursor = { offset: start, skipping: start > 0 };
       const digest = { ...emptyDigest(), own: { ...emptyActivity(), firstPromptId, firstEventAt } };
-      const position = { ...cursor, inode: stats.ino, seam: '', ceiling: 0, digest, parse };
+      const position = {
+        ...cursor,
+        inode: stats.ino,
+        seam: '',
+        stepsEnd: 0,
+        ceiling: 0,
+        digest,
+        parse,
+        parsedEarly: new Map(),
+      };
       yield* this.advance(position, file, stats.size, dating);
       if (start > 0 && !isSettled(this.digest, this.isSubagent) && this.digest.unknownRecords < UNKNOWN_RECORDS)
         continue;
@@ -119,16 +145,25 @@ export class Follower {
   }
 
   private *advance(position: Position, file: number, size: number, dating: Dating): Generator<void> {
-    const unfinished = yield* readLines(file, position, size, (line) =>
-      digestLine(position.digest, line, position.parse, dating),
-    );
-    position.seam = seamAt(file, position.offset);
+    const { parse, parsedEarly } = position;
+    // A parser remembers what it has seen, so a record that is read again is not given to it again.
+    const parseOnce: Parser = (record) => {
+      const key = JSON.stringify(record);
+      if (!parsedEarly.has(key)) parsedEarly.set(key, parse(record));
+      return parsedEarly.get(key) ?? null;
+    };
+    const unfinished = yield* readLines(file, position, size, (line) => {
+      const wasReadBefore = parsedEarly.size > 0;
+      digestLine(position.digest, line, wasReadBefore ? parseOnce : parse, dating);
+      if (wasReadBefore) parsedEarly.clear();
+    });
+    position.seam = seamAt(file, position.offset, position.seam);
     position.ceiling = dating.ceiling;
     this.position = position;
 
     // A last line without its newline counts if it is whole, and is read again once the newline comes.
     const digest = { ...position.digest };
-    digestLine(digest, unfinished, position.parse, dating);
+    if (unfinished) digestLine(digest, unfinished, parseOnce, dating);
     this.digest = digest;
     if (this.startedAt === null && size < TAIL) this.startedAt = digest.firstAt;
   }
@@ -139,9 +174,10 @@ function continues(position: Position, file: number, stats: fs.Stats, ceiling: n
   return isSameFile && position.ceiling <= ceiling + 1000 && position.seam === seamAt(file, position.offset);
 }
 
-/** The first bytes too, as records tend to end alike. */
-function seamAt(file: number, offset: number): string {
-  const head = readText(file, 0, Math.min(offset, SEAM), 'latin1');
+/** The first bytes too, as records tend to end alike. Those are taken from a `checked` seam, if it has them all. */
+function seamAt(file: number, offset: number, checked = ''): string {
+  const head =
+    checked.length === 2 * SEAM ? checked.slice(0, SEAM) : readText(file, 0, Math.min(offset, SEAM), 'latin1');
   return head + readText(file, Math.max(0, offset - SEAM), offset, 'latin1');
 }
 

@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { agentOf } from '../../agents/kinds.ts';
+import { AGENTS, agentOf } from '../../agents/kinds.ts';
+import { groupBy } from '../../base/lists.ts';
 import { type SpooledEvent, spoolFolder } from '../../storage/hook-files.ts';
+import type { Places } from '../../storage/places.ts';
 import { JsonFolder } from '../../system/json-folder.ts';
 import type { FoundSession } from './assemble.ts';
 
@@ -12,36 +14,45 @@ const eventSchema = z.object({
   tmuxSocket: z.string().optional(),
 });
 
-/** The hooks' spool. Reading takes nothing out, so every process sees the same. */
+/** What hooks have reported: their events, and the dialogs that they hold. Reading takes nothing out. */
 export class HookEvents {
   private readonly spool: JsonFolder<SpooledEvent>;
 
-  constructor(home: string) {
-    this.spool = new JsonFolder(spoolFolder(home), (json) => eventSchema.safeParse(json).data);
+  constructor(private readonly places: Places) {
+    this.spool = new JsonFolder(spoolFolder(places.home), (json) => eventSchema.safeParse(json).data);
   }
 
-  /** The sessions, with what their hooks have said added. */
-  sharpen(sessions: FoundSession[], now: number): FoundSession[] {
+  /** The sessions, with their hooks' events and the dialogs that can be answered. */
+  applyTo(sessions: FoundSession[], now: number): FoundSession[] {
     const ids = new Set(sessions.map(({ id }) => id));
+    const idIn = (name: string): string => name.slice(0, name.indexOf('.'));
     const spooled = this.spool
-      .read((name) => name.endsWith('.json') && ids.has(name.slice(0, name.indexOf('.'))))
+      .read((name) => name.endsWith('.json') && ids.has(idIn(name)))
       .filter(([, { at }]) => at <= now + 1000)
       .sort(([, a], [, b]) => a.at - b.at);
-    return sessions.map((session) => {
-      const events = spooled.filter(([name]) => name.startsWith(`${session.id}.`)).map(([, event]) => event);
-      if (events.length === 0) return session;
-      const hasWaited = events.some(({ event }) => event === 'Rewake');
-      const wakesLeft = Math.max(0, (agentOf(session).hooks?.wakeLimit ?? Infinity) - session.activity.hookWakes);
-      const hasRewakeHook = hasWaited && wakesLeft > 0;
-      const nudgesLeft = hasWaited && !session.client?.pane ? wakesLeft : undefined;
-      const tmuxSocket = events.findLast(({ event }) => event !== 'Rewake')?.tmuxSocket;
-      return {
-        ...session,
-        ...agentOf(session).hooks?.sharpen?.(session, events),
-        hasRewakeHook,
-        nudgesLeft,
-        tmuxSocket,
-      };
+    const eventsById = groupBy(spooled, ([name]) => idIn(name));
+    const held = [...new Set(AGENTS.map(({ dialogs }) => dialogs))]
+      .flatMap((dialogs) => dialogs?.list?.(this.places) ?? [])
+      .sort((a, b) => a.at - b.at);
+    return sessions.map((found) => {
+      const events = eventsById.get(found.id)?.map(([, event]) => event);
+      const session = events ? withEvents(found, events) : found;
+      const own = session.client?.request;
+      const requests = own ? [own] : held.filter(({ sessionId }) => sessionId === session.id);
+      return requests.length > 0 ? { requests, ...session } : session;
     });
   }
+}
+
+function withEvents(session: FoundSession, events: SpooledEvent[]): FoundSession {
+  const { hooks } = agentOf(session);
+  const hasWaited = events.some(({ event }) => event === 'Rewake');
+  const wakesLeft = Math.max(0, (hooks?.wakeLimit ?? Number.MAX_SAFE_INTEGER) - session.activity.hookWakes);
+  return {
+    hasRewakeHook: hasWaited && wakesLeft > 0,
+    nudgesLeft: hasWaited && !session.client?.pane ? wakesLeft : undefined,
+    tmuxSocket: events.findLast(({ event }) => event !== 'Rewake')?.tmuxSocket,
+    ...session,
+    ...hooks?.applyEvents?.(session, events),
+  };
 }

@@ -48,7 +48,22 @@ export function* readLines(
     }
     yield;
   }
-  return readText(file, cursor.offset, position);
+  return position > cursor.offset ? readText(file, cursor.offset, position) : '';
+}
+
+/** The bytes from `start` to the end of a file, valid until the next read. Null if they are many, or cannot be read. */
+export function peekRest(path: string, start: number): Buffer | null {
+  let file: number | undefined;
+  try {
+    // A pipe that has taken the file's place must not block.
+    file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const length = fs.readSync(file, chunk, 0, CHUNK, start);
+    return length < CHUNK ? chunk.subarray(0, length) : null;
+  } catch {
+    return null;
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
+  }
 }
 
 export function readText(file: number, start: number, end: number, encoding: BufferEncoding = 'utf8'): string {

@@ -17,13 +17,13 @@ const TOLERANCE = 2 * SECOND;
 /** A session's own transcript, followed by its subagents'. */
 type Files = [Transcript, ...Transcript[]];
 
-interface Finding {
+interface OwnerMatch {
   /** The last process that was found to run it. */
   owner: InspectedProcess | null;
   liveness: Client['liveness'];
-  /** Of the session's last event before the look. An absence says nothing of later ones. */
+  /** Of the session's last event before the processes were listed. An absence says nothing of later ones. */
   stamp: number;
-  /** The request for permission that was open at the look, and when its command began to run. */
+  /** The request for permission that was open then, and when its command began to run. */
   request: { at: number; grantedAt: number | null; isSettled: boolean } | null;
   title: string | null;
   launch?: Client['launch'];
@@ -31,7 +31,7 @@ interface Finding {
 
 /** The clients of an agent that keeps no registry, found by matching processes to transcripts. */
 export class Owners {
-  private findings = new Map<string, Finding>();
+  private matches = new Map<string, OwnerMatch>();
   private readonly isUsualRoot: boolean;
 
   constructor(
@@ -41,19 +41,19 @@ export class Owners {
     this.isUsualRoot = root.agent.roots(root.places).includes(root.path);
   }
 
-  /** Whether a look at the processes could tell something new. `isRoutine` also doubts those that are settled for now. */
-  isInDoubt(transcripts: Iterable<Transcript>, isRoutine: boolean): boolean {
+  /** Whether listing the processes could tell something new. `isRoutine` also checks the matches that are settled. */
+  needsProcesses(transcripts: Iterable<Transcript>, isRoutine: boolean): boolean {
     return [...bySessionId(transcripts)].some(([id, files]) => {
-      const finding = this.findings.get(id);
-      if (!finding || (isRoutine && finding.liveness !== 'dead')) return true;
-      if (finding.liveness !== 'alive') return finding.stamp !== files[0].activity.eventStamp;
-      const request = requestIn(runBy(finding.owner, files));
-      return request?.cause === 'permission' && (request.at !== finding.request?.at || !finding.request.grantedAt);
+      const match = this.matches.get(id);
+      if (!match || (isRoutine && match.liveness !== 'dead')) return true;
+      if (match.liveness !== 'alive') return match.stamp !== files[0].activity.eventStamp;
+      const request = requestIn(runBy(match.owner, files));
+      return request?.cause === 'permission' && (request.at !== match.request?.at || !match.request.grantedAt);
     });
   }
 
   /** `table` must be newer than what was read of the transcripts. `registered` clients have spoken for themselves. */
-  async look(
+  async match(
     transcripts: Iterable<Transcript>,
     table: ProcessInfo[],
     registered: FoundClient[],
@@ -68,28 +68,28 @@ export class Owners {
       await inspectProcesses(candidates),
       unclaimed.map(([id, [main]]) => fileOf(id, main)),
     );
-    this.findings = new Map(
+    this.matches = new Map(
       sessions.map(([id, files]) => {
         const ownership = table.length > 0 ? found.get(id) : undefined;
-        return [id, this.findingOf(id, files, ownership ?? 'unknown', table, now)];
+        return [id, this.matchOf(id, files, ownership ?? 'unknown', table, now)];
       }),
     );
   }
 
   clients(transcripts: Iterable<Transcript>, table: ProcessInfo[]): FoundClient[] {
     return [...bySessionId(transcripts)].flatMap(([id, files]) => {
-      const finding = this.findings.get(id);
+      const match = this.matches.get(id);
       const { eventStamp: stamp } = files[0].activity;
-      if (finding?.owner && finding.liveness === 'alive' && livenessOf(finding.owner, table) === 'dead')
-        Object.assign(finding, { liveness: 'dead', stamp });
-      const isKnown = finding?.liveness === 'alive' || (finding?.liveness === 'dead' && finding.stamp === stamp);
-      return isKnown ? this.clientOf(id, files, finding) : [];
+      if (match?.owner && match.liveness === 'alive' && livenessOf(match.owner, table) === 'dead')
+        Object.assign(match, { liveness: 'dead', stamp });
+      const isKnown = match?.liveness === 'alive' || (match?.liveness === 'dead' && match.stamp === stamp);
+      return isKnown ? this.clientOf(id, files, match) : [];
     });
   }
 
-  private findingOf(id: string, files: Files, ownership: Ownership, table: ProcessInfo[], now: number): Finding {
+  private matchOf(id: string, files: Files, ownership: Ownership, table: ProcessInfo[], now: number): OwnerMatch {
     const { agent, path } = this.root;
-    const before = this.findings.get(id);
+    const before = this.matches.get(id);
     const { eventStamp: stamp } = files[0].activity;
     const title = before?.title ?? agent.layout.titleOf?.(path, id) ?? null;
     const owner = before?.owner ?? null;
@@ -123,11 +123,11 @@ export class Owners {
     return this.isUsualRoot && isOwn && cwd !== null && main.problem === null;
   }
 
-  private clientOf(id: string, files: Files, finding: Finding): FoundClient {
+  private clientOf(id: string, files: Files, match: OwnerMatch): FoundClient {
     const [{ path, cwd, activity, main }] = files;
-    const { owner, liveness, title } = finding;
+    const { owner, liveness, title } = match;
     const isShared = owner !== null && (this.root.agent.clients.sharing?.commandLine.test(owner.commandLine) ?? false);
-    const status = statusIn(runBy(owner, files), finding);
+    const status = statusIn(runBy(owner, files), match);
     return {
       root: this.root,
       sessionId: id,
@@ -142,7 +142,7 @@ export class Owners {
       pane: null,
       isHeadless: activity.isHeadless,
       isShared,
-      launch: liveness === 'alive' ? finding.launch : undefined,
+      launch: liveness === 'alive' ? match.launch : undefined,
       liveness,
       startedAt: main.startedAt ?? 0,
       ...status,
@@ -154,7 +154,7 @@ export class Owners {
 /** What a registry would say, as far as the transcripts and the processes tell. */
 function statusIn(
   files: Files,
-  { owner, liveness, request: seen }: Finding,
+  { owner, liveness, request: seen }: OwnerMatch,
 ): Pick<Client, 'status' | 'statusAt' | 'waitingFor'> {
   const [{ activity }, ...subagents] = files;
   const statusAt = activity.lastEventAt ?? 0;

@@ -19,13 +19,16 @@ const FILES_PER_STEP = 64;
 /** What a walk came across: folders, the newest first, and why any of them could not be read. */
 type Folders = Map<string, string | null>;
 
-/** The transcripts and clients under one root. Given `onChange`, it also hears of changes there. */
+/** The transcripts and clients under one root. Given `onEvent`, it watches its folders, and calls that
+ * at each event, with the transcript if it was a known one's own file. */
 export class RootTracker {
   readonly transcripts = new Map<string, Transcript>();
   readonly watch: FolderWatch | null;
   clients = new Map<string, FoundClient>();
   folders: Folders = new Map();
   isRegistryChanged = false;
+  /** It has read a new transcript, or events that a client's status is worked out from, since it read the clients. */
+  areClientsStale = false;
   isDiskFull = false;
   /** How many of its newest folders it may watch. */
   watchShare = MAX_WATCHES.newest;
@@ -40,18 +43,19 @@ export class RootTracker {
 
   constructor(
     readonly root: Root,
-    private readonly onChange?: () => void,
+    private readonly onEvent?: (transcript?: Transcript) => void,
   ) {
     const { createRegistry, findOwners, registryFolder } = root.agent.clients;
     this.registry = createRegistry?.(root);
     this.owners = findOwners && new Owners(root, findOwners);
     this.registryFolder = registryFolder?.(root);
-    this.watch = onChange ? new FolderWatch((folder, name) => this.noteChange(folder, name)) : null;
+    this.watch = onEvent ? new FolderWatch((folder, name) => this.noteChange(folder, name)) : null;
   }
 
   readClients(table: ProcessInfo[]): void {
     this.mayOwnersHaveChanged ||= this.isRegistryChanged && !this.registry;
     this.isRegistryChanged = false;
+    this.areClientsStale = false;
     const before = this.clients;
     this.registered = (this.registry?.() ?? []).map((entry) => withLiveness(entry, this.root, table));
     this.clients = bySession(this.registered);
@@ -74,12 +78,12 @@ export class RootTracker {
   /** Whether a list of the processes could tell something new about who runs its sessions. */
   needsProcesses(isRoutine: boolean): boolean {
     if (!this.owners || this.transcripts.size === 0) return false;
-    return this.mayOwnersHaveChanged || this.owners.isInDoubt(this.transcripts.values(), isRoutine);
+    return this.mayOwnersHaveChanged || this.owners.needsProcesses(this.transcripts.values(), isRoutine);
   }
 
   async findOwners(table: ProcessInfo[], now: number): Promise<void> {
     this.mayOwnersHaveChanged = false;
-    await this.owners?.look(this.transcripts.values(), table, this.registered, now);
+    await this.owners?.match(this.transcripts.values(), table, this.registered, now);
     this.readClients(table);
   }
 
@@ -98,10 +102,9 @@ export class RootTracker {
     for (const { path } of this.busy(now)) this.changedFiles.add(path);
   }
 
-  /** True if it came upon a new transcript, or upon events that a client's status is worked out from. */
+  /** Reads the files and folders that have changed. True if it came upon a new transcript. */
   *readChanges(horizon: number, now: number): Generator<void, boolean> {
     const known = this.transcripts.size;
-    let hasEvents = false;
     for (const folder of drain(this.changedFolders))
       this.folders = new Map([...(yield* this.walk(folder, horizon, new Map())), ...this.folders]);
     for (const file of drain(this.changedFiles)) {
@@ -113,11 +116,29 @@ export class RootTracker {
       const knownFolders = transcript.folders.length;
       const { eventStamp } = transcript.activity;
       yield* transcript.catchUp(now, horizon);
-      hasEvents ||= transcript.activity.eventStamp !== eventStamp;
+      this.areClientsStale ||=
+        identity !== null || (this.owners !== undefined && transcript.activity.eventStamp !== eventStamp);
       if (transcript.main.exists && transcript.sessionId) this.recall(transcript.sessionId);
       if (transcript.folders.length > knownFolders) this.placeWatches(now);
     }
-    return this.transcripts.size > known || (hasEvents && this.owners !== undefined);
+    return this.transcripts.size > known;
+  }
+
+  /** Finds what gives no event: a client that was killed, and records in a folder that cannot be watched. True if a state may have changed. */
+  *pollStates(table: ProcessInfo[], now: number): Generator<void, boolean> {
+    let hasNews = false;
+    for (const transcript of this.busy(now)) hasNews = (yield* transcript.foldNewRecords(now)) || hasNews;
+    const before = this.clients;
+    this.readClients(table);
+    const hasChanged = ({ sessionId, status, liveness }: FoundClient): boolean =>
+      before.get(sessionId)?.status !== status || before.get(sessionId)?.liveness !== liveness;
+    return hasNews || before.size !== this.clients.size || [...this.clients.values()].some(hasChanged);
+  }
+
+  /** True if the new records may have changed the session's state. */
+  *foldNewRecords(transcript: Transcript, now: number): Generator<void, boolean> {
+    this.areClientsStale ||= this.owners !== undefined;
+    return yield* transcript.foldNewRecords(now);
   }
 
   /** Leaves these sessions out, until a file of theirs changes or a client takes them up. */
@@ -187,6 +208,13 @@ export class RootTracker {
 
   private noteChange(folder: string, name: string | null): void {
     const target = path.join(folder, name ?? '');
+    const transcript = this.transcripts.get(target);
+    if (transcript?.isIdentified) {
+      // The next scan reads the rest: its subagents' files, and its commands' output.
+      this.changedFiles.add(target);
+      if (!transcript.canDefer(Date.now())) this.onEvent?.(transcript);
+      return;
+    }
     const kind = this.kindOf(name ?? '', this.depthOf(folder));
     if (folder === this.registryFolder) this.isRegistryChanged = true;
     else if (kind === 'transcript') this.changedFiles.add(target);
@@ -194,8 +222,9 @@ export class RootTracker {
     else {
       const owner = [...this.transcripts.values()].find(({ subagentFolder: own }) => own && target.startsWith(own));
       if (owner) this.changedFiles.add(owner.path);
+      return;
     }
-    this.onChange?.();
+    this.onEvent?.();
   }
 
   /** False for a forgotten session's file that is as it was, or is gone. If it has changed, the session is recalled. */

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { holds } from '../../base/paths.ts';
 import { SECOND } from '../../base/time.ts';
@@ -9,7 +10,7 @@ import { platform } from '../../system/platform/current.ts';
 
 /** `long` lets a file server's disks spin up. */
 const PATIENCE = { short: SECOND, long: 30 * SECOND };
-const GLANCE = 20;
+const POLL_MS = 20;
 
 /**
  * Finds the roots whose network share hangs. A thread of ours that touched one could not be got back, and would keep
@@ -23,7 +24,8 @@ export class Shares {
   private isRootBack = false;
 
   /** Whether a root, or anything under it, may be touched. */
-  readonly answers = (location: string): boolean => ![...this.hung].some((root) => holds(root, location));
+  readonly answers = (location: string): boolean =>
+    this.hung.size === 0 || ![...this.hung].some((root) => holds(root, location));
 
   /** Does not wait for a root that is known to hang. True if one that hung has answered since the last call. */
   async probe(roots: string[], patience: keyof typeof PATIENCE): Promise<boolean> {
@@ -35,7 +37,7 @@ export class Shares {
     }
     const awaited = (): string[] => roots.filter((root) => this.asked.has(root) && !this.hung.has(root));
     // Counted in steps, so that time spent asleep or frozen is not held against a share.
-    for (let waited = 0; waited < PATIENCE[patience] && awaited().length > 0; waited += GLANCE) await sleep(GLANCE);
+    for (let waited = 0; waited < PATIENCE[patience] && awaited().length > 0; waited += POLL_MS) await sleep(POLL_MS);
     for (const root of awaited()) this.hung.add(root);
     const { isRootBack } = this;
     this.isRootBack = false;
@@ -65,4 +67,10 @@ export class Shares {
     // The marker and our state are on the home folder's disk, so nothing is won by doubting that one.
     if (statOrNull(root)?.dev === statOrNull(os.homedir())?.dev) this.local.add(root);
   }
+}
+
+/** Leaves out the folders that lie below another. Probing one costs a process, and it answers for those below it. */
+export function outermost(folders: string[]): string[] {
+  const all = [...new Set(folders)].filter((folder) => path.isAbsolute(folder));
+  return all.filter((folder) => !all.some((other) => folder.startsWith(other + path.sep)));
 }

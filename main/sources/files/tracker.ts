@@ -3,15 +3,17 @@ import type { Problem } from '../../base/problem.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { sessionName } from '../../core/session/facts.ts';
 import { listProcesses, type ProcessInfo, withVariables } from '../../system/processes.ts';
+import type { SessionScan } from '../source.ts';
 import { assembleSessions, type FoundSession } from './assemble.ts';
 import { bySession, countClients, isClientProcess } from './clients.ts';
-import { keepLaunchFolder } from './launch.ts';
 import { MAX_WATCHES, RootTracker } from './root-tracker.ts';
 import { Shares } from './shares.ts';
 import { inSlices } from './slices.ts';
 import type { Transcript } from './transcript.ts';
 
 const POLL_EVERY = 5 * SECOND;
+/** Between two scans that are far apart, states are polled this often. */
+const IDLE_POLL_EVERY = 10 * SECOND;
 const PROCESS_TABLE_LIFE = 2 * MINUTE;
 /** The sweep rests 1,500 times as long as it took, within these bounds. */
 const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
@@ -28,16 +30,11 @@ export interface Scope {
   isArmed: boolean;
 }
 
-export interface Sighting {
-  sessions: FoundSession[];
-  isPartial: boolean;
-  agentNames: string[];
-  liveProcesses: number;
-  problems: Problem[];
-}
+type TrackerScan = Omit<SessionScan, 'sessions' | 'commands'> & { sessions: FoundSession[] };
 
 /**
- * Knows the sessions under some roots. Given `onChange`, it also follows them live.
+ * Knows the sessions under some roots. Given `onChange`, it also follows them live, and calls that
+ * when a session's state may have changed.
  * The sessions of a root that hangs age from what was last seen of them, and so page.
  */
 export class SessionTracker {
@@ -45,37 +42,93 @@ export class SessionTracker {
   private roots: RootTracker[] = [];
   /** The sessions whose client keeps no transcript. */
   private unrecorded = new Set<string>();
+  private pollTimer: NodeJS.Timeout | undefined;
   private horizon = Infinity;
   private liveProcesses = 0;
   private table: ProcessInfo[] = [];
-  private readonly lastDone = { poll: 0, table: 0, sweep: 0, look: 0, owners: 0 };
+  private readonly lastDone = { poll: 0, table: 0, sweep: 0, scan: 0, owners: 0 };
   private ownersRest = OWNERS_REST.least;
   private sweepRest = SWEEP_REST.least;
+  /** Scans and live reads move the same cursors, so they run one after another. */
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly onChange?: () => void) {}
 
-  async look(scope: Scope, now: number): Promise<Sighting> {
+  scan(scope: Scope, now: number): Promise<TrackerScan> {
+    this.pollLater();
+    return this.enqueue(() => this.refresh(scope, now));
+  }
+
+  private pollLater(): void {
+    clearTimeout(this.pollTimer);
+    if (this.onChange)
+      this.pollTimer = setTimeout(() => this.announce(() => this.pollStates()), IDLE_POLL_EVERY).unref();
+  }
+
+  private async pollStates(): Promise<boolean> {
+    if (this.roots.length > 0) this.pollLater();
+    // A root that is back has to be swept.
+    let hasNews = await this.probeShares('short');
+    if (hasNews) this.lastDone.scan = 0;
+    for (const root of this.reachable()) hasNews = (await inSlices(root.pollStates(this.table, Date.now()))) || hasNews;
+    return hasNews;
+  }
+
+  /** True if one that hung is back. */
+  private probeShares(patience: 'short' | 'long'): Promise<boolean> {
+    return this.shares.probe(
+      this.roots.flatMap(({ root }) => (root.isChosen ? root.path : [])),
+      patience,
+    );
+  }
+
+  private reachable(): RootTracker[] {
+    return this.roots.filter(({ root }) => this.shares.answers(root.path));
+  }
+
+  /** Calls `onChange` if `read` says that a state may have changed, or throws. The next scan then names the error. */
+  private announce(read: () => Promise<boolean>): void {
+    this.enqueue(read).then((hasNews) => hasNews && this.onChange?.(), this.onChange);
+  }
+
+  private enqueue<Value>(work: () => Promise<Value>): Promise<Value> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+
+  /** Reads what a file event or a sweep has found. */
+  private readLive(root: RootTracker, transcript?: Transcript): void {
+    if (!this.shares.answers(root.root.path)) return;
+    const work = () =>
+      transcript ? root.foldNewRecords(transcript, Date.now()) : root.readChanges(this.horizon, Date.now());
+    this.announce(async () => (await inSlices(work())) || root.isRegistryChanged);
+  }
+
+  private async refresh(scope: Scope, now: number): Promise<TrackerScan> {
     const isDue = (job: keyof typeof this.lastDone, every: number): boolean =>
       Math.abs(now - this.lastDone[job]) >= every;
     const isWider = this.adopt(scope.roots) || scope.horizon < this.horizon - MINUTE;
     // After a pause, as for sleep, nothing may be decided from what was seen before it.
-    const isStale = isWider || isDue('look', MINUTE);
+    const isStale = isWider || isDue('scan', MINUTE);
     const isPollDue = isStale || isDue('poll', POLL_EVERY);
     this.horizon = scope.horizon;
-    this.lastDone.look = now;
-    for (const root of scope.roots) keepLaunchFolder(root, scope.isArmed);
+    this.lastDone.scan = now;
     if (scope.isArmed && isDue('table', PROCESS_TABLE_LIFE)) await this.readTable(now);
 
-    const doubted = scope.roots.filter(({ isChosen }) => isChosen).map(({ path }) => path);
-    const isRootBack = isPollDue && (await this.shares.probe(doubted, isStale ? 'long' : 'short'));
-    const reachable = this.roots.filter(({ root }) => this.shares.answers(root.path));
+    const isRootBack = isPollDue && (await this.probeShares(isStale ? 'long' : 'short'));
+    const reachable = this.reachable();
     for (const root of reachable) if (isPollDue || root.isRegistryChanged) root.readClients(this.table);
     if (isStale || isRootBack) await this.sweep(reachable, now);
-    else if (isPollDue && isDue('sweep', this.sweepRest)) void this.sweep(reachable, now).then(this.onChange);
+    else if (isPollDue && isDue('sweep', this.sweepRest))
+      void this.sweep(reachable, now).then(() => {
+        for (const root of reachable) this.readLive(root);
+      });
     if (isPollDue) this.lastDone.poll = now;
     for (const root of reachable) {
       if (isPollDue) root.poll(now);
-      if (await inSlices(root.readChanges(this.horizon, now))) {
+      await inSlices(root.readChanges(this.horizon, now));
+      if (root.areClientsStale) {
         root.readClients(this.table);
         await inSlices(root.readChanges(this.horizon, now));
       }
@@ -88,7 +141,7 @@ export class SessionTracker {
         now,
       );
     }
-    return this.sighting(scope, now);
+    return this.summarize(scope, now);
   }
 
   forget(sessionIds: Iterable<string>): void {
@@ -97,6 +150,7 @@ export class SessionTracker {
   }
 
   close(): void {
+    clearTimeout(this.pollTimer);
     this.adopt([]);
   }
 
@@ -104,12 +158,15 @@ export class SessionTracker {
   private adopt(roots: Root[]): boolean {
     const known = this.roots;
     this.roots = roots.map(
-      (root) =>
-        known.find((old) => old.root.path === root.path && old.root.agent === root.agent) ??
-        new RootTracker(root, this.onChange),
+      (root) => known.find((old) => old.root.path === root.path && old.root.agent === root.agent) ?? this.track(root),
     );
     for (const old of known) if (!this.roots.includes(old)) old.watch?.keepOnly([]);
     return this.roots.some((root) => !known.includes(root));
+  }
+
+  private track(root: Root): RootTracker {
+    const tracker: RootTracker = new RootTracker(root, this.onChange && ((file) => this.readLive(tracker, file)));
+    return tracker;
   }
 
   private async readTable(now: number): Promise<void> {
@@ -160,7 +217,7 @@ export class SessionTracker {
       yield 'The system has no file watches left (fs.inotify), so sessions are polled instead';
   }
 
-  private sighting({ roots, horizon, ignoredFolder }: Scope, now: number): Sighting {
+  private summarize({ roots, horizon, ignoredFolder }: Scope, now: number): TrackerScan {
     const transcripts = this.roots.flatMap((root) => [...root.transcripts.values()]);
     const clients = bySession(this.roots.flatMap((root) => [...root.clients.values()]));
     const all = assembleSessions(transcripts, clients, { horizon, now });
@@ -182,7 +239,8 @@ export class SessionTracker {
     if (this.lastDone.poll === now) this.liveProcesses = countClients(this.table, agents, all, ignoredFolder);
     const { liveProcesses } = this;
     const agentNames = agents.map(({ name }) => name);
-    return { sessions, isPartial: failures.size > 0, agentNames, liveProcesses, problems };
+    const needsRescan = this.roots.some((root) => root.watch?.isExhausted || root.needsProcesses(false));
+    return { sessions, isPartial: failures.size > 0, needsRescan, agentNames, liveProcesses, problems };
   }
 }
 

@@ -1,13 +1,18 @@
 import path from 'node:path';
 import type { Agent, Identity, Root } from '../../agents/agent.ts';
+import { MINUTE } from '../../base/time.ts';
 import type { Activity } from '../../core/session/activity.ts';
 import { listOrEmpty, statOrNull } from '../../system/files.ts';
-import { isNewerFormat } from './digest.ts';
+import { changesState, isNewerFormat } from './digest.ts';
 import { Follower } from './follower.ts';
 import { firstRecord } from './json-lines.ts';
 import { backgroundOutputAt, foregroundOutput, type Output } from './output.ts';
 
-const MAX_DEPTH = 4;
+/** How deep subagents' folders are searched. */
+export const MAX_DEPTH = 4;
+
+/** A step after so long a pause may end a stall. */
+const LONG_PAUSE = MINUTE;
 
 /** Null for a file that is no transcript, or does not say yet whose it is. */
 export function identify(file: string, { layout }: Agent): Identity | null {
@@ -85,6 +90,18 @@ export class Transcript {
       ...inline,
       ...files.map(({ id, own, subagent }) => ({ id, activity: subagent.lastEventAt ? subagent : own })),
     ].filter(({ activity }) => activity.lastEventAt !== null);
+  }
+
+  /** Whether what has just been written can wait for the next poll. */
+  canDefer(now: number): boolean {
+    return now - this.main.modifiedAt < LONG_PAUSE && this.main.hasOnlyNewSteps();
+  }
+
+  /** Folds in the new records of its own file alone. True if they are more than a step of a turn that is under way. */
+  *foldNewRecords(now: number): Generator<void, boolean> {
+    const { digest: before, modifiedAt } = this.main;
+    yield* this.main.catchUp(now);
+    return changesState(before, this.main.digest) || this.main.modifiedAt - modifiedAt >= LONG_PAUSE;
   }
 
   /** Files last written before `horizon` are left unread. */

@@ -4,8 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { launchOf } from '../../../main/agents/pi/launch.ts';
 import { findOwners } from '../../../main/agents/pi/owners.ts';
-import { RealWorld } from '../../../main/engine/world.ts';
+import { ConfigFile } from '../../../main/config/loading.ts';
 import { mayHaveOwner } from '../../../main/sources/files/clients.ts';
+import { SessionTracker } from '../../../main/sources/files/tracker.ts';
 import { leaveMessage } from '../../../main/storage/hook-files.ts';
 import { listProcesses } from '../../../main/system/processes.ts';
 import { AgentSession, checkOnce, snapshotOf, statesIn } from '../../support/agents.ts';
@@ -61,7 +62,8 @@ it.runIf(process.platform === 'linux')(
   async () => {
     const home = new Home();
     const shop = new AgentSession(home, 'pi', 'shop').write(record.step(ago(1)));
-    const [{ client }] = (await new RealWorld(home.places, { role: 'command', hasPopup: false }).gather()).sessions;
+    const { roots } = new ConfigFile(home.places).read();
+    const [{ client }] = (await new SessionTracker().scan({ roots, horizon: 0 }, Date.now())).sessions;
     expect([client.liveness, await mayHaveOwner(client, await listProcesses())]).toEqual(['dead', false]);
     await shop.run();
     expect(await mayHaveOwner(client, await listProcesses())).toBe(true);

@@ -4,7 +4,7 @@ import { SECOND } from '../base/time.ts';
 const APART = 4 * SECOND;
 
 /** Runs that one outage stopped are revived a few seconds apart, or they would be throttled again together. */
-export class Turns {
+export class RevivalSpacing {
   private last: { sessionId: string; at: number } | null = null;
 
   /** False if `signal` ended the wait. */

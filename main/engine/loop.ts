@@ -7,20 +7,22 @@ import type { Order } from '../core/model/inputs.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { followSystemZone } from '../system/time-zone.ts';
-import { Engine, type Host } from './engine.ts';
+import { Engine, type Frontend } from './engine.ts';
+import { isUnsettled, settledTick, TICK } from './pace.ts';
 import type { Look } from './surroundings.ts';
 import { RealWorld } from './world.ts';
 
-/** Deadlines are compared with the wall clock at each tick, so sleep and clock changes need no timers of their own. */
-const TICK = 2 * SECOND;
-/** Polled, not watched: an acknowledgement must arrive even when the system has no file watches left. */
+/** While anything is open the inbox is polled too: an acknowledgement must arrive even without file watches. */
 const INBOX_POLL = 600;
 /** Changes come in bursts, and one pass serves them all. */
 const SETTLE = 30;
-const LEAST_REST = 250;
+const LEAST_REST = 200;
 
-/** An engine that keeps running, for the tray and `watch`. */
-export class Resident extends EventEmitter<{ look: [Look] }> {
+/**
+ * An engine that keeps running, for the tray and `watch`. It runs a pass at each change of state, and at each tick.
+ * A pass compares the deadlines with the wall clock, so sleep and clock changes need no timers of their own.
+ */
+export class EngineLoop extends EventEmitter<{ look: [Look] }> {
   readonly world: RealWorld;
   latest: Look | null = null;
   private readonly engine: Engine;
@@ -29,25 +31,23 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
   private dueAt = Infinity;
   private passedAt = -Infinity;
   private passing: Promise<void> = Promise.resolve();
-  private settingsWatch: { files: string; watcher: FSWatcher } | null = null;
+  private fileWatch: { markerPath: string; watcher: FSWatcher } | null = null;
+  private hasWatchFailed = false;
   private isStopped = false;
 
-  constructor(places: Places, host: Omit<Host, 'wake'>, pagers?: Pager[]) {
+  constructor(places: Places, frontend: Omit<Frontend, 'wake'>, pagers?: Pager[]) {
     super();
     const onChange = (): void => this.passIn(Math.max(SETTLE, this.passedAt + LEAST_REST - performance.now()));
     this.world = new RealWorld(places, {
-      role: host.role,
-      hasPopup: host.hasPopup ?? false,
+      role: frontend.role,
+      hasPopup: frontend.hasPopup ?? false,
       onChange,
       pagers,
     });
-    this.engine = new Engine(this.world, { ...host, wake: () => this.passIn(0) });
+    this.engine = new Engine(this.world, { ...frontend, wake: () => this.passIn(0) });
   }
 
   start(): Promise<Look> {
-    this.inboxTimer = setInterval(() => {
-      if (this.latest?.acted && this.world.inbox.hasMail()) this.passIn(0);
-    }, INBOX_POLL);
     return this.refresh();
   }
 
@@ -70,14 +70,14 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
   async stop(): Promise<void> {
     this.isStopped = true;
     clearTimeout(this.timer);
-    clearInterval(this.inboxTimer);
     await this.passing;
+    this.pollInbox(false);
     // Lets a push be cancelled, or a heartbeat be taken back, when the user disarms and quits in one go.
     if (!this.latest?.snapshot.incident?.ringing)
       await Promise.race([this.engine.jobs.settled(), sleep(3 * SECOND, null, { ref: false })]);
     this.engine.stop();
     this.world.close();
-    await this.settingsWatch?.watcher.close();
+    await this.fileWatch?.watcher.close();
   }
 
   private passIn(delay: number): void {
@@ -93,28 +93,48 @@ export class Resident extends EventEmitter<{ look: [Look] }> {
       if (this.isStopped) return;
       clearTimeout(this.timer);
       this.dueAt = Infinity;
+      let tick = TICK.quick;
       try {
         followSystemZone();
         this.latest = await this.engine.pass();
-        this.watchSettings(this.world.places.config, this.latest.surroundings.config.markerPath);
+        this.watchOwnFiles(this.latest.surroundings.config.markerPath);
+        if (!this.engine.isBusy && !this.hasWatchFailed && !isUnsettled(this.latest)) tick = settledTick(this.latest);
         this.emit('look', this.latest);
       } catch (error) {
         this.engine.noteCrash(error);
       }
       this.passedAt = performance.now();
-      this.passIn(TICK);
+      this.passIn(tick);
+      this.pollInbox(tick === TICK.quick);
     });
     return this.passing;
   }
 
-  /** Makes an edit take effect at once. Without it, the next tick finds the edit. */
-  private watchSettings(...files: string[]): void {
-    if (this.settingsWatch?.files === files.join()) return;
-    void this.settingsWatch?.watcher.close();
-    const folders = files.map((file) => path.dirname(file));
-    const isWanted = (seen: string): boolean => [...files, ...folders].includes(path.resolve(seen));
-    const watcher = watch(folders, { depth: 0, ignoreInitial: true, ignored: (seen) => !isWanted(seen) });
-    watcher.on('all', () => this.passIn(SETTLE)).on('error', () => {});
-    this.settingsWatch = { files: files.join(), watcher };
+  private pollInbox(isOn: boolean): void {
+    clearInterval(this.inboxTimer);
+    if (isOn) this.inboxTimer = setInterval(() => this.readInbox(), INBOX_POLL);
+  }
+
+  private readInbox(): void {
+    if (this.latest?.acted && this.world.inbox.hasMail()) this.passIn(0);
+  }
+
+  /** Makes an order, or an edit of the config or the marker, take effect at once. Without it, the next tick does. */
+  private watchOwnFiles(markerPath: string): void {
+    if (this.fileWatch?.markerPath === markerPath) return;
+    void this.fileWatch?.watcher.close();
+    const { folder: inbox } = this.world.inbox;
+    const files = [this.world.places.config, markerPath];
+    const folders = [inbox, ...files.map((file) => path.dirname(file))];
+    const isOrder = (seen: string): boolean => path.dirname(seen) === inbox;
+    const isWanted = (seen: string): boolean => isOrder(seen) || [...files, ...folders].includes(seen);
+    const watcher = watch(folders, { depth: 0, ignoreInitial: true, ignored: (seen) => !isWanted(path.resolve(seen)) })
+      .on('all', (_, seen) => (isOrder(seen) ? this.readInbox() : this.passIn(SETTLE)))
+      // Whatever changed while the watches were being placed.
+      .on('ready', () => this.passIn(SETTLE))
+      .on('error', () => {
+        this.hasWatchFailed = true;
+      });
+    this.fileWatch = { markerPath, watcher };
   }
 }

@@ -1,0 +1,34 @@
+import { MINUTE, SECOND } from '../base/time.ts';
+import { lastProgress } from '../core/session/facts.ts';
+import type { Look } from './surroundings.ts';
+
+/** The time between passes while no change is announced. The slow one must stay well below a frozen lock's age. */
+export const TICK = { quick: 2 * SECOND, slow: 30 * SECOND };
+
+/** Whether something is open that time alone moves on, or that no source would announce. */
+export function isUnsettled({ decision: { faults, state }, surroundings, acted }: Look): boolean {
+  const isPaging = state.alarm !== null || state.breakdown !== null || state.errands.length > 0;
+  return !acted || isPaging || faults.length > 0 || surroundings.needsRescan;
+}
+
+/**
+ * The time until the next pass of a settled engine: until the next deadline that can be foreseen. No other overruns by
+ * more than a tenth of the shortest wait in the settings.
+ */
+export function settledTick({ decision: { policy, mission, runs, state, now } }: Look): number {
+  const { graceMinutes, stallMinutes, inactivityThresholdMinutes, drift, stuckTools } = policy;
+  const silences = [stallMinutes, inactivityThresholdMinutes].map((minutes) => minutes * MINUTE);
+  const otherWaits = [
+    graceMinutes,
+    ...(drift.enabled ? [drift.warmUpMinutes, drift.executionEveryMinutes, drift.directionEveryMinutes] : []),
+    ...(stuckTools.enabled ? [stuckTools.firstCheckMinutes, stuckTools.intervalMinutes] : []),
+  ].map((minutes) => minutes * MINUTE);
+  const starts = [mission?.startedAt, ...runs.map(({ facts }) => lastProgress(facts))];
+  const deadlines = [
+    ...starts.flatMap((start) => silences.map((silence) => (start ?? 0) + silence)),
+    ...[...silences, ...otherWaits].map((wait) => now + wait / 10),
+    ...[mission?.expiresAt, mission?.paging?.start, state.snoozedUntil, state.heartbeat.nextAt],
+  ];
+  const next = Math.min(now + TICK.slow, ...deadlines.flatMap((time) => (time && time > now ? time : [])));
+  return Math.max(TICK.quick, next - now);
+}

@@ -1,0 +1,125 @@
+import type { Tokens } from '../agents/agent.ts';
+import type { Problem } from '../base/problem.ts';
+import type { Effect } from '../core/model/effects.ts';
+import type { Result } from '../core/model/inputs.ts';
+import type { LostClient } from '../core/runs/runs.ts';
+import type { WrappedCommand } from '../core/session/command.ts';
+import type { SessionFacts } from '../core/session/facts.ts';
+import type { RunningItem, Turn } from '../core/session/findings.ts';
+import type { RunLedger } from '../storage/ledgers.ts';
+
+/**
+ * A place that sessions come from. It reports facts and carries out remedies, and decides nothing.
+ * All arguments and results are plain JSON, so that a source can run in another process or on another machine.
+ */
+export interface SessionSource {
+  /** How long a pass waits for it. A source whose every wait is bounded needs no limit. */
+  readonly timeoutMs?: number;
+  scan(request: ScanRequest): Promise<SessionScan>;
+  /** Of these clients, which it once saw alive and no longer lists: the session ids of those that have died. */
+  deadClients(clients: LostClient[]): Promise<string[]>;
+  /** Leaves these ended sessions out of its scans, until they change again. */
+  forget(sessionIds: string[]): void;
+  /** At least the last `turns` turns, without the subagents'. Null if the session's records cannot be read. */
+  conversation(sessionId: string, turns: number): Promise<Conversation | null>;
+  output(sessionId: string, item: RunningItem): Promise<CommandOutput>;
+  /** How a nudge would reach the session. It sends nothing. `areHooksInstalled` is about the watchdog's own machine. */
+  route(sessionId: string, areHooksInstalled: boolean): Promise<Route>;
+  /** A remedy that cannot be carried out says why in its result. */
+  perform(action: SessionAction): Promise<Result[]>;
+  /** Reads on from each cursor. The answers are in the order of the requests. */
+  usage(requests: UsageRequest[], period: Period): Promise<UsageRead[]>;
+  /** The git checkouts that hold any of these folders. */
+  checkouts(folders: string[], period: Period): Promise<Checkout[]>;
+  /** Takes up a transcript that the user has named by its path. Returns its session's id, or null if it is none. */
+  openTranscript?(path: string): Promise<string | null>;
+  close(): void;
+}
+
+export interface ScanRequest {
+  now: number;
+  /** Sessions that are neither alive nor written to since then are left out. */
+  horizon: number;
+  isArmed: boolean;
+}
+
+export interface SessionScan {
+  /** Their `files` name their transcripts. Any source but `files` begins each such name with `<its id>://`. */
+  sessions: SessionFacts[];
+  /** The oldest first. */
+  commands: WrappedCommand[];
+  agentNames: string[];
+  liveProcesses: number;
+  /** Some of it could not be read, so sessions may be missing. */
+  isPartial: boolean;
+  /** A scan in a few seconds may tell more, though no change will announce that. */
+  needsRescan: boolean;
+  problems: Problem[];
+}
+
+export interface Conversation {
+  /** The first prompt, which in an overnight run may be the only one. */
+  task: string | null;
+  turns: Turn[];
+}
+
+/** The end of what a running command has printed. `isShared` means that it may be another command's. */
+export interface CommandOutput {
+  text: string;
+  at: number | null;
+  isShared: boolean;
+}
+
+/** The way that text takes to a session or, where there is none, why. */
+export interface Route {
+  way: string | null;
+  detail: string;
+}
+
+export type SessionAction =
+  | Extract<Effect, { type: 'nudge' | 'restart' | 'answer' | 'stop-item' }>
+  /** Tells the session something without interrupting it. It has no result. */
+  | { type: 'note'; sessionId: string; text: string };
+
+/** The time that counts. After `to`, only the rest of a turn that was under way does, and only until `turnsEndBy`. */
+export interface Period {
+  from: number;
+  to: number;
+  turnsEndBy: number;
+}
+
+/** How far a run's transcripts have been read, and what they have told so far besides tokens. */
+export type UsageCursor = Pick<
+  RunLedger,
+  'transcripts' | 'lastWords' | 'folders' | 'firstAt' | 'lastAt' | 'gitCallsAt'
+>;
+
+export interface UsageRequest {
+  /** The id of each transcript's agent, by the transcript's name. */
+  agentIds: Record<string, string>;
+  cursor: UsageCursor;
+}
+
+export interface UsageRead {
+  replies: ReplyUsage[];
+  cursor: UsageCursor;
+}
+
+/** What a reply has used so far. The same `key` may come again, with as many tokens or more. */
+export interface ReplyUsage {
+  key: string;
+  at: number;
+  model: string | null;
+  tokens: Tokens;
+  /** Null unless the client states the cost. */
+  usd: number | null;
+}
+
+export interface Checkout {
+  /** Unique among all hosts. */
+  id: string;
+  /** Those of the folders asked about that lie in it. */
+  folders: string[];
+  /** Those made in the period. */
+  commits: { hash: string; subject: string; at: number }[];
+}
