@@ -208,7 +208,7 @@ export interface Agent {
   createParser(header: Header): Parser;
   /**
    * Tells from its text alone a line that leaves an open turn as it is, such as a tool's result. Such lines are folded
-   * in together, some seconds later, which costs a fraction. So a wrong yes only delays, and a wrong no only costs.
+   * in together at the next scan, which costs a fraction. So a wrong yes only delays, and a wrong no only costs.
    */
   isStep?(line: string): boolean;
   demo?: DemoRecords;

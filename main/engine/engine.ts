@@ -172,7 +172,9 @@ export class Engine {
     // Whatever acts is saved first, and an input is saved before it is discarded.
     const mustSave = decision.effects.length > 0 || inputs.length > 0;
     const plan = mission && [mission.startedAt, mission.expiresAt, mission.name, mission.isQuiet];
-    const savedIn = saved.commit(decision.state, now, { mustSave, plan });
+    // Only an engine that keeps running lets the rest of the mission wait.
+    const urgent = [plan, runner.mode === 'watch' ? null : decision.state.mission];
+    const savedIn = saved.commit(decision.state, now, { mustSave, urgent });
     if (savedIn === null) return this.standBy(surroundings);
     if (savedIn === 'nowhere' && runner.mode === 'check') {
       runner.mode = 'unsaved-check';

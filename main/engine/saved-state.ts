@@ -7,8 +7,8 @@ import type { World } from './world.ts';
 const SAVE_EVERY = MINUTE;
 
 /** The part of the state whose every change is saved at once. It leaves out what changes while all is well. */
-function urgentPart({ revision, watchedAt, lookGapsMs, runs, mission, ...rest }: State, plan: unknown): string {
-  return JSON.stringify([rest, plan, runs.map(({ sessionId }) => sessionId)]);
+function urgentPart({ revision, watchedAt, lookGapsMs, runs, mission, ...rest }: State, more: unknown): string {
+  return JSON.stringify([rest, more, runs.map(({ sessionId }) => sessionId)]);
 }
 
 /** The engine's state: in memory, and on disk whenever the disk allows. */
@@ -38,11 +38,15 @@ export class SavedState {
   }
 
   /**
-   * Adopts the next state. It is written at once if `mustSave`, or if its urgent part or the mission's `plan` has
+   * Adopts the next state. It is written at once if `mustSave`, or if its urgent part or `urgent` has
    * changed, and otherwise once a minute while armed. Null if the lock was lost.
    */
-  commit(state: State, now: number, { mustSave = false, plan = null as unknown }): Saved['where'] | null {
-    const urgent = urgentPart(state, plan);
+  commit(
+    state: State,
+    now: number,
+    { mustSave, urgent: more }: { mustSave?: boolean; urgent?: unknown },
+  ): Saved['where'] | null {
+    const urgent = urgentPart(state, more);
     const isOld = state.watchedAt !== null && Math.abs(now - (this.onDisk?.at ?? 0)) >= SAVE_EVERY;
     const isDue = mustSave || isOld || urgent !== this.onDisk?.urgentPart;
     if (isDue && !this.isLockHeld()) return null;

@@ -8,7 +8,7 @@ import { bytesWritten, cpuSeconds } from './measure.ts';
 const RELEASE = '82c69c1';
 const BARE = path.join(import.meta.dirname, 'bare-follower.cjs');
 const ROUND_MS = 10_000;
-/** The measured time holds two of the saves that come once a minute, and one listing of the processes. */
+/** The measured time holds what comes seldom too: the state's routine save, and a listing of the processes. */
 const ROUNDS = { warmUp: 3, measured: 12 };
 
 /** What a session writes in each round of ten seconds, by the second. */

@@ -20,10 +20,12 @@ const fail = () => {
 describe('the snapshot', () => {
   it('is built when it is asked for, and once', async () => {
     const night = await workedUntil('01:00');
-    let built = 0;
-    views.before = ({ runs }) => void (built += runs.length);
+    const built = [];
+    views.before = ({ runs }) => void built.push(...runs);
     await night.pass();
-    expect([built, night.snapshot === night.snapshot, built]).toEqual([0, true, 1]);
+    expect(built).toEqual([]);
+    expect(night.snapshot).toBe(night.snapshot);
+    expect(built).toHaveLength(1);
   });
 
   it('costs no page or shock when it fails, and fails no pass', async () => {

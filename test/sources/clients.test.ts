@@ -27,7 +27,12 @@ describe("a session's client", () => {
     const [session] = (await look()).sessions;
     expect(session).toMatchObject({ root: home.path('.claude/projects'), host: os.hostname(), hasTranscript: false });
     expect(session.client).toMatchObject({ pid, parentPid: process.pid, isHeadless: true });
-    expect([session.client, { pid: DEAD, startToken: null }].map(world.livenessOf)).toEqual(['alive', 'dead']);
+    const lost = [session.client, { pid: DEAD, startToken: null }].map((one) => ({
+      ...one,
+      source: 'files',
+      sessionId: one.pid,
+    }));
+    expect(await world.sources.deadClients(lost)).toEqual([DEAD]);
   });
 
   it.each([
@@ -141,7 +146,7 @@ describe('a forgotten session', () => {
     const { home, world, ids } = await forgotten();
     home.register('other');
     await ids();
-    world.forget(['other']);
+    world.sources.forget([{ id: 'other', source: 'files' }]);
     expect(await ids()).toEqual(['other']);
   });
 });

@@ -100,8 +100,8 @@ describe.each(Object.keys(KITS))('of the records of %s, a running tracker', (age
     vi.useFakeTimers({ toFake: ['setTimeout'] });
     onTestFinished(() => vi.useRealTimers());
     const { home, shop, root } = atWork();
-    let announce;
-    const scan = track(home, () => announce?.(), root);
+    let announce = () => {};
+    const scan = track(home, () => announce(), root);
     await scan(Date.now());
     await new Promise((resolve) => {
       announce = resolve;

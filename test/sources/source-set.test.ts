@@ -42,7 +42,7 @@ describe('a set of sources', () => {
     vi.useFakeTimers();
     onTestFinished(() => vi.useRealTimers());
     const { set, box } = twoSources();
-    let answer;
+    let answer = null;
     box.scan.mockReturnValueOnce(new Promise((resolve) => (answer = resolve)));
     const first = set.scan(REQUEST);
     await vi.runAllTimersAsync();

@@ -127,7 +127,9 @@ export class RootTracker {
   /** Finds what gives no event: a client that was killed, and records in a folder that cannot be watched. True if a state may have changed. */
   *pollStates(table: ProcessInfo[], now: number): Generator<void, boolean> {
     let hasNews = false;
-    for (const transcript of this.busy(now)) hasNews = (yield* transcript.foldNewRecords(now)) || hasNews;
+    // A file that has given an event since the last scan needs no poll.
+    for (const transcript of this.busy(now).filter(({ path }) => !this.changedFiles.has(path)))
+      hasNews = (yield* transcript.foldNewRecords(now)) || hasNews;
     const before = this.clients;
     this.readClients(table);
     const hasChanged = ({ sessionId, status, liveness }: FoundClient): boolean =>

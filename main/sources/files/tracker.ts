@@ -13,7 +13,7 @@ import type { Transcript } from './transcript.ts';
 
 const POLL_EVERY = 5 * SECOND;
 /** Between two scans that are far apart, states are polled this often. */
-const IDLE_POLL_EVERY = 10 * SECOND;
+const IDLE_POLL_EVERY = 12 * SECOND;
 const PROCESS_TABLE_LIFE = 2 * MINUTE;
 /** The sweep rests 1,500 times as long as it took, within these bounds. */
 const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
@@ -114,7 +114,8 @@ export class SessionTracker {
     const isPollDue = isStale || isDue('poll', POLL_EVERY);
     this.horizon = scope.horizon;
     this.lastDone.scan = now;
-    if (scope.isArmed && isDue('table', PROCESS_TABLE_LIFE)) await this.readTable(now);
+    const isTableDue = (): boolean => scope.isArmed && isDue('table', PROCESS_TABLE_LIFE);
+    if ((isStale || this.lastDone.table === 0) && isTableDue()) await this.readTable(now);
 
     const isRootBack = isPollDue && (await this.probeShares(isStale ? 'long' : 'short'));
     const reachable = this.reachable();
@@ -141,6 +142,8 @@ export class SessionTracker {
         now,
       );
     }
+    // Last, as the search for owners may have just read it.
+    if (isTableDue()) await this.readTable(now);
     return this.summarize(scope, now);
   }
 

@@ -92,7 +92,7 @@ export class Transcript {
     ].filter(({ activity }) => activity.lastEventAt !== null);
   }
 
-  /** Whether what has just been written can wait for the next poll. */
+  /** Whether what has just been written can wait for the next scan. */
   canDefer(now: number): boolean {
     return now - this.main.modifiedAt < LONG_PAUSE && this.main.hasOnlyNewSteps();
   }
