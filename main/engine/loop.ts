@@ -14,20 +14,21 @@ import { RealWorld } from './world.ts';
 
 /** While anything is open the inbox is polled too: an acknowledgement must arrive even without file watches. */
 const INBOX_POLL = 600;
+const CLOCK_POLL = 3 * SECOND;
 /** Changes come in bursts, and one pass serves them all. */
 const SETTLE = 30;
 const LEAST_REST = 200;
 
 /**
  * An engine that keeps running, for the tray and `watch`. It runs a pass at each change of state, and at each tick.
- * A pass compares the deadlines with the wall clock, so sleep and clock changes need no timers of their own.
+ * A pass compares the deadlines with the wall clock, so a sleep or a change of the clock only needs another.
  */
 export class EngineLoop extends EventEmitter<{ look: [Look] }> {
   readonly world: RealWorld;
   latest: Look | null = null;
   private readonly engine: Engine;
   private timer: NodeJS.Timeout | undefined;
-  private inboxTimer: NodeJS.Timeout | undefined;
+  private pollTimer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
   private passedAt = -Infinity;
   private passing: Promise<void> = Promise.resolve();
@@ -71,7 +72,7 @@ export class EngineLoop extends EventEmitter<{ look: [Look] }> {
     this.isStopped = true;
     clearTimeout(this.timer);
     await this.passing;
-    this.pollInbox(false);
+    clearInterval(this.pollTimer);
     // Lets a push be cancelled, or a heartbeat be taken back, when the user disarms and quits in one go.
     if (!this.latest?.snapshot.incident?.ringing)
       await Promise.race([this.engine.jobs.settled(), sleep(3 * SECOND, null, { ref: false })]);
@@ -105,14 +106,20 @@ export class EngineLoop extends EventEmitter<{ look: [Look] }> {
       }
       this.passedAt = performance.now();
       this.passIn(tick);
-      this.pollInbox(tick === TICK.quick);
+      this.pollBetweenPasses(tick === TICK.quick);
     });
     return this.passing;
   }
 
-  private pollInbox(isOn: boolean): void {
-    clearInterval(this.inboxTimer);
-    if (isOn) this.inboxTimer = setInterval(() => this.readInbox(), INBOX_POLL);
+  /** Between quick passes it polls the inbox. Between slow ones it only notices a sleep, or a change of the clock. */
+  private pollBetweenPasses(isQuick: boolean): void {
+    const clockOffset = (): number => Date.now() - performance.now();
+    const offset = clockOffset();
+    const checkClock = (): void => {
+      if (Math.abs(clockOffset() - offset) > TICK.quick) this.passIn(0);
+    };
+    clearInterval(this.pollTimer);
+    this.pollTimer = isQuick ? setInterval(() => this.readInbox(), INBOX_POLL) : setInterval(checkClock, CLOCK_POLL);
   }
 
   private readInbox(): void {

@@ -3,7 +3,7 @@ import { lastProgress } from '../core/session/facts.ts';
 import type { Look } from './surroundings.ts';
 
 /** The time between passes while no change is announced. The slow one must stay well below a frozen lock's age. */
-export const TICK = { quick: 2 * SECOND, slow: 30 * SECOND };
+export const TICK = { quick: 2 * SECOND, slow: 45 * SECOND };
 
 /** Whether something is open that time alone moves on, or that no source would announce. */
 export function isUnsettled({ decision: { faults, state }, surroundings, acted }: Look): boolean {
@@ -13,7 +13,7 @@ export function isUnsettled({ decision: { faults, state }, surroundings, acted }
 
 /**
  * The time until the next pass of a settled engine: until the next deadline that can be foreseen. No other overruns by
- * more than a tenth of the shortest wait in the settings.
+ * more than a fifth of the shortest wait in the settings.
  */
 export function settledTick({ decision: { policy, mission, runs, state, now } }: Look): number {
   const { graceMinutes, stallMinutes, inactivityThresholdMinutes, drift, stuckTools } = policy;
@@ -26,7 +26,7 @@ export function settledTick({ decision: { policy, mission, runs, state, now } }:
   const starts = [mission?.startedAt, ...runs.map(({ facts }) => lastProgress(facts))];
   const deadlines = [
     ...starts.flatMap((start) => silences.map((silence) => (start ?? 0) + silence)),
-    ...[...silences, ...otherWaits].map((wait) => now + wait / 10),
+    ...[...silences, ...otherWaits].map((wait) => now + wait / 5),
     ...[mission?.expiresAt, mission?.paging?.start, state.snoozedUntil, state.heartbeat.nextAt],
   ];
   const next = Math.min(now + TICK.slow, ...deadlines.flatMap((time) => (time && time > now ? time : [])));

@@ -13,7 +13,7 @@ import type { Transcript } from './transcript.ts';
 
 const POLL_EVERY = 5 * SECOND;
 /** Between two scans that are far apart, states are polled this often. */
-const IDLE_POLL_EVERY = 12 * SECOND;
+const IDLE_POLL_EVERY = 16 * SECOND;
 const PROCESS_TABLE_LIFE = 2 * MINUTE;
 /** The sweep rests 1,500 times as long as it took, within these bounds. */
 const SWEEP_REST = { least: 30 * SECOND, most: 3 * MINUTE, factor: 1500 };
