@@ -67,9 +67,11 @@ export class SessionTracker {
 
   private async pollStates(): Promise<boolean> {
     if (this.roots.length > 0) this.pollLater();
-    // A root that is back has to be swept.
-    let hasNews = await this.probeShares('short');
-    if (hasNews) this.lastDone.scan = 0;
+    const reachedBefore = this.reachable().length;
+    const isRootBack = await this.probeShares('short');
+    // A root that is back has to be swept, as after a pause.
+    if (isRootBack) this.lastDone.scan = 0;
+    let hasNews = isRootBack || this.reachable().length < reachedBefore;
     for (const root of this.reachable()) hasNews = (await inSlices(root.pollStates(this.table, Date.now()))) || hasNews;
     return hasNews;
   }
