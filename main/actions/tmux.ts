@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plainLine } from '../base/text.ts';
 import type { Client } from '../core/session/facts.ts';
+import { isPromptStatus } from '../core/session/facts.ts';
 import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
 import { run, succeeded } from '../system/run.ts';
@@ -15,15 +16,14 @@ type Tmux = (...args: string[]) => Promise<string>;
 
 /** Types a line at the session's prompt. Throws, saying why, rather than risk a key in the wrong place. */
 export async function pasteLine(target: Target, line: string): Promise<void> {
-  const isAtPrompt = (status: Client['status']): boolean => status === 'idle' || status === 'background';
-  const { tmux, pane } = await verifiedPane(target, isAtPrompt);
+  const { tmux, pane } = await verifiedPane(target, isPromptStatus);
   const buffer = `session-watchdog-${process.pid}-${pane.slice(1)}`;
   // Clears any draft. A bracketed paste, unlike typed keys, cannot choose from a menu.
   await tmux('send-keys', '-t', pane, 'C-u');
   await tmux('set-buffer', '-b', buffer, '--', `${plainLine(line, 4000)} `);
   await tmux('paste-buffer', '-p', '-d', '-b', buffer, '-t', pane);
   await sleep(PASTE_SETTLES_MS);
-  await verifiedPane(target, isAtPrompt);
+  await verifiedPane(target, isPromptStatus);
   // Never a second time: that one approves a dialog.
   await tmux('send-keys', '-t', pane, 'Enter');
 }

@@ -53,7 +53,7 @@ export function answerRequests(desk: Desk): void {
 function handlersFor(desk: Desk): Handlers {
   const { resident, places, machine, windows } = desk;
   const view = async () => desk.view(resident.latest ?? (await resident.refresh()));
-  const history = new History(places.home);
+  const history = new History(places.home, resident.world.sources);
   /** What was typed and is not saved yet outlives the window, though not the app. */
   const drafts = new Map<string, string>();
   const pairings = new Map<number, TelegramPairing>();

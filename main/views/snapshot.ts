@@ -18,15 +18,24 @@ import { shocksLeft } from '../core/paging/shock-budget.ts';
 import type { Role } from '../storage/lock.ts';
 import { forecastViews, runViews, sessionViews } from './runs.ts';
 
-export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher: Role | null): Snapshot {
-  const { mission, state, policy, facts, now } = decision;
-  const problems = [
-    ...knownProblems,
+/** The problems that the engine knows of, and those that follow from the decision. */
+export function problemsOf(decision: Decision, known: Problem[]): Problem[] {
+  return [
+    ...known,
     ...decision.problems,
     ...deliveryProblems(decision),
     ...judgeProblems(decision),
     ...budgetProblems(decision),
   ];
+}
+
+export function problemTexts(problems: Problem[]): string[] {
+  return [...new Set(problems.map(({ text }) => plainLine(text, 500)))];
+}
+
+export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher: Role | null): Snapshot {
+  const { mission, state, policy, facts, now } = decision;
+  const problems = problemsOf(decision, knownProblems);
   const budgetUsd = policy.budgetUsd ?? null;
   // No page may be lost to what only shows it, and the popup needs none of the lists.
   const shown = <View>(what: string, view: (decision: Decision) => View): View | undefined =>
@@ -70,7 +79,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
     pagers: facts.pagers.map(({ name, afterMinutes, shocks }) => ({ name, afterMinutes, shocks })),
     shocksLeft: shocksLeft(state, now),
     watcher,
-    problems: [...new Set(problems.map(({ text }) => plainLine(text, 500)))],
+    problems: problemTexts(problems),
   };
 }
 

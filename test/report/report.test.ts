@@ -5,13 +5,14 @@ import { NightLogs } from '../../main/report/log-reading.ts';
 import { summaryOf } from '../../main/report/summary.ts';
 import { stoppingNight } from '../support/chores.ts';
 import { ago, Home } from '../support/home.ts';
+import { filesOnly } from '../support/ledger-sources.ts';
 import { at, clock } from '../support/night.ts';
 import * as record from '../support/records.ts';
 import { sampleNight } from '../support/sample-night.ts';
 import { armedNight, workedUntil } from '../support/timeline.ts';
 
 const range = ({ fromUtc, toUtc }) => `${clock(Date.parse(fromUtc))}-${clock(Date.parse(toUtc))}`;
-const readNights = (home, now, ownClock) => new History(home).nights({ now, prices: [], ownClock });
+const readNights = (home, now, ownClock) => new History(home, filesOnly()).nights({ now, prices: [], ownClock });
 
 function nightsIn(lines, now) {
   const logs = new NightLogs();

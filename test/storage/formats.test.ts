@@ -13,6 +13,7 @@ import { Ledgers } from '../../main/storage/ledgers.ts';
 import { MarkerFile } from '../../main/storage/marker.ts';
 import { StateStore } from '../../main/storage/state-store.ts';
 import { Home, ROOT } from '../support/home.ts';
+import { filesOnly } from '../support/ledger-sources.ts';
 import { at, clock } from '../support/night.ts';
 import * as record from '../support/records.ts';
 import { armedAt0100, wait } from '../support/short-night.ts';
@@ -98,7 +99,7 @@ describe('the files of format 1', () => {
 
   it('log', async () => {
     expect(
-      await new History(laid('watchdog.log.jsonl').places.home).nights({ now: Date.now(), prices: [] }),
+      await new History(laid('watchdog.log.jsonl').places.home, filesOnly()).nights({ now: Date.now(), prices: [] }),
     ).toMatchObject([
       {
         name: 'Clear the board',
@@ -167,7 +168,10 @@ describe('the files of release 0.2', () => {
   });
 
   it('log', async () => {
-    const [night] = await new History(laid('watchdog.log.jsonl').places.home).nights({ now: at('01:15'), prices: [] });
+    const [night] = await new History(laid('watchdog.log.jsonl').places.home, filesOnly()).nights({
+      now: at('01:15'),
+      prices: [],
+    });
     expect([night.pages, night.runs.map(({ name }) => name).sort()]).toEqual([2, ['api', 'blog', 'shop']]);
   });
 

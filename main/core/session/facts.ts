@@ -144,5 +144,9 @@ export function sessionName(session: Pick<SessionFacts, 'id' | 'cwd'>): string {
 /** Whether its client waits for a prompt. Never at a dialog: there, "continue" and Enter approve the command. */
 export function isAtPrompt(session: Pick<SessionFacts, 'client' | 'activity' | 'hasVanished'>): boolean {
   const status = session.client?.status;
-  return !isGone(session) && (status ? status === 'idle' || status === 'background' : session.activity.turn !== 'open');
+  return !isGone(session) && (status ? isPromptStatus(status) : session.activity.turn !== 'open');
+}
+
+export function isPromptStatus(status: Client['status']): boolean {
+  return status === 'idle' || status === 'background';
 }
