@@ -351,7 +351,7 @@ export interface View {
   pagingLine: string | null;
   whenIdleOptions: Option[];
   /** How much it may do by itself. `chosen` is null for a mix of settings. */
-  involvement: { chosen: Involvement | null; options: { value: Involvement; label: string; hint: string }[] };
+  remedyPreset: { chosen: RemedyPreset | null; options: { value: RemedyPreset; label: string; hint: string }[] };
   /** What the config says of the choices that a mission may make for itself. */
   usual: { nudge: boolean; restart: boolean; whenIdle: WhenIdle; budgetUsd: number | null };
   /** The settings for which the armed mission has made a choice of its own, such as `nudge.enabled`. */
@@ -367,8 +367,8 @@ export interface View {
 }
 
 const shortText = z.string().max(4096);
-const involvement = z.enum(['watch', 'revive', 'answer']);
-export type Involvement = z.infer<typeof involvement>;
+const remedyPreset = z.enum(['watch', 'revive', 'answer']);
+export type RemedyPreset = z.infer<typeof remedyPreset>;
 const drillTarget = z.union([z.number().int().min(0), z.literal('pavlok'), z.null()]);
 export type DrillTarget = z.infer<typeof drillTarget>;
 
@@ -414,7 +414,7 @@ export const requestSchema = z.discriminatedUnion('type', [
       .optional(),
   }),
   plain('undo'),
-  plain('involve').extend({ involvement }),
+  plain('choose-remedy-preset').extend({ remedyPreset }),
   plain('drafts'),
   plain('draft').extend({ key: shortText, json: z.string().max(256_000).optional() }),
   plain('switches'),

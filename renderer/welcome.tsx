@@ -6,7 +6,7 @@ import { useDraft } from './drafts.ts';
 import { Drill } from './drill.tsx';
 import { Check, ErrorLine, Select } from './parts.tsx';
 import { Fields } from './settings/fields.tsx';
-import { Involvement } from './settings/involvement.tsx';
+import { RemedyPreset } from './settings/remedy-presets.tsx';
 import { Switches } from './settings/switches.tsx';
 import { Subscribe } from './subscribe.tsx';
 
@@ -66,7 +66,7 @@ export function Welcome({ view }: { view: View }): JSX.Element {
             <Switches names={['login', 'schedule']} />
             {introduction && <Heartbeat type={introduction.heartbeat} />}
             <h2>When a run stops</h2>
-            <Involvement view={view} />
+            <RemedyPreset view={view} />
             <h2>When a client dies</h2>
             <Fields fields={fieldsNamed('restart.enabled')} view={view} />
           </>

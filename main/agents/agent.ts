@@ -151,7 +151,7 @@ export interface DemoRecords {
 /** How an agent's dialogs are read and answered from outside. No key is ever pressed at one. */
 export interface Dialogs {
   /**
-   * Those that can be answered now, of all its sessions. It is called at every look. Without it, they are the ones in
+   * Those that can be answered now, of all its sessions. It is called at every pass. Without it, they are the ones in
    * the transcripts of sessions that a shared client runs.
    */
   list?(places: Places): (Request & { sessionId: string })[];

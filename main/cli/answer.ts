@@ -7,7 +7,7 @@ import type { RunState, Runs } from '../core/model/run-state.ts';
 import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { command, look } from '../engine/once.ts';
+import { command, dryRun } from '../engine/once.ts';
 import type { Places } from '../storage/places.ts';
 import { say } from './output.ts';
 import { quotedLines } from './run-lines.ts';
@@ -18,7 +18,7 @@ export async function answer(
   text: string | undefined,
   options: { allow?: boolean; deny?: boolean; request?: string },
 ): Promise<void> {
-  const [{ decision }, caller] = await Promise.all([look(places), findCaller(places)]);
+  const [{ decision }, caller] = await Promise.all([dryRun(places), findCaller(places)]);
   const run = findRun(decision.runs, named);
   const request = requestOf(run, decision.policy);
   const attempt: Omit<Attempt, 'id'> = {
@@ -35,7 +35,9 @@ export async function answer(
     if (misfit) throw new Error(`Nothing was allowed: ${misfit}.`);
     await confirmAllow(run, request);
   }
-  say(await answerAndWait(attempt, { give: (order) => command(places, order), look: () => look(places) }));
+  say(
+    await answerAndWait(attempt, { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) }),
+  );
 }
 
 /** Throws unless a person has been shown this request, and agrees. */

@@ -6,8 +6,8 @@ import { nextTimeOfDay } from '../core/model/paging-hours.ts';
 import type { WhenIdle } from '../core/policy.ts';
 import { writeMarker } from '../engine/arming.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { command, look } from '../engine/once.ts';
-import type { Look } from '../engine/surroundings.ts';
+import { command, dryRun } from '../engine/once.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import { expandPath, type Places } from '../storage/places.ts';
@@ -30,7 +30,7 @@ export interface ArmOptions {
 }
 
 export async function arm(places: Places, name: string | undefined, options: ArmOptions): Promise<void> {
-  const [before, caller] = await Promise.all([look(places), findCaller(places)]);
+  const [before, caller] = await Promise.all([dryRun(places), findCaller(places)]);
   const dropped = await armWith(places, before, name, { ...options, add: options.add || isUnderAgent(caller) });
 
   const armed = await command(places, null);
@@ -58,7 +58,7 @@ export async function arm(places: Places, name: string | undefined, options: Arm
 /** Returns the projects that the mission no longer covers. */
 export function armWith(
   places: Places,
-  before: Look,
+  before: PassResult,
   name: string | undefined,
   options: ArmOptions,
 ): Promise<string[]> {

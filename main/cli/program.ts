@@ -3,7 +3,7 @@ import { description, version } from '../../package.json';
 import { MAX_SNOOZE_MINUTES } from '../core/model/inputs.ts';
 import { WHEN_IDLE } from '../core/policy.ts';
 import { makeHomePrivate, type Places } from '../storage/places.ts';
-import { Outlet } from './outlet.ts';
+import { NonBlockingWriter } from './non-blocking-writer.ts';
 import { printable } from './output.ts';
 
 // Commands are loaded on demand, so that `check` pays for nothing that it does not use.
@@ -128,7 +128,7 @@ function withArmOptions(command: Command): Command {
 }
 
 async function inTray(args: string[], otherwise: () => Promise<void>): Promise<void> {
-  const terminal = new Outlet(process.stderr.fd);
+  const terminal = new NonBlockingWriter(process.stderr.fd);
   const why = await (await import('./tray.ts')).runTray(args, terminal);
   if (why === null) return;
   terminal.print(printable(`${why}, so this terminal is used instead of the tray.`));

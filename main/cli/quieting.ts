@@ -1,12 +1,12 @@
 import { countText } from '../base/text.ts';
 import { durationText, MINUTE } from '../base/time.ts';
 import { ConfigFile } from '../config/loading.ts';
-import type { Order } from '../core/model/inputs.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import { expiryOf } from '../core/model/mission-plan.ts';
 import type { RunState } from '../core/model/run-state.ts';
 import { findCaller, isUnderAgent, runOfCaller } from '../engine/caller.ts';
-import type { Obeyed } from '../engine/once.ts';
-import { command, look } from '../engine/once.ts';
+import type { CommandResult } from '../engine/once.ts';
+import { command, dryRun } from '../engine/once.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import type { Places } from '../storage/places.ts';
 import { removeQuietly } from '../system/files.ts';
@@ -17,7 +17,7 @@ import { clockIn, say } from './output.ts';
 export async function disarm(places: Places): Promise<void> {
   const caller = await findCaller(places);
   if (isUnderAgent(caller)) {
-    const { runs, mission } = (await look(places)).decision;
+    const { runs, mission } = (await dryRun(places)).decision;
     const own = runOfCaller(caller, runs);
     const others = runs.filter((run) => run !== own && run.role === 'watched' && (run.hasWorked || run.pendingFault));
     if (mission && others.length > 0) {
@@ -56,7 +56,7 @@ export async function snooze(places: Places, minutes: number | 'off'): Promise<v
 }
 
 export async function done(places: Places): Promise<void> {
-  const [{ decision }, caller] = await Promise.all([look(places), findCaller(places)]);
+  const [{ decision }, caller] = await Promise.all([dryRun(places), findCaller(places)]);
   if (!decision.mission) return say('Not armed, so there is nothing to finish.');
   const own = runOfCaller(caller, decision.runs);
   const sessionId = (isUnderAgent(caller) ? required(own) : own)?.facts.id ?? null;
@@ -71,7 +71,7 @@ export async function done(places: Places): Promise<void> {
 async function agentsRun(places: Places): Promise<RunState | undefined> {
   const caller = await findCaller(places);
   if (!isUnderAgent(caller)) return undefined;
-  const { runs, mission } = (await look(places)).decision;
+  const { runs, mission } = (await dryRun(places)).decision;
   return mission ? required(runOfCaller(caller, runs)) : undefined;
 }
 
@@ -80,9 +80,9 @@ function required(own: RunState | undefined): RunState {
   throw new Error("Cannot tell which of the mission's runs this is, so all are still watched.");
 }
 
-async function give(places: Places, order: Order): Promise<Obeyed> {
-  const obeyed = await command(places, order);
-  if (obeyed.isPending)
+async function give(places: Places, userCommand: UserCommand): Promise<CommandResult> {
+  const carriedOut = await command(places, userCommand);
+  if (carriedOut.isPending)
     throw new Error('The running watchdog is not answering. The order waits for it, or for the next check.');
-  return obeyed;
+  return carriedOut;
 }

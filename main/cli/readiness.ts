@@ -1,7 +1,7 @@
 import { SECOND } from '../base/time.ts';
 import type { DrillReport } from '../contract.ts';
 import type { State } from '../core/model/state.ts';
-import { command, look } from '../engine/once.ts';
+import { command, dryRun } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
 import { thisMachine } from '../setup/machine.ts';
@@ -16,8 +16,8 @@ import { stopSignal } from './signals.ts';
 export type Switch = 'install' | 'uninstall' | 'status';
 
 export async function doctor(places: Places, { json }: { json?: boolean }): Promise<void> {
-  const seen = await look(places);
-  const checks = await checkReadiness(seen, thisMachine(places), await probeServices(seen.surroundings));
+  const seen = await dryRun(places);
+  const checks = await checkReadiness(seen, thisMachine(places), await probeServices(seen.observation));
   const ready = checks.every(({ status }) => status !== 'fail');
   if (json) printJson({ ready, checks: checks.map(({ button, ...check }) => check) });
   else say(...readinessLines(checks), '', ready ? 'Ready for the night.' : 'Not ready: mend what is marked FAIL.');
@@ -42,7 +42,7 @@ export interface DrillOptions {
 }
 
 export async function drill(places: Places, { shock = false, wait, json }: DrillOptions): Promise<void> {
-  const { pagers } = (await look(places)).surroundings;
+  const { pagers } = (await dryRun(places)).observation;
   if (pagers.length === 0) throw new Error('There is no pager to test. Add one with: session-watchdog setup');
 
   const savedState = (): State | null => new StateStore(places).load({ repair: false }).state;
@@ -65,7 +65,7 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
     mayShock: shock,
     waitMs: wait * SECOND,
     signal: stopSignal(),
-    order: (order) => command(places, order),
+    userCommand: (userCommand) => command(places, userCommand),
     savedState,
     isAnsweredHere: (startedAt) => (savedState()?.answeredAt ?? 0) >= startedAt,
     onReport: json ? () => {} : show,

@@ -5,8 +5,8 @@ import { ConfigFile } from '../config/loading.ts';
 import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import type { DriftFinding } from '../core/session/findings.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { look } from '../engine/once.ts';
-import type { Surroundings } from '../engine/surroundings.ts';
+import { dryRun } from '../engine/once.ts';
+import type { Observation } from '../engine/pass-result.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
 import { importSupervisor } from '../setup/import.ts';
@@ -58,9 +58,9 @@ export function importFile(places: Places, file: string): void {
 }
 
 export async function drift(places: Places, named: string, options: { spec?: string; json?: boolean }): Promise<void> {
-  const { surroundings, decision } = await look(places);
-  const { judge, drift: settings } = surroundings.config.settings;
-  const { sessionId, source } = await findSession(named, surroundings);
+  const { observation, decision } = await dryRun(places);
+  const { judge, drift: settings } = observation.config.settings;
+  const { sessionId, source } = await findSession(named, observation);
   const spec = options.spec ? path.resolve(options.spec) : (decision.mission?.spec ?? null);
   const signal = stopSignal();
   const errors = new Set<string>();
@@ -102,7 +102,7 @@ export async function drift(places: Places, named: string, options: { spec?: str
 /** The session that a transcript's path, an id or the start of an id names. */
 async function findSession(
   named: string,
-  { sessions, sources }: Surroundings,
+  { sessions, sources }: Observation,
 ): Promise<{ sessionId: string; source: SessionSource }> {
   const file = path.resolve(named);
   const reader = sources.ofTranscript(file);

@@ -1,7 +1,7 @@
 import { localTime } from '../base/time.ts';
 import type { Night, NightRun } from '../contract.ts';
 import { unwrittenLine } from '../engine/journal.ts';
-import { look } from '../engine/once.ts';
+import { dryRun } from '../engine/once.ts';
 import { History } from '../report/history.ts';
 import { describeOutput, describeTotals } from '../report/summary.ts';
 import type { Places } from '../storage/places.ts';
@@ -13,10 +13,10 @@ const LEGEND = '# working   ! stopped by a fault   z sleeping   . idle or exited
 
 export async function report(places: Places, { json }: { json?: boolean }): Promise<void> {
   // The last check may be minutes old, and a run may have ended since.
-  const { decision, surroundings } = await look(places);
-  const { prices, timeZone } = surroundings.config.settings;
+  const { decision, observation } = await dryRun(places);
+  const { prices, timeZone } = observation.config.settings;
   const unwritten = decision.mission || decision.events.length > 0 ? [unwrittenLine(decision)] : [];
-  const nights = await new History(places.home, surroundings.sources).nights({ now: decision.now, prices, unwritten });
+  const nights = await new History(places.home, observation.sources).nights({ now: decision.now, prices, unwritten });
   if (json) return printNights(nights);
   const [last, ...earlier] = nights;
   if (!last) return say('No night has been watched yet.');

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { errorText } from '../base/text.ts';
-import { command, look } from '../engine/once.ts';
+import { command, dryRun } from '../engine/once.ts';
 import { COMMAND_VARIABLE, followCommand } from '../engine/wrapper.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
@@ -27,10 +27,10 @@ export async function runCommand(
     return;
   }
 
-  const before = await look(places);
+  const before = await dryRun(places);
   if (!before.snapshot.armed || Object.keys(options).length > 0)
     await armWith(places, before, options.name, { ...options, add: true, armedBy: 'run' });
-  const armed = await look(places);
+  const armed = await dryRun(places);
   const failures = (await checkReadiness(armed, thisMachine(places))).filter(({ status }) => status === 'fail');
   warn(...missionLines(armed.snapshot), ...readinessLines(failures));
 

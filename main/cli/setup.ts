@@ -6,7 +6,7 @@ import { editConfig } from '../config/editor.ts';
 import { ConfigFile } from '../config/loading.ts';
 import { RESTARTING } from '../config/settings.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { look } from '../engine/once.ts';
+import { dryRun } from '../engine/once.ts';
 import {
   addNtfyHeartbeat,
   addNtfyPager,
@@ -14,8 +14,8 @@ import {
   RECOMMENDED_WHEN_IDLE,
   USUAL_NTFY_SERVER,
 } from '../setup/first-run.ts';
-import { involvementOf, involvementOptions, setInvolvement } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
+import { remedyPresetOf, remedyPresetOptions, setRemedyPreset } from '../setup/remedy-presets.ts';
 import { parseSleepHours } from '../setup/sleep-hours.ts';
 import { readSwitches, setSwitch } from '../setup/switches.ts';
 import type { Places } from '../storage/places.ts';
@@ -43,9 +43,9 @@ export async function setup(places: Places): Promise<void> {
   }
 
   await askPagingHours(places, ask);
-  const first = await look(places);
+  const first = await dryRun(places);
   const { transcripts, pavlok } = introduce(first, places);
-  const { pagers, heartbeat } = first.surroundings.config.settings;
+  const { pagers, heartbeat } = first.observation.config.settings;
   say('', transcripts, ...(pavlok ? [pavlok] : []));
 
   await offer('Page your phone through the free ntfy app?', pagers.length > 0 ? 'n' : 'y', async () => {
@@ -65,22 +65,22 @@ export async function setup(places: Places): Promise<void> {
       );
   }
 
-  const current = await look(places);
-  if (!heartbeat && current.surroundings.config.settings.pagers.some(({ type }) => type === 'ntfy')) {
+  const current = await dryRun(places);
+  if (!heartbeat && current.observation.config.settings.pagers.some(({ type }) => type === 'ntfy')) {
     const question = 'Heartbeat? Your phone rings if this machine sleeps or goes offline while armed.';
     await offer(question, 'y', async () => addNtfyHeartbeat(places, current));
   }
-  if (current.surroundings.pagers.length > 0) {
+  if (current.observation.pagers.length > 0) {
     await offer('Send a test page now? It will not shock.', 'y', () => drill(places, { wait: 60 }));
   }
-  if (!('whenIdle' in current.surroundings.config.written)) {
+  if (!('whenIdle' in current.observation.config.written)) {
     await offer('Let you sleep when every run has finished its work? This is recommended.', 'y', async () =>
       editConfig(places, [{ path: ['whenIdle'], value: RECOMMENDED_WHEN_IDLE }]),
     );
   }
   if (!pagers.some(({ type }) => type === 'telegram'))
     await offer('Pair a phone through Telegram, to answer questions from bed?', 'n', () => pairTelegram(places, ask));
-  await chooseInvolvement(machine, ask);
+  await chooseRemedyPreset(machine, ask);
   await chooseRestarting(places, ask);
   terminal.close();
   say('', 'Done. Before bed, run: session-watchdog arm');
@@ -107,15 +107,15 @@ async function askPagingHours(places: Places, ask: Ask): Promise<void> {
   say(`While a mission is armed, pages go out ${pagingHoursText(config.read().settings)}.`);
 }
 
-async function chooseInvolvement(machine: Machine, ask: Ask): Promise<void> {
+async function chooseRemedyPreset(machine: Machine, ask: Ask): Promise<void> {
   const { settings } = new ConfigFile(machine.places).read();
-  const options = involvementOptions(settings);
-  const current = options.findIndex(({ value }) => value === involvementOf(settings)) + 1;
+  const options = remedyPresetOptions(settings);
+  const current = options.findIndex(({ value }) => value === remedyPresetOf(settings)) + 1;
   say('', 'When a run stops:', ...options.map(({ label, hint }, index) => `  ${index + 1}. ${label}. ${hint}`));
   await askUntilTaken(ask, `Which? [${current || 'keep my own mix'}]`, (answer) => {
     const chosen = options[Number(answer) - 1];
     if (!chosen) throw new Error('Type 1, 2 or 3.');
-    return setInvolvement(machine, settings, chosen.value);
+    return setRemedyPreset(machine, settings, chosen.value);
   });
 }
 

@@ -1,6 +1,6 @@
 import { countText } from '../base/text.ts';
 import type { Outcome } from '../core/paging/outcome.ts';
-import { check, look } from '../engine/once.ts';
+import { check, dryRun } from '../engine/once.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
 import { clockIn, missionLines, printJson, say, warn } from './output.ts';
@@ -8,7 +8,7 @@ import { runLines } from './run-lines.ts';
 import { stopSignal } from './signals.ts';
 
 export async function status(places: Places, { json }: { json?: boolean }): Promise<void> {
-  const { snapshot } = await look(places);
+  const { snapshot } = await dryRun(places);
   if (json) return printJson(snapshot);
 
   const clock = clockIn(snapshot);

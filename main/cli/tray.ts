@@ -5,7 +5,7 @@ import { errorText } from '../base/text.ts';
 import { DISPLAY_FLAG, linuxDisplay } from '../system/display.ts';
 import { findElectron } from './electron/binary.ts';
 import { sandboxAdvice } from './electron/sandbox.ts';
-import type { Outlet } from './outlet.ts';
+import type { NonBlockingWriter } from './non-blocking-writer.ts';
 import { printable } from './output.ts';
 
 const LAST_WORDS_LENGTH = 8192;
@@ -19,7 +19,7 @@ interface Crash {
 }
 
 /** Runs the tray app until it quits. Returns why it could not run, or stopped running, so that the terminal can watch. */
-export async function runTray(args: string[], terminal: Outlet): Promise<string | null> {
+export async function runTray(args: string[], terminal: NonBlockingWriter): Promise<string | null> {
   const tell = (line: string): void => terminal.print(printable(line));
   // Chromium's sandbox cannot run as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
@@ -44,7 +44,7 @@ export async function runTray(args: string[], terminal: Outlet): Promise<string 
 }
 
 /** Returns null if the app quit, or was told to. */
-async function runApp(program: string, args: string[], terminal: Outlet): Promise<Crash | null> {
+async function runApp(program: string, args: string[], terminal: NonBlockingWriter): Promise<Crash | null> {
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
   const app = spawn(program, args, { stdio: ['inherit', 'inherit', 'pipe'], env });
   let lastWords = '';

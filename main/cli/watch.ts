@@ -1,7 +1,7 @@
 import { foldersOf } from '../config/loading.ts';
 import type { Frontend } from '../engine/engine.ts';
 import { EngineLoop } from '../engine/loop.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import { describeEvent } from '../report/words.ts';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
@@ -9,11 +9,11 @@ import type { LogLine } from '../storage/log.ts';
 import type { Places } from '../storage/places.ts';
 import { KeepAwake } from '../system/keep-awake.ts';
 import { pagingHoursText } from '../views/paging-line.ts';
-import { Outlet } from './outlet.ts';
+import { NonBlockingWriter } from './non-blocking-writer.ts';
 import { clockIn, missionLines, printable } from './output.ts';
 import { stopSignal, whenStopped } from './signals.ts';
 
-const terminal = new Outlet(process.stdout.fd);
+const terminal = new NonBlockingWriter(process.stdout.fd);
 
 function show(...lines: string[]): void {
   for (const line of lines) terminal.print(printable(line));
@@ -28,7 +28,7 @@ export async function watch(places: Places): Promise<void> {
   const awake = new KeepAwake((reason) =>
     show(`This machine cannot be kept awake, so see that it does not sleep: ${reason}`),
   );
-  loop.once('look', greet).on('look', ({ decision }) => awake.set(decision.mission !== null));
+  loop.once('pass', greet).on('pass', ({ decision }) => awake.set(decision.mission !== null));
   // A first pass that fails is printed with the log's problems, and the next pass tries again.
   loop.start().catch(() => {});
   await whenStopped(stop);
@@ -36,7 +36,7 @@ export async function watch(places: Places): Promise<void> {
   awake.set(false);
 }
 
-function greet({ snapshot, acted, surroundings: { config } }: Look): void {
+function greet({ snapshot, acted, observation: { config } }: PassResult): void {
   show(`Watching ${foldersOf(config.roots).join(', ')}. Ctrl-C stops.`, ...missionLines(snapshot));
   if (!snapshot.paging) show(`A mission pages ${pagingHoursText(config.settings)}.`);
   if (!acted) show('Another watchdog is running. This one takes over if that one stops.');

@@ -1,6 +1,6 @@
 import { applyEdits, createScanner, modify, type Node, parseTree } from 'jsonc-parser';
 import { errorText } from '../base/text.ts';
-import { type Complaint, keyLike, type Path, pathText, tidy } from '../storage/lenient.ts';
+import { type Complaint, keyLike, type Path, pathText, tidy } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
 import { causeOf, statOrNull } from '../system/files.ts';

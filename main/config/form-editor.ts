@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorText } from '../base/text.ts';
 import type { Field, SettingAddress, SettingsForm } from '../contract.ts';
-import { type Path, pathText } from '../storage/lenient.ts';
+import { type Path, pathText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { editConfig, readWritten, writeConfig } from './editor.ts';
 import { entryOf, listOf, settingsFields } from './form.ts';

@@ -1,5 +1,5 @@
 import type { Field, SettingsSection } from '../contract.ts';
-import { pathText } from '../storage/lenient.ts';
+import { pathText } from '../storage/coerce-settings.ts';
 
 type Placing = Pick<SettingsSection, 'tab' | 'title'> & { text?: string; keys: string[] };
 

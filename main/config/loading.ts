@@ -3,7 +3,7 @@ import type { Root } from '../agents/agent.ts';
 import { rootsOf } from '../agents/kinds.ts';
 import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
-import { type Complaint, pathText, tidy } from '../storage/lenient.ts';
+import { type Complaint, pathText, tidy } from '../storage/coerce-settings.ts';
 import { type Places, settingPath } from '../storage/places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
 import { readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';

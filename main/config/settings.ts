@@ -7,8 +7,8 @@ import { judgeSettings } from '../judges/kinds.ts';
 import { heartbeatSettings } from '../pagers/heartbeat.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
 import { USUAL_WAIT_HINT } from '../pagers/pager.ts';
+import { essential } from '../storage/coerce-settings.ts';
 import { choice, count, filePath, hourOfDay, minutes, text, toggle } from '../storage/fields.ts';
-import { essential } from '../storage/lenient.ts';
 
 /** Marks a setting that the window offers as a list of zones. */
 export const TIME_ZONE = 'IANA time zone';

@@ -16,7 +16,7 @@ export function beginPass(
   now: number,
 ): { ctx: Context; output: Output } {
   const output = mergeOutputs();
-  // An order dated in the future would outlast every mission, and spend the shocks of later nights.
+  // A user command dated in the future would outlast every mission, and spend the shocks of later nights.
   const inputs = given.inputs
     .filter(({ type, at }) => type !== 'book-shock' || at <= now + MINUTE)
     .map((input) => (input.at > now + MINUTE ? { ...input, at: now } : input));

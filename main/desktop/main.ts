@@ -4,9 +4,9 @@ import { app, Menu, powerMonitor } from 'electron';
 import { createDemoPlaces, playDemo, removeDemoPlaces } from '../setup/demo.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import { findPlaces, makeHomePrivate, writeSomewhere } from '../storage/places.ts';
-import { Desk } from './desk.ts';
 import { guardQuitting } from './quitting.ts';
 import { answerRequests } from './requests.ts';
+import { TrayApp } from './tray-app.ts';
 import { handOverToXWayland } from './xwayland.ts';
 
 // Before anything is made or locked. `process.exit` ends at once, where `app.exit` lets this file run on.
@@ -30,22 +30,22 @@ async function start(): Promise<void> {
   app.dock?.hide();
   if (process.platform !== 'darwin') Menu.setApplicationMenu(null);
 
-  const desk = new Desk(places, isDemo);
-  const { resident, windows } = desk;
+  const trayApp = new TrayApp(places, isDemo);
+  const { loop, windows } = trayApp;
   // Electron's own handler opens a dialog that would block the watch all night.
-  process.on('uncaughtException', (error) => resident.noteCrash(error));
-  process.on('unhandledRejection', (error) => resident.noteCrash(error));
-  answerRequests(desk);
-  const leave = guardQuitting(desk, () => isDemo && removeDemoPlaces(places));
+  process.on('uncaughtException', (error) => loop.noteCrash(error));
+  process.on('unhandledRejection', (error) => loop.noteCrash(error));
+  answerRequests(trayApp);
+  const leave = guardQuitting(trayApp, () => isDemo && removeDemoPlaces(places));
 
   // Starting the app again is the way in on a desktop that has no tray.
   app.on('second-instance', (_event, argv) => argv.includes('--hidden') || windows.openMain());
   app.on('activate', () => windows.openMain());
-  powerMonitor.on('resume', () => void resident.refresh());
+  powerMonitor.on('resume', () => void loop.refresh());
   if (!isDemo) tryRefreshLaunchers(places);
-  await resident.start();
+  await loop.start();
   if (!process.argv.includes('--hidden')) windows.openMain();
-  if (isDemo) await playDemo(resident, (text) => desk.narrate(text), new AbortController().signal).finally(leave);
+  if (isDemo) await playDemo(loop, (text) => trayApp.narrate(text), new AbortController().signal).finally(leave);
 }
 
 if (app.requestSingleInstanceLock() || !folder) {

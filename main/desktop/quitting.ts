@@ -1,13 +1,13 @@
 import { app, dialog, powerMonitor } from 'electron';
 import { onStopSignal } from '../system/signals.ts';
-import type { Desk } from './desk.ts';
+import type { TrayApp } from './tray-app.ts';
 
 /** Asks before quitting while armed, unless it is the system that asks. Returns a way to quit unasked. */
-export function guardQuitting(desk: Desk, cleanUp: () => void): () => Promise<void> {
+export function guardQuitting(trayApp: TrayApp, cleanUp: () => void): () => Promise<void> {
   let isAsking = false;
   let leaving: Promise<void> | undefined;
   const leave = (): Promise<void> => {
-    leaving ??= desk.resident.stop().finally(() => {
+    leaving ??= trayApp.loop.stop().finally(() => {
       cleanUp();
       app.exit(0);
     });
@@ -16,7 +16,7 @@ export function guardQuitting(desk: Desk, cleanUp: () => void): () => Promise<vo
 
   async function askFirst(): Promise<void> {
     // With a parent window the dialog does not block the engine.
-    const { response } = await dialog.showMessageBox(desk.windows.openMain(), {
+    const { response } = await dialog.showMessageBox(trayApp.windows.openMain(), {
       type: 'warning',
       title: 'Quit Session Watchdog?',
       message: 'A mission is armed.',
@@ -25,13 +25,13 @@ export function guardQuitting(desk: Desk, cleanUp: () => void): () => Promise<vo
       defaultId: 0,
       cancelId: 0,
     });
-    if (response === 1) await desk.resident.submit({ type: 'disarm' });
+    if (response === 1) await trayApp.loop.submit({ type: 'disarm' });
     if (response > 0) await leave();
   }
 
   app.on('before-quit', (event) => {
     event.preventDefault();
-    if (desk.isDemo || !desk.resident.latest?.snapshot.armed) return void leave();
+    if (trayApp.isDemo || !trayApp.loop.latest?.snapshot.armed) return void leave();
     if (isAsking) return;
     isAsking = true;
     void askFirst().finally(() => {

@@ -66,7 +66,7 @@ export class Windows {
       minimizable: false,
       backgroundColor: pageColor(),
     });
-    // It goes once the engine has heard, or the next look would bring it back.
+    // It goes once the engine has heard, or the next pass would bring it back.
     window.on('close', (event) => {
       event.preventDefault();
       this.onReminderClosed();
@@ -151,7 +151,7 @@ function createWindow(page: string, options: BrowserWindowConstructorOptions): B
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   webContents.on('will-navigate', (event) => event.preventDefault());
   webContents.session.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
-  // A popup that is still owed comes back at the next look.
+  // A popup that is still owed comes back at the next pass.
   webContents.on('render-process-gone', () => setImmediate(() => window.destroy()));
   window.on('unresponsive', () => webContents.forcefullyCrashRenderer());
   window.loadFile(bundlePath('renderer', page)).catch(() => {});

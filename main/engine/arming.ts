@@ -13,15 +13,15 @@ import { Lock } from '../storage/lock.ts';
 import { MarkerFile } from '../storage/marker.ts';
 import type { Places } from '../storage/places.ts';
 import { removeQuietly, statOrNull } from '../system/files.ts';
-import type { Look } from './surroundings.ts';
+import type { PassResult } from './pass-result.ts';
 
 const POLL_MS = 20;
 /** A turn takes milliseconds, so whoever keeps it this long is frozen. */
 const WAIT_FOR_TURN = 10 * SECOND;
 
-/** The marker is the mission: whichever engine looks next takes it up. Returns the projects that it no longer covers. */
-export async function writeMarker(places: Places, before: Look, request: ArmRequest): Promise<string[]> {
-  const { settings, markerPath } = before.surroundings.config;
+/** The marker is the mission: whichever engine runs next takes it up. Returns the projects that it no longer covers. */
+export async function writeMarker(places: Places, before: PassResult, request: ArmRequest): Promise<string[]> {
+  const { settings, markerPath } = before.observation.config;
   // Of two that arm at once, the second must build on what the first wrote.
   const turn = new Lock(places, 'command', 'arming');
   for (let waited = 0; turn.claim() === 'elsewhere' && waited < WAIT_FOR_TURN; waited += POLL_MS) await sleep(POLL_MS);
@@ -38,8 +38,8 @@ export async function writeMarker(places: Places, before: Look, request: ArmRequ
 }
 
 /** Runs `redirect`, which makes `file` the marker's path, so that an armed mission goes on there without a break. */
-export function moveMarker(places: Places, before: Look, file: string, redirect: () => void): void {
-  const { settings, markerPath } = before.surroundings.config;
+export function moveMarker(places: Places, before: PassResult, file: string, redirect: () => void): void {
+  const { settings, markerPath } = before.observation.config;
   const markers = new MarkerFile(places);
   const now = Date.now();
   const current = file === markerPath ? null : missionIn(markers.read(markerPath).marker, before, now);
@@ -56,7 +56,7 @@ export function moveMarker(places: Places, before: Look, file: string, redirect:
 }
 
 /** The marker as it is now, since `decision` may be older than another's arming. */
-function missionIn(marker: Marker | null, { decision }: Look, now: number): MissionPlan | null {
+function missionIn(marker: Marker | null, { decision }: PassResult, now: number): MissionPlan | null {
   if (!marker || marker.modifiedAt === decision.state.dismissedMarker) return null;
   const expiresAt = expiryOf(marker, decision.policy);
   if (expiresAt <= now) return null;

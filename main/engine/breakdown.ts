@@ -10,21 +10,21 @@ import { emptyState } from '../core/model/state.ts';
 import { pageIdOf } from '../core/paging/breakdown.ts';
 import type { Role } from '../storage/lock.ts';
 import { snapshotOf } from '../views/snapshot.ts';
-import type { Look, Surroundings } from './surroundings.ts';
+import type { Observation, PassResult } from './pass-result.ts';
 
 const REASON = 'Session Watchdog keeps hitting an error of its own, and is not watching';
 
-/** The look of an engine whose pass has failed: the mission and the settings, but no run. */
-export function brokenLook(
-  surroundings: Surroundings,
+/** The pass of an engine whose pass has failed: the mission and the settings, but no run. */
+export function brokenPass(
+  observation: Observation,
   state: State,
   problems: Problem[],
   role: Role,
   now: number,
-): Omit<Look, 'acted'> {
+): Omit<PassResult, 'acted'> {
   const runner = { id: '', mode: 'command', hasPopup: false, forced: false } as const;
   const facts = {
-    ...surroundings,
+    ...observation,
     runner,
     sessions: [],
     commands: [],
@@ -37,7 +37,7 @@ export function brokenLook(
   const { ctx } = beginPass(
     { ...emptyState(), dismissedMarker: state.dismissedMarker },
     facts,
-    surroundings.config.settings,
+    observation.config.settings,
     now,
   );
   const decision: Decision = {
@@ -53,7 +53,7 @@ export function brokenLook(
   const snapshot = { ...snapshotOf(decision, problems, role), forecast: [], ...alarmView(decision) };
   return {
     decision,
-    surroundings,
+    observation,
     snapshot: { ...snapshot, condition: snapshot.incident?.ringing ? 'incident' : 'broken' },
   };
 }

@@ -1,12 +1,12 @@
 import type { Decision } from '../core/decide.ts';
 import type { Effect } from '../core/model/effects.ts';
-import type { Order } from '../core/model/inputs.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import { summaryOf } from '../report/summary.ts';
 import type { Jobs } from './jobs.ts';
 import type { Journal } from './journal.ts';
 import type { Listeners } from './listeners.ts';
 import type { PagerJobs } from './pager-jobs.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { Observation } from './pass-result.ts';
 import type { World } from './world.ts';
 
 /** Report jobs write the same ledger, so they run one after another. */
@@ -20,17 +20,17 @@ export interface EffectRunners {
   listeners: Listeners;
   journal: Journal;
   notify(text: string): void;
-  submit(order: Order): void;
+  submit(userCommand: UserCommand): void;
 }
 
 /** Carries out one effect of a decision, or starts the job that does. `isSaved` says that the state is on disk. */
 export function runEffect(
   runners: EffectRunners,
   effect: Effect,
-  { decision, surroundings, isSaved }: { decision: Decision; surroundings: Surroundings; isSaved: boolean },
+  { decision, observation, isSaved }: { decision: Decision; observation: Observation; isSaved: boolean },
 ): void {
   const { world, jobs, pagerJobs } = runners;
-  const { pagers, heartbeat, config } = surroundings;
+  const { pagers, heartbeat, config } = observation;
   switch (effect.type) {
     case 'send':
       pagerJobs.send(effect, pagers, decision.state.alarm, isSaved);
@@ -53,15 +53,15 @@ export function runEffect(
     case 'restart':
     case 'stop-item':
       void jobs.start(async (report, abandoned) => {
-        for (const result of await world.remedyJobs.do(effect, surroundings, abandoned)) report(result);
+        for (const result of await world.remedyJobs.do(effect, observation, abandoned)) report(result);
       });
       break;
     case 'sum-up':
     case 'count-spending':
       startReportJob(runners, effect, decision, config.settings.prices);
       break;
-    case 'order':
-      runners.submit(effect.order);
+    case 'user-command':
+      runners.submit(effect.userCommand);
       break;
     case 'notify':
       runners.notify(effect.text);

@@ -4,22 +4,22 @@ import { errorText } from '../base/text.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { type Decision, decide } from '../core/decide.ts';
 import type { Facts, Runner } from '../core/model/context.ts';
-import type { Input, Order, Result } from '../core/model/inputs.ts';
+import type { Input, Result, UserCommand } from '../core/model/inputs.ts';
 import type { State } from '../core/model/state.ts';
-import { followBreakdown, pageIdOf, standDownsOf } from '../core/paging/breakdown.ts';
+import { cancellationsOf, followBreakdown, pageIdOf } from '../core/paging/breakdown.ts';
 import { clientsOutOfSight } from '../core/runs/runs.ts';
-import type { DatedOrder } from '../storage/inbox.ts';
+import type { DatedUserCommand } from '../storage/inbox.ts';
 import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
 import { problemsOf, problemTexts } from '../views/snapshot.ts';
-import { breakdownPage, brokenLook } from './breakdown.ts';
+import { breakdownPage, brokenPass } from './breakdown.ts';
 import { type EffectRunners, runEffect } from './effect-runner.ts';
 import { Jobs } from './jobs.ts';
 import { Journal } from './journal.ts';
 import { awaitsPhones, Listeners } from './listeners.ts';
 import { PagerJobs } from './pager-jobs.ts';
+import { type Observation, type PassResult, withSnapshot } from './pass-result.ts';
 import { SavedState } from './saved-state.ts';
-import { type Look, type Surroundings, withSnapshot } from './surroundings.ts';
 import type { World } from './world.ts';
 
 /** How long a message waits for an acknowledgement that may have been given already. A shock waits for all of it. */
@@ -50,11 +50,11 @@ export class Engine {
   private readonly runners: EffectRunners;
   private readonly saved: SavedState;
   private readonly runner: Runner;
-  private orders: DatedOrder[] = [];
+  private userCommands: DatedUserCommand[] = [];
   private results: Input[] = [];
   private failedPasses = 0;
-  private surroundings: Surroundings | null = null;
-  private lastLook: Look | null = null;
+  private observation: Observation | null = null;
+  private lastPass: PassResult | null = null;
   private crash: (Problem & { at: number }) | null = null;
 
   constructor(
@@ -80,13 +80,15 @@ export class Engine {
       listeners,
       journal,
       notify: (text) => frontend.notify?.(text),
-      submit: (order) => this.submit(order),
+      submit: (userCommand) => this.submit(userCommand),
     };
   }
 
   get hasNews(): boolean {
     return (
-      this.orders.length > 0 || this.results.length > 0 || (this.failedPasses > 0 && this.failedPasses < FAILED_PASSES)
+      this.userCommands.length > 0 ||
+      this.results.length > 0 ||
+      (this.failedPasses > 0 && this.failedPasses < FAILED_PASSES)
     );
   }
 
@@ -95,32 +97,32 @@ export class Engine {
     return this.jobs.isBusy || this.failedPasses > 0 || this.saved.problems.length > 0;
   }
 
-  submit(order: Order): number {
+  submit(userCommand: UserCommand): number {
     const at = this.world.now();
-    this.orders.push({ ...order, at });
+    this.userCommands.push({ ...userCommand, at });
     this.frontend.wake?.();
     return at;
   }
 
   /** Passes must not overlap. It throws only if not even the settings could ever be read. */
-  async pass(): Promise<Look> {
+  async pass(): Promise<PassResult> {
     try {
-      this.lastLook = await this.tryPass();
+      this.lastPass = await this.tryPass();
       this.failedPasses = 0;
-      return this.lastLook;
+      return this.lastPass;
     } catch (error) {
-      if (!this.surroundings) throw error;
+      if (!this.observation) throw error;
       this.noteCrash(error);
       this.failedPasses += 1;
-      return this.afterFailedPass(this.surroundings);
+      return this.afterFailedPass(this.observation);
     }
   }
 
-  private async tryPass(): Promise<Look> {
-    let surroundings = await this.world.gather();
-    this.surroundings = surroundings;
+  private async tryPass(): Promise<PassResult> {
+    let observation = await this.world.gather();
+    this.observation = observation;
     const claim = this.claimLock();
-    if (claim === 'elsewhere') return this.standBy(surroundings);
+    if (claim === 'elsewhere') return this.standBy(observation);
     // An acknowledgement given while nobody was listening must be heard before the next page.
     if (
       claim === 'taken' &&
@@ -129,22 +131,22 @@ export class Engine {
       !this.world.inbox.hasMail()
     ) {
       await Promise.race([
-        this.listeners.ask(this.alarms, surroundings.pagers),
+        this.listeners.ask(this.alarms, observation.pagers),
         sleep(WAIT_FOR_PHONES, null, { ref: false }),
       ]);
-      surroundings = await this.world.gather();
+      observation = await this.world.gather();
     }
-    return this.act(surroundings, await this.deadClients(surroundings));
+    return this.act(observation, await this.deadClients(observation));
   }
 
   /** Changes and sends nothing. */
-  async look(): Promise<Look> {
-    const surroundings = await this.world.gather();
+  async dryRun(): Promise<PassResult> {
+    const observation = await this.world.gather();
     try {
-      return await this.observe(surroundings);
+      return await this.observe(observation);
     } catch (error) {
       this.noteCrash(error);
-      return this.brokenLook(surroundings, false);
+      return this.brokenPass(observation, false);
     }
   }
 
@@ -170,12 +172,12 @@ export class Engine {
     return claim;
   }
 
-  private act(surroundings: Surroundings, deadClients: string[]): Look | Promise<Look> {
+  private act(observation: Observation, deadClients: string[]): PassResult | Promise<PassResult> {
     const { world, saved, runner } = this;
     const mail = world.inbox.collect();
-    const inputs = [...this.results, ...mail.orders, ...this.orders];
+    const inputs = [...this.results, ...mail.userCommands, ...this.userCommands];
     const before = saved.state;
-    let decision = this.decideOn(surroundings, { runner, inputs, deadClients });
+    let decision = this.decideOn(observation, { runner, inputs, deadClients });
     const { mission, now } = decision;
     if (!mission && before.watchedAt !== null) saved.clearLoadProblems();
     // Whatever acts is saved first, and an input is saved before it is discarded.
@@ -184,34 +186,34 @@ export class Engine {
     // Only an engine that keeps running lets the rest of the mission wait.
     const urgent = [plan, runner.mode === 'watch' ? null : decision.state.mission];
     const savedIn = saved.commit(decision.state, now, { mustSave, urgent });
-    if (savedIn === null) return this.standBy(surroundings);
+    if (savedIn === null) return this.standBy(observation);
     if (savedIn === 'nowhere' && runner.mode === 'check') {
       runner.mode = 'unsaved-check';
       saved.state = before;
-      decision = this.decideOn(surroundings, { runner, inputs, deadClients });
+      decision = this.decideOn(observation, { runner, inputs, deadClients });
       saved.state = decision.state;
     }
     if (runner.mode === 'check') runner.mode = 'follow-up';
     this.results = [];
-    this.orders = [];
+    this.userCommands = [];
     mail.discard();
-    world.keepConfig(surroundings.config);
+    world.keepConfig(observation.config);
     // The state has all that matters of a run's earlier sessions, so a long loop costs no more than a short one.
     if (runner.mode === 'watch') world.sources.forget(decision.runs.flatMap(({ run }) => run.earlier));
 
     const { role } = this.frontend;
-    const problems = this.problems(surroundings);
+    const problems = this.problems(observation);
     const logged = this.optional(() => problemTexts(problemsOf(decision, problems)));
-    this.optional(() => this.journal.note(decision, logged ?? this.problems(surroundings).map(({ text }) => text)));
+    this.optional(() => this.journal.note(decision, logged ?? this.problems(observation).map(({ text }) => text)));
 
     for (const effect of decision.effects) {
-      if (!world.lock.isHeld()) return this.standBy(surroundings);
-      this.optional(() => runEffect(this.runners, effect, { decision, surroundings, isSaved: savedIn === 'home' }));
+      if (!world.lock.isHeld()) return this.standBy(observation);
+      this.optional(() => runEffect(this.runners, effect, { decision, observation, isSaved: savedIn === 'home' }));
     }
     // A check listens only while it is sending, or it would never end.
     const listens = runner.mode === 'watch' || (runner.mode !== 'command' && this.pagerJobs.isSending);
-    this.listeners.keepUp(decision.state, surroundings.pagers, listens);
-    return withSnapshot({ decision, surroundings, acted: true }, problems, role, (error) => this.noteCrash(error));
+    this.listeners.keepUp(decision.state, observation.pagers, listens);
+    return withSnapshot({ decision, observation, acted: true }, problems, role, (error) => this.noteCrash(error));
   }
 
   /** Runs a step whose error must not cost the pages after it, or fail the pass. */
@@ -225,16 +227,16 @@ export class Engine {
   }
 
   /** Once passes keep failing, it says so in the log and, while armed, by a page that does not shock. */
-  private afterFailedPass(surroundings: Surroundings): Look {
+  private afterFailedPass(observation: Observation): PassResult {
     const { world, saved, runner } = this;
-    const look = this.brokenLook(surroundings, this.claimLock() !== 'elsewhere');
-    const { decision } = look;
-    if (!look.acted) return look;
-    if (this.failedPasses < FAILED_PASSES) return this.lastLook ?? look;
+    const pass = this.brokenPass(observation, this.claimLock() !== 'elsewhere');
+    const { decision } = pass;
+    if (!pass.acted) return pass;
+    if (this.failedPasses < FAILED_PASSES) return this.lastPass ?? pass;
 
     // Whatever came in may be what the rules throw on, so it is used up here.
     const mail = world.inbox.collect();
-    const inputs = [...this.results.splice(0), ...mail.orders, ...this.orders.splice(0)];
+    const inputs = [...this.results.splice(0), ...mail.userCommands, ...this.userCommands.splice(0)];
     const before = saved.state.breakdown;
     const mayPage = decision.inPagingHours && runner.mode !== 'command';
     const facts = { id: world.newId(), inputs, mayPage, policy: decision.policy, now: decision.now };
@@ -244,9 +246,9 @@ export class Engine {
     // Sends whose results were used up count as cut short, once the rules work again.
     runner.id = world.newId();
 
-    const { pagers } = surroundings;
+    const { pagers } = observation;
     if (before && !before.isAcknowledged && (breakdown?.isAcknowledged ?? true))
-      for (const job of standDownsOf(before, pagers)) this.pagerJobs.runQueued({ id: '', ...job }, pagers);
+      for (const job of cancellationsOf(before, pagers)) this.pagerJobs.runQueued({ id: '', ...job }, pagers);
     if (breakdown && pages) {
       const send = { pageId: pageIdOf(breakdown), message: breakdownPage(breakdown, decision) };
       for (const { name } of pagers.filter(({ shocks, hasGentleSteps }) => !shocks || hasGentleSteps))
@@ -254,15 +256,15 @@ export class Engine {
     }
     if (breakdown && !before) this.frontend.notify?.(decision.reason);
     this.listeners.keepUp(this.alarms, pagers, runner.mode === 'watch');
-    const latest = this.brokenLook(surroundings, true);
+    const latest = this.brokenPass(observation, true);
     this.journal.note(latest.decision, latest.snapshot.problems);
     return latest;
   }
 
-  private brokenLook(surroundings: Surroundings, acted: boolean): Look {
+  private brokenPass(observation: Observation, acted: boolean): PassResult {
     return {
       acted,
-      ...brokenLook(surroundings, this.saved.state, this.problems(surroundings), this.frontend.role, this.world.now()),
+      ...brokenPass(observation, this.saved.state, this.problems(observation), this.frontend.role, this.world.now()),
     };
   }
 
@@ -277,31 +279,31 @@ export class Engine {
       : { alarm, offers };
   }
 
-  /** Another engine is in charge: it gets our orders, and we show what it has saved. */
-  private standBy(surroundings: Surroundings): Promise<Look> {
+  /** Another engine is in charge: it gets our commands, and we show what it has saved. */
+  private standBy(observation: Observation): Promise<PassResult> {
     this.dropPlans();
     try {
-      for (const order of [...this.orders]) {
-        this.world.inbox.post(order);
-        this.orders.shift();
+      for (const userCommand of [...this.userCommands]) {
+        this.world.inbox.post(userCommand);
+        this.userCommands.shift();
       }
     } catch (error) {
       this.noteCrash(error);
     }
-    return this.observe(surroundings);
+    return this.observe(observation);
   }
 
-  private async observe(surroundings: Surroundings): Promise<Look> {
+  private async observe(observation: Observation): Promise<PassResult> {
     this.saved.reload({ repair: false });
-    const deadClients = await this.deadClients(surroundings);
-    const decision = this.decideOn(surroundings, {
+    const deadClients = await this.deadClients(observation);
+    const decision = this.decideOn(observation, {
       runner: { ...this.runner, mode: 'command' },
       inputs: [],
       deadClients,
     });
     const watcher = this.world.lock.holder()?.role ?? null;
-    const look = { decision, surroundings, acted: false };
-    return withSnapshot(look, this.problems(surroundings), watcher, (error) => this.noteCrash(error));
+    const pass = { decision, observation, acted: false };
+    return withSnapshot(pass, this.problems(observation), watcher, (error) => this.noteCrash(error));
   }
 
   /** Under a new name, sends that we began earlier count as cut short, like any other engine's. */
@@ -312,22 +314,22 @@ export class Engine {
     this.runner.id = this.world.newId();
   }
 
-  private deadClients({ sessions }: Surroundings): Promise<string[]> {
+  private deadClients({ sessions }: Observation): Promise<string[]> {
     return this.world.sources.deadClients(clientsOutOfSight(this.saved.state, sessions));
   }
 
-  private decideOn(surroundings: Surroundings, own: Pick<Facts, 'runner' | 'inputs' | 'deadClients'>): Decision {
+  private decideOn(observation: Observation, own: Pick<Facts, 'runner' | 'inputs' | 'deadClients'>): Decision {
     const { frontend } = this;
     const facts: Facts = {
       atKeyboard: frontend.atKeyboard?.() ?? false,
       hour12: frontend.hour12?.() ?? false,
       ...own,
-      ...surroundings,
+      ...observation,
     };
-    return decide(this.saved.state, facts, surroundings.config.settings, this.world.now());
+    return decide(this.saved.state, facts, observation.config.settings, this.world.now());
   }
 
-  private problems({ problems }: Surroundings): Problem[] {
+  private problems({ problems }: Observation): Problem[] {
     if (this.crash && this.world.now() - this.crash.at > ERROR_SHOWN_FOR) this.crash = null;
     const own = [this.crash, this.journal.problem].filter((problem) => problem !== null);
     return [...problems, ...this.saved.problems, ...this.pagerJobs.problems(), ...this.listeners.problems(), ...own];

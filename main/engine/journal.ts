@@ -52,7 +52,7 @@ export class Journal {
   }
 }
 
-/** What a look that changed nothing would have logged. */
+/** What a pass that changed nothing would have logged. */
 export function unwrittenLine(decision: Decision): LogLine {
   return lineOf(decision, decision, 'command', decision.events, []);
 }

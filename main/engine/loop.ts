@@ -3,13 +3,13 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FSWatcher, watch } from 'chokidar';
 import { SECOND } from '../base/time.ts';
-import type { Order } from '../core/model/inputs.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { followSystemZone } from '../system/time-zone.ts';
 import { Engine, type Frontend } from './engine.ts';
 import { isUnsettled, settledTick, TICK } from './pace.ts';
-import type { Look } from './surroundings.ts';
+import type { PassResult } from './pass-result.ts';
 import { RealWorld } from './world.ts';
 
 /** While anything is open the inbox is polled too: an acknowledgement must arrive even without file watches. */
@@ -23,9 +23,9 @@ const LEAST_REST = 200;
  * An engine that keeps running, for the tray and `watch`. It runs a pass at each change of state, and at each tick.
  * A pass compares the deadlines with the wall clock, so a sleep or a change of the clock only needs another.
  */
-export class EngineLoop extends EventEmitter<{ look: [Look] }> {
+export class EngineLoop extends EventEmitter<{ pass: [PassResult] }> {
   readonly world: RealWorld;
-  latest: Look | null = null;
+  latest: PassResult | null = null;
   private readonly engine: Engine;
   private timer: NodeJS.Timeout | undefined;
   private pollTimer: NodeJS.Timeout | undefined;
@@ -48,19 +48,19 @@ export class EngineLoop extends EventEmitter<{ look: [Look] }> {
     this.engine = new Engine(this.world, { ...frontend, wake: () => this.passIn(0) });
   }
 
-  start(): Promise<Look> {
+  start(): Promise<PassResult> {
     return this.refresh();
   }
 
-  /** Resolves with the first look taken after this call. */
-  async refresh(): Promise<Look> {
+  /** Resolves with the first pass taken after this call. */
+  async refresh(): Promise<PassResult> {
     await this.pass();
     if (!this.latest) throw new Error('The watchdog could not take a first look');
     return this.latest;
   }
 
-  async submit(order: Order): Promise<Look & { at: number }> {
-    const at = this.engine.submit(order);
+  async submit(userCommand: UserCommand): Promise<PassResult & { at: number }> {
+    const at = this.engine.submit(userCommand);
     return { ...(await this.refresh()), at };
   }
 
@@ -98,9 +98,9 @@ export class EngineLoop extends EventEmitter<{ look: [Look] }> {
       try {
         followSystemZone();
         this.latest = await this.engine.pass();
-        this.watchOwnFiles(this.latest.surroundings.config.markerPath);
+        this.watchOwnFiles(this.latest.observation.config.markerPath);
         if (!this.engine.isBusy && !this.hasWatchFailed && !isUnsettled(this.latest)) tick = settledTick(this.latest);
-        this.emit('look', this.latest);
+        this.emit('pass', this.latest);
       } catch (error) {
         this.engine.noteCrash(error);
       }
@@ -126,17 +126,17 @@ export class EngineLoop extends EventEmitter<{ look: [Look] }> {
     if (this.latest?.acted && this.world.inbox.hasMail()) this.passIn(0);
   }
 
-  /** Makes an order, or an edit of the config or the marker, take effect at once. Without it, the next tick does. */
+  /** Makes a user command, or an edit of the config or the marker, take effect at once. Without it, the next tick does. */
   private watchOwnFiles(markerPath: string): void {
     if (this.fileWatch?.markerPath === markerPath) return;
     void this.fileWatch?.watcher.close();
     const { folder: inbox } = this.world.inbox;
     const files = [this.world.places.config, markerPath];
     const folders = [inbox, ...files.map((file) => path.dirname(file))];
-    const isOrder = (seen: string): boolean => path.dirname(seen) === inbox;
-    const isWanted = (seen: string): boolean => isOrder(seen) || [...files, ...folders].includes(seen);
+    const isUserCommand = (seen: string): boolean => path.dirname(seen) === inbox;
+    const isWanted = (seen: string): boolean => isUserCommand(seen) || [...files, ...folders].includes(seen);
     const watcher = watch(folders, { depth: 0, ignoreInitial: true, ignored: (seen) => !isWanted(path.resolve(seen)) })
-      .on('all', (_, seen) => (isOrder(seen) ? this.readInbox() : this.passIn(SETTLE)))
+      .on('all', (_, seen) => (isUserCommand(seen) ? this.readInbox() : this.passIn(SETTLE)))
       // Whatever changed while the watches were being placed.
       .on('ready', () => this.passIn(SETTLE))
       .on('error', () => {

@@ -19,7 +19,7 @@ export class MarkerPaths {
   private readonly worktrees = new Map<string, Set<string>>();
   private lastCheck = { paths: '', at: 0 };
 
-  async look({ spec, projects = [] }: Partial<Marker>, now: number): Promise<void> {
+  async refresh({ spec, projects = [] }: Partial<Marker>, now: number): Promise<void> {
     const paths = JSON.stringify([spec, projects]);
     if (paths === this.lastCheck.paths && Math.abs(now - this.lastCheck.at) < CHECK_EVERY) return;
     if (paths !== this.lastCheck.paths) this.realFolders.clear();

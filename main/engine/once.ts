@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/time.ts';
-import type { Order } from '../core/model/inputs.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import type { LogEvent } from '../core/model/log-events.ts';
 import type { Outcome } from '../core/paging/outcome.ts';
 import type { Places } from '../storage/places.ts';
 import { Engine } from './engine.ts';
-import type { Look } from './surroundings.ts';
+import type { PassResult } from './pass-result.ts';
 import { RealWorld, type World } from './world.ts';
 
 const POLL_MS = 50;
@@ -44,14 +44,14 @@ export async function check(
   }
 }
 
-async function passAfterCommands(engine: Engine, world: World, stop: AbortSignal): Promise<Look> {
+async function passAfterCommands(engine: Engine, world: World, stop: AbortSignal): Promise<PassResult> {
   const patience = AbortSignal.timeout(WAIT_FOR_COMMAND);
   const mayWait = (): boolean => !patience.aborted && !stop.aborted;
   for (;;) {
     while (world.lock.holder()?.role === 'command' && mayWait()) await sleep(POLL_MS);
-    const look = await engine.pass();
+    const pass = await engine.pass();
     // A command may have taken the lock during the pass, and may even have let go again.
-    if (look.acted || (look.snapshot.watcher ?? 'command') !== 'command' || !mayWait()) return look;
+    if (pass.acted || (pass.snapshot.watcher ?? 'command') !== 'command' || !mayWait()) return pass;
     await sleep(POLL_MS);
   }
 }
@@ -63,42 +63,42 @@ function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome
   return { outcome: hasDelivered && isWaiting ? 'paged' : outcome, reason };
 }
 
-async function finishWork(engine: Engine, world: World, first: Look, stop: AbortSignal): Promise<Look> {
-  let look = first;
+async function finishWork(engine: Engine, world: World, first: PassResult, stop: AbortSignal): Promise<PassResult> {
+  let pass = first;
   // Counted from a pass's end, so that the jobs get their turn however long a pass takes.
   let passedAt = performance.now();
-  while (look.acted && (engine.jobs.isBusy || engine.hasNews) && !stop.aborted) {
+  while (pass.acted && (engine.jobs.isBusy || engine.hasNews) && !stop.aborted) {
     if (!engine.hasNews && !world.inbox.hasMail() && performance.now() - passedAt < PASS_EVERY) {
       await sleep(POLL_MS);
       continue;
     }
-    look = await engine.pass();
+    pass = await engine.pass();
     passedAt = performance.now();
     await setImmediate();
   }
-  return look;
+  return pass;
 }
 
 /** How things stand. Changes and sends nothing. */
-export function look(places: Places): Promise<Look> {
+export function dryRun(places: Places): Promise<PassResult> {
   const world = commandWorld(places);
-  return new Engine(world, { role: 'command' }).look();
+  return new Engine(world, { role: 'command' }).dryRun();
 }
 
-export interface Obeyed extends Look {
-  /** When the order was given. */
+export interface CommandResult extends PassResult {
+  /** When the command was given. */
   at: number;
-  /** A running engine has not picked the order up yet. It stays in the inbox for whichever engine acts next. */
+  /** A running engine has not picked the command up yet. It stays in the inbox for whichever engine acts next. */
   isPending: boolean;
 }
 
-/** Gives an order to the engine that holds the lock or, when there is none, takes the lock and carries it out. */
-export async function command(places: Places, order: Order | null): Promise<Obeyed> {
+/** Gives a user command to the engine that holds the lock or, when there is none, takes the lock and carries it out. */
+export async function command(places: Places, userCommand: UserCommand | null): Promise<CommandResult> {
   const world = commandWorld(places);
   const engine = new Engine(world, { role: 'command' });
   const at = world.now();
-  const orderFile = order && world.inbox.post({ ...order, at });
-  const isPending = (): boolean => orderFile !== null && existsSync(orderFile);
+  const commandFile = userCommand && world.inbox.post({ ...userCommand, at });
+  const isPending = (): boolean => commandFile !== null && existsSync(commandFile);
   try {
     do {
       const first = world.lock.holder() ? null : await engine.pass();
@@ -106,7 +106,7 @@ export async function command(places: Places, order: Order | null): Promise<Obey
       if (passed?.acted) return { ...passed, snapshot: { ...passed.snapshot, watcher: null }, at, isPending: false };
       await sleep(POLL_MS);
     } while (isPending() && world.now() - at < WAIT_FOR_ENGINE);
-    return { ...(await engine.look()), at, isPending: isPending() };
+    return { ...(await engine.dryRun()), at, isPending: isPending() };
   } finally {
     engine.stop();
   }

@@ -1,21 +1,21 @@
 import { MINUTE, SECOND } from '../base/time.ts';
 import { lastProgress } from '../core/session/facts.ts';
-import type { Look } from './surroundings.ts';
+import type { PassResult } from './pass-result.ts';
 
 /** The time between passes while no change is announced. The slow one must stay well below a frozen lock's age. */
 export const TICK = { quick: 2 * SECOND, slow: 45 * SECOND };
 
 /** Whether something is open that time alone moves on, or that no source would announce. */
-export function isUnsettled({ decision: { faults, state }, surroundings, acted }: Look): boolean {
+export function isUnsettled({ decision: { faults, state }, observation, acted }: PassResult): boolean {
   const isPaging = state.alarm !== null || state.breakdown !== null || state.errands.length > 0;
-  return !acted || isPaging || faults.length > 0 || surroundings.needsRescan;
+  return !acted || isPaging || faults.length > 0 || observation.needsRescan;
 }
 
 /**
  * The time until the next pass of a settled engine: until the next deadline that can be foreseen. No other overruns by
  * more than a fifth of the shortest wait in the settings.
  */
-export function settledTick({ decision: { policy, mission, runs, state, now } }: Look): number {
+export function settledTick({ decision: { policy, mission, runs, state, now } }: PassResult): number {
   const { graceMinutes, stallMinutes, inactivityThresholdMinutes, drift, stuckTools } = policy;
   const silences = [stallMinutes, inactivityThresholdMinutes].map((minutes) => minutes * MINUTE);
   const otherWaits = [

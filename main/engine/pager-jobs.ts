@@ -70,7 +70,7 @@ export class PagerJobs {
       const work = (): Promise<SendResult> =>
         job.type === 'tell'
           ? pager.send(job.message, { signal, mayShock: false, note: () => {} })
-          : pager.standDown(job);
+          : pager.cancelAlert(job);
       done(await this.call(pager, work, report, signal));
     }, name);
   }

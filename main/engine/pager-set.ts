@@ -3,7 +3,7 @@ import { SECOND } from '../base/time.ts';
 import { type Config, foldersOf } from '../config/loading.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
 import { createHeartbeat, type Heartbeat } from '../pagers/heartbeat.ts';
-import type { Outlook } from '../storage/outlook.ts';
+import type { EngineEnvironment } from '../storage/engine-environment.ts';
 import type { Places } from '../storage/places.ts';
 
 /** A program or a secret's file may come or go while the config stays the same. */
@@ -46,7 +46,7 @@ function ladderOf(pagers: Pager[]): string {
   return pagers.map(({ name, afterMinutes }) => `${name} ${afterMinutes}`).join();
 }
 
-export function outlookOf({ config, pagers }: Pick<PagerSet, 'config' | 'pagers'>): Outlook {
+export function environmentOf({ config, pagers }: Pick<PagerSet, 'config' | 'pagers'>): EngineEnvironment {
   return { roots: foldersOf(config.roots), pagers: pagers.filter((pager) => !pager.defect()).map(({ name }) => name) };
 }
 

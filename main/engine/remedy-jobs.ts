@@ -11,8 +11,8 @@ import { itemQuestion } from '../judges/questions/item.ts';
 import { stopQuestion } from '../judges/questions/stop.ts';
 import type { SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
+import type { Observation } from './pass-result.ts';
 import { RevivalSpacing } from './revival-spacing.ts';
-import type { Surroundings } from './surroundings.ts';
 
 export type RemedyEffect = Extract<Effect, { type: 'inquire' | 'nudge' | 'restart' | 'answer' | 'stop-item' }>;
 
@@ -26,16 +26,16 @@ export class RemedyJobs {
 
   constructor(private readonly places: Places) {}
 
-  async do(effect: RemedyEffect, surroundings: Surroundings, signal: AbortSignal): Promise<Result[]> {
+  async do(effect: RemedyEffect, observation: Observation, signal: AbortSignal): Promise<Result[]> {
     const { sessionId } = effect.type === 'inquire' ? effect.inquiry : effect;
-    const session = surroundings.sessions.find(({ id }) => id === sessionId);
-    const source = session && surroundings.sources.get(session.source);
+    const session = observation.sessions.find(({ id }) => id === sessionId);
+    const source = session && observation.sources.get(session.source);
     if (!source)
       return effect.type === 'answer'
         ? [{ type: 'answer-sent', id: effect.id, obstacle: 'its session cannot be seen' }]
         : [];
     if (effect.type === 'inquire')
-      return this.inquire(effect, { session, source }, surroundings.config.settings, signal);
+      return this.inquire(effect, { session, source }, observation.config.settings, signal);
     const revives = effect.type === 'nudge' || effect.type === 'restart';
     return revives && !(await this.spacing.wait(sessionId, signal)) ? [] : source.perform(effect);
   }

@@ -8,23 +8,23 @@ import type { SessionFacts } from '../core/session/facts.ts';
 import { History } from '../report/history.ts';
 import { sourcesFor } from '../sources/kinds.ts';
 import { type MergedScan, SourceSet } from '../sources/source-set.ts';
+import { publishEngineEnvironment } from '../storage/engine-environment.ts';
 import { Inbox } from '../storage/inbox.ts';
 import { Lock, type Role } from '../storage/lock.ts';
 import { Log } from '../storage/log.ts';
 import { MarkerFile } from '../storage/marker.ts';
-import { publishOutlook } from '../storage/outlook.ts';
 import type { Places } from '../storage/places.ts';
 import { StateStore } from '../storage/state-store.ts';
 import { MarkerPaths } from './marker-paths.ts';
-import { outlookOf, type PagerSet, type PagerSetOptions, pagerSetOf } from './pager-set.ts';
+import { environmentOf, type PagerSet, type PagerSetOptions, pagerSetOf } from './pager-set.ts';
+import type { Observation } from './pass-result.ts';
 import { RemedyJobs } from './remedy-jobs.ts';
-import type { Surroundings } from './surroundings.ts';
 
 /** The engine's only door to the clock, the disk and the network. The simulation puts its own behind it. */
 export interface World {
   now(): number;
   newId(): string;
-  gather(): Promise<Surroundings>;
+  gather(): Promise<Observation>;
   sources: Pick<SourceSet, 'deadClients' | 'forget'>;
   lock: Pick<Lock, 'claim' | 'isHeld' | 'release' | 'holder'>;
   store: Pick<StateStore, 'load' | 'save'>;
@@ -80,7 +80,7 @@ export class RealWorld implements World {
     return randomBytes(9).toString('hex');
   }
 
-  async gather(): Promise<Surroundings> {
+  async gather(): Promise<Observation> {
     const scan = await this.scanSessions();
     // Read again after the slow part, so that a marker deleted meanwhile does not page.
     const config = this.config.read({ checksRoots: false });
@@ -106,7 +106,7 @@ export class RealWorld implements World {
     const keepsRunning = this.options.role === 'tray' || this.options.role === 'watch';
     if (!keepsRunning || !this.pagerSet || this.published === this.pagerSet) return;
     this.published = this.pagerSet;
-    publishOutlook(this.places.home, outlookOf(this.pagerSet));
+    publishEngineEnvironment(this.places.home, environmentOf(this.pagerSet));
   }
 
   writeMarker({ markerPath }: Config, plan: MissionPlan): void {
@@ -127,7 +127,7 @@ export class RealWorld implements World {
     const isArmed = marker !== null && (marker.expiresAt ?? Infinity) > now;
     const missionStart = isArmed ? (marker.startedAt ?? marker.modifiedAt) : now;
     const horizon = Math.max(Math.min(now - DAY, missionStart), now - 30 * DAY);
-    await this.markerPaths.look(marker ?? {}, now);
+    await this.markerPaths.refresh(marker ?? {}, now);
     const config = (): Config => this.config.read({ checksRoots: false });
     this.sources.configure(sourcesFor(this.places, config, this.options.onChange));
     return this.sources.scan({ now, horizon, isArmed });

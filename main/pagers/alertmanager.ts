@@ -102,7 +102,7 @@ export const alertmanager = pagerKind(settings, (pager, { secrets }) => {
     },
 
     // Resolving replaces the alert, so all of it is sent again.
-    standDown({ alarmId, receipts }) {
+    cancelAlert({ alarmId, receipts }) {
       const { startsAt, ...annotations } = readReceipt(receipts);
       return post({ labels: pageLabels(alarmId), annotations }, startsAt, 0);
     },

@@ -32,7 +32,7 @@ export interface Pager extends PagerTraits {
   isPrompt: boolean;
   canHold: boolean;
   send(message: Message, sending: Sending): Promise<SendResult>;
-  standDown(ringing: Ringing): Promise<SendResult>;
+  cancelAlert(ringing: Ringing): Promise<SendResult>;
   /** Whether the alarm is acknowledged. Null if it cannot be from there. */
   poll: ((ringing: Ringing, how: Polling) => Promise<boolean | SendFailure>) | null;
   /** Null if the service cannot be tried without sending a message. */
@@ -107,7 +107,7 @@ function guard(
   }: { afterMinutes?: number | undefined; notices?: boolean; details?: boolean; answers?: boolean },
   secrets: Secrets,
 ): Pager {
-  const { shocks = false, hears, listen, standDown, probe } = transport;
+  const { shocks = false, hears, listen, cancelAlert, probe } = transport;
   return {
     name,
     identity: createHash('sha256').update(JSON.stringify(destination)).digest('hex').slice(0, 16),
@@ -121,9 +121,9 @@ function guard(
     canAnswer: listen !== undefined,
     detailsRoom: details ? (transport.detailsRoom ?? USUAL_DETAILS_ROOM) : undefined,
     choices: answers ? transport.choices : undefined,
-    canStandDown: standDown !== undefined,
+    canCancelAlert: cancelAlert !== undefined,
     send: (message, sending) => attempt(secrets, () => transport.send(message, sending)),
-    standDown: (ringing) => attempt(secrets, async () => standDown?.(ringing) ?? DELIVERED),
+    cancelAlert: (ringing) => attempt(secrets, async () => cancelAlert?.(ringing) ?? DELIVERED),
     poll: listen ? (ringing, how) => attempt(secrets, () => isAcknowledged(listen, ringing, how)) : null,
     probe: probe ? () => attempt(secrets, () => probe().then(() => DELIVERED)) : null,
     defect() {

@@ -86,7 +86,7 @@ export interface Transport {
   send(message: Message, sending: Sending): Promise<SendResult>;
   /** Uses no answer up: one that is heard just before a crash must be heard again after it. */
   listen?(ringing: Ringing, listening: Listening): Promise<void>;
-  standDown?(ringing: Ringing): Promise<SendResult>;
+  cancelAlert?(ringing: Ringing): Promise<SendResult>;
   /** Throws if it plainly cannot work. Sends nothing. */
   verify(): void;
   /** Throws unless the service answers as it should. Nobody's phone shows anything. */

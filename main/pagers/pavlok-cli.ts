@@ -51,7 +51,7 @@ export function pavlokCli(
     },
 
     /** Ends a `pavlok` that outlived the engine that started it. */
-    async standDown({ receipts }) {
+    async cancelAlert({ receipts }) {
       for (const receipt of receipts) {
         const pid = Number.parseInt(receipt, 10);
         if ((await identify(pid)) === receipt) await endTree(pid);

@@ -95,7 +95,7 @@ export const pushover = pagerKind(settings, (pager, { secrets }) => {
     },
 
     /** By tag, which also reaches a page whose reply was lost. */
-    async standDown({ alarmId }) {
+    async cancelAlert({ alarmId }) {
       await call(url(`/1/receipts/cancel_by_tag/${encodeURIComponent(alarmId)}.json`), {
         form: { token: secrets.reveal(pager.token) },
       });

@@ -65,12 +65,12 @@ export class NightLog {
     for (const event of line.events ?? []) {
       if (event.event === 'armed') this.name = event.mission;
       if (event.event === 'mission-ended') this.ended = event;
-      if (event.event === 'gap') this.noteLook(Date.parse(event.fromUtc));
+      if (event.event === 'gap') this.notePass(Date.parse(event.fromUtc));
       if (event.event === 'quiet' || event.event === 'woken') this.isQuiet = event.event === 'quiet';
       this.wasSnoozed ||= event.event === 'snoozed';
       this.noteEvent(event, at, line);
     }
-    if (line.by !== 'command') this.noteLook(at);
+    if (line.by !== 'command') this.notePass(at);
     if (line.mission) this.faults.noteWaits(line);
     this.noteHold(line, at);
     this.last = line;
@@ -177,7 +177,7 @@ export class NightLog {
     this.untold += 1;
   }
 
-  private noteLook(at: number): void {
+  private notePass(at: number): void {
     const since = this.watchedAt ?? this.from;
     if (at - since > UNWATCHED_AFTER) this.gaps.push({ from: since, to: at });
     this.watchedAt = Math.max(since, at);

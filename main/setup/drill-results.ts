@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { DrillReport } from '../contract.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, replaceFile } from '../storage/text-file.ts';
@@ -55,19 +55,19 @@ export function concludeDrill(report: DrillReport, { pagers, places, signal }: D
 }
 
 /** What the last tests showed of the pagers as they are set up now. */
-export function lastDrills({ surroundings, decision }: Look, places: Places): Finding | null {
+export function lastDrills({ observation, decision }: PassResult, places: Places): Finding | null {
   const known = readResults(places);
-  const results = surroundings.pagers.flatMap(({ name, identity }) =>
+  const results = observation.pagers.flatMap(({ name, identity }) =>
     known.filter((result) => result.identity === identity).map((result) => ({ ...result, name })),
   );
-  const untested = surroundings.pagers.filter(
+  const untested = observation.pagers.filter(
     ({ name, shocks }) => !shocks && !results.some((result) => result.name === name),
   );
   const verdict = results.length > 0 ? verdictOn(results, 'the last test page') : null;
   const hasFailed = (pager: Pager): boolean =>
     results.some(({ name, outcome }) => name === pager.name && outcome === 'failed');
   // The test for all pagers skips one that can only shock, which has its own under Settings.
-  const button = surroundings.pagers.some((pager) => hasFailed(pager) && pager.shocks && !pager.hasGentleSteps)
+  const button = observation.pagers.some((pager) => hasFailed(pager) && pager.shocks && !pager.hasGentleSteps)
     ? settingsAt('Waking me')
     : mend('Test now', { type: 'drill', target: null });
   if (verdict && verdict.status !== 'ok') return { ...verdict, button };

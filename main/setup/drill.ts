@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND, utcText } from '../base/time.ts';
 import type { DrillReport } from '../contract.ts';
-import type { Order, SendResult } from '../core/model/inputs.ts';
+import type { SendResult, UserCommand } from '../core/model/inputs.ts';
 import type { Message, State } from '../core/model/state.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
 import { Listener } from '../pagers/listener.ts';
-import { tidy } from '../storage/lenient.ts';
+import { tidy } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { concludeDrill } from './drill-results.ts';
 
@@ -25,8 +25,8 @@ export interface DrillPlan {
   isAnsweredHere(startedAt: number): boolean;
   /** Keeps waiting even when no phone can answer, because a popup can. */
   hasPopup?: boolean;
-  /** Hands an order to the engine, and says when it was given. */
-  order(order: Order): Promise<{ at: number }>;
+  /** Hands a user command to the engine, and says when it was given. */
+  userCommand(userCommand: UserCommand): Promise<{ at: number }>;
   savedState(): State | null;
   onReport(report: DrillReport): void;
 }
@@ -71,9 +71,9 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
         row.detail = `its acknowledgement cannot be read: ${listener.trouble}`;
       await pause(GLANCE, over.signal);
     }
-    if (!pager.canStandDown) return;
+    if (!pager.canCancelAlert) return;
     await pause(plan.waitMs, over.signal);
-    await pager.standDown(ringing);
+    await pager.cancelAlert(ringing);
   }
 
   const all = Promise.all(plan.pagers.map(drillOne));
@@ -96,19 +96,19 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
 }
 
 /** The pager of one entry of the config, as it is written. It can be tested while the wristband is switched off. */
-export function pagerToDrill({ surroundings }: Look, entry: unknown, places: Places): Pager {
+export function pagerToDrill({ observation }: PassResult, entry: unknown, places: Places): Pager {
   const chosen = pagerSettings.safeParse(tidy(pagerSettings, entry, undefined, [])).data;
-  const [alone] = chosen ? chainOf(surroundings, [chosen], places) : [];
+  const [alone] = chosen ? chainOf(observation, [chosen], places) : [];
   if (!alone) throw new Error('Fill in this pager first.');
   // Only the whole chain knows that it is called "webhook 2".
-  return surroundings.pagers.find(({ identity }) => identity === alone.identity) ?? alone;
+  return observation.pagers.find(({ identity }) => identity === alone.identity) ?? alone;
 }
 
-export function pavlokToDrill({ surroundings }: Look, places: Places): Pager[] {
-  return chainOf(surroundings, [], places);
+export function pavlokToDrill({ observation }: PassResult, places: Places): Pager[] {
+  return chainOf(observation, [], places);
 }
 
-function chainOf({ config }: Look['surroundings'], pagers: PagerSettings[], places: Places): Pager[] {
+function chainOf({ config }: PassResult['observation'], pagers: PagerSettings[], places: Places): Pager[] {
   return createChain({ ...config.settings, pagers, wristband: true }, places, false);
 }
 
@@ -120,13 +120,13 @@ async function send(plan: DrillPlan, pager: Pager, message: Message, signal: Abo
   if (!plan.mayShock)
     return pager.hasGentleSteps ? deliver(false) : { status: 'declined', detail: 'skipped, because it shocks' };
 
-  const { at: bookedAt } = await plan.order({ type: 'book-shock' });
+  const { at: bookedAt } = await plan.userCommand({ type: 'book-shock' });
   if (!plan.savedState()?.shocks.includes(bookedAt)) {
     return { status: 'declined', detail: 'no shock could be booked: the budget is spent, or cannot be saved' };
   }
   const result = await deliver(true);
   const mayHaveShocked = result.status === 'unknown' || (result.status === 'delivered' && !result.withoutShock);
-  if (!mayHaveShocked) await plan.order({ type: 'refund-shock', bookedAt });
+  if (!mayHaveShocked) await plan.userCommand({ type: 'refund-shock', bookedAt });
   return result;
 }
 

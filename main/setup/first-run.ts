@@ -5,11 +5,11 @@ import { ConfigFile, foldersOf } from '../config/loading.ts';
 import type { Introduction, Subscription } from '../contract.ts';
 import { PAVLOK_CLI } from '../core/paging/outcome.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerSettings } from '../pagers/kinds.ts';
 import { PHONE_HEAD_START_MINUTES } from '../pagers/pager.ts';
-import { tidy } from '../storage/lenient.ts';
+import { tidy } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
 import { pagingHoursText } from '../views/paging-line.ts';
@@ -19,7 +19,7 @@ export const RECOMMENDED_WHEN_IDLE = 'page-unless-finished';
 
 /** What the first run says, in the window and in the terminal alike. */
 export function introduce(
-  { snapshot, surroundings: { config, problems, pagers } }: Look,
+  { snapshot, observation: { config, problems, pagers } }: PassResult,
   places: Places,
 ): Introduction {
   const unreadable = problems.find(({ about }) => about === 'transcripts');
@@ -95,9 +95,9 @@ function subscribing({ protocol, host, origin, pathname }: URL, topic: string): 
 }
 
 /** The heartbeat rings the same phone, through the same topic. */
-export function addNtfyHeartbeat(places: Places, { surroundings }: Look): void {
-  if (surroundings.config.settings.heartbeat) return;
-  const pager = surroundings.config.settings.pagers.findLast((known) => known.type === 'ntfy');
+export function addNtfyHeartbeat(places: Places, { observation }: PassResult): void {
+  if (observation.config.settings.heartbeat) return;
+  const pager = observation.config.settings.pagers.findLast((known) => known.type === 'ntfy');
   if (!pager) throw new Error('This needs an ntfy pager. Other kinds of heartbeat are under Settings.');
   const { type, url, topic, token } = pager;
   editConfig(places, [{ path: ['heartbeat'], value: { type, url, topic, token } }]);

@@ -5,8 +5,8 @@ import { errorText } from '../base/text.ts';
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
 import { entryOf, listOf } from '../config/form.ts';
 import { CONFIG_LIMIT } from '../config/loading.ts';
+import { type Complaint, pathText, tidy } from '../storage/coerce-settings.ts';
 import { commandLine, text } from '../storage/fields.ts';
-import { type Complaint, pathText, tidy } from '../storage/lenient.ts';
 import type { Places } from '../storage/places.ts';
 import { readTextFile } from '../storage/text-file.ts';
 

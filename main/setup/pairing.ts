@@ -6,7 +6,7 @@ import type { Pairing } from '../contract.ts';
 import { machineName } from '../pagers/pager.ts';
 import { telegramSettings } from '../pagers/telegram.ts';
 import { isForwarded, TelegramClient } from '../pagers/telegram-client.ts';
-import { tidy } from '../storage/lenient.ts';
+import { tidy } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
 

@@ -2,7 +2,7 @@ import type { Decision } from '../core/decide.ts';
 import type { RunState } from '../core/model/run-state.ts';
 import { launchOf } from '../core/remedies/restart.ts';
 import { isGone, isHeadless } from '../core/session/facts.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import type { Route } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { type Finding, mend, ok, warn } from './finding.ts';
@@ -11,13 +11,16 @@ import { hookInstaller } from './hooks.ts';
 const NO_PROMPT: Route = { way: null, detail: 'it is headless, and has no prompt to come back to' };
 
 /** For each live run, by an id of its own: whether a nudge or an answer would reach it, and a restart bring it back. */
-export async function runsInReach({ decision, surroundings }: Look, places: Places): Promise<Record<string, Finding>> {
+export async function runsInReach(
+  { decision, observation }: PassResult,
+  places: Places,
+): Promise<Record<string, Finding>> {
   const areInstalled = areHooksInstalled(places);
   const findings: Record<string, Finding> = {};
   for (const run of decision.runs) {
-    const session = surroundings.sessions.find(({ id }) => id === run.facts.id);
+    const session = observation.sessions.find(({ id }) => id === run.facts.id);
     const isLive = decision.mission ? run.role === 'watched' : run.facts.client?.liveness === 'alive';
-    const source = session && surroundings.sources.get(session.source);
+    const source = session && observation.sources.get(session.source);
     if (!source || !isLive || isGone(run.facts)) continue;
     const route = isHeadless(session) ? NO_PROMPT : await source.route(session.id, areInstalled);
     findings[`reach:${run.key}`] = findingFor(decision, run, route);

@@ -10,9 +10,9 @@ import type { RunState } from '../core/model/run-state.ts';
 import { SHOCKS_ALLOWED } from '../core/paging/shock-budget.ts';
 import { isLoop } from '../core/runs/loops.ts';
 import { isGone } from '../core/session/facts.ts';
-import { outlookOf } from '../engine/pager-set.ts';
-import type { Look } from '../engine/surroundings.ts';
-import { readOutlook } from '../storage/outlook.ts';
+import { environmentOf } from '../engine/pager-set.ts';
+import type { PassResult } from '../engine/pass-result.ts';
+import { readEngineEnvironment } from '../storage/engine-environment.ts';
 import { linuxDisplay } from '../system/display.ts';
 import { statOrNull } from '../system/files.ts';
 import { pagingHoursText, pagingLine } from '../views/paging-line.ts';
@@ -22,7 +22,7 @@ import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
 import { extensionInstallers, hookInstaller } from './hooks.ts';
 import { missingTargets } from './installation.ts';
 import { type Machine, oldWatchdogTasks, powerSource } from './machine.ts';
-import type { ServiceTrouble } from './probe-services.ts';
+import type { ServiceFailure } from './probe-services.ts';
 import { runsInReach } from './reach.ts';
 import { type ScheduleStatus, scheduleStatus } from './schedule.ts';
 import { heartbeat, judgeAnswers, pagerBeyondComputer, pagersAnswer } from './service-readiness.ts';
@@ -31,45 +31,45 @@ const PAGES_LISTED = 8;
 
 /** The list to read before bed. A probe that cannot tell says so. `probed` is what services said just now. */
 export async function checkReadiness(
-  look: Look,
+  pass: PassResult,
   machine: Machine,
-  probed: ServiceTrouble[] = [],
+  probed: ServiceFailure[] = [],
 ): Promise<Readiness[]> {
   const [schedule, power, oldTasks, reach] = await Promise.all([
     scheduleStatus(machine),
     onPower(machine),
     noOldTask(machine),
-    runsInReach(look, machine.places),
+    runsInReach(pass, machine.places),
   ]);
-  const drilled = lastDrills(look, machine.places);
+  const drilled = lastDrills(pass, machine.places);
   const findings: Record<string, Finding | null> = {
-    transcripts: transcriptsReadable(look),
-    session: sessionAtWork(look),
-    forecast: nothingWouldPage(look),
-    settings: settingsSound(look, machine),
-    pager: pagerBeyondComputer(look, drilled),
+    transcripts: transcriptsReadable(pass),
+    session: sessionAtWork(pass),
+    forecast: nothingWouldPage(pass),
+    settings: settingsSound(pass, machine),
+    pager: pagerBeyondComputer(pass, drilled),
     drill: drilled?.status === 'fail' ? null : drilled,
-    'pager-answers': pagersAnswer(look, probed, machine.places),
-    'shock-budget': shockBudget(look),
-    window: windowOverlaps(look),
-    watcher: somethingWatches(look, schedule),
+    'pager-answers': pagersAnswer(pass, probed, machine.places),
+    'shock-budget': shockBudget(pass),
+    window: windowOverlaps(pass),
+    watcher: somethingWatches(pass, schedule),
     popup: popupComesOnTop(machine),
-    outlook: watcherSeesAsMuch(look, machine),
-    'outside-check': outsideCheck(look, schedule, machine),
-    heartbeat: heartbeat(look, probed),
-    judge: judgeAnswers(look),
-    hooks: hooksInPlace(look, machine),
+    environment: watcherSeesAsMuch(pass, machine),
+    'outside-check': outsideCheck(pass, schedule, machine),
+    heartbeat: heartbeat(pass, probed),
+    judge: judgeAnswers(pass),
+    hooks: hooksInPlace(pass, machine),
     ...reach,
-    spec: specApplies(look),
+    spec: specApplies(pass),
     power,
     'old-task': oldTasks,
   };
   return Object.entries(findings).flatMap(([id, finding]) => (finding ? [{ id, ...finding }] : []));
 }
 
-function transcriptsReadable({ surroundings }: Look): Finding {
-  const problem = surroundings.problems.find(({ about }) => about === 'transcripts');
-  if (!problem) return ok(`Transcripts are readable in ${foldersOf(surroundings.config.roots).join(', ')}`);
+function transcriptsReadable({ observation }: PassResult): Finding {
+  const problem = observation.problems.find(({ about }) => about === 'transcripts');
+  if (!problem) return ok(`Transcripts are readable in ${foldersOf(observation.config.roots).join(', ')}`);
   return (problem.disabling ? fail : warn)(
     problem.text,
     'Run your agent once, or give its transcript folder in the settings.',
@@ -77,7 +77,7 @@ function transcriptsReadable({ surroundings }: Look): Finding {
   );
 }
 
-function sessionAtWork({ decision: { runs, mission, now } }: Look): Finding {
+function sessionAtWork({ decision: { runs, mission, now } }: PassResult): Finding {
   const isBetweenSessions = (run: RunState): boolean =>
     isLoop(run) && !run.pendingFault && isAfter(run.mayGoOnUntil, now);
   const covered = runs.filter((run) => (mission ? run.role === 'watched' : !isGone(run.facts) || isLoop(run)));
@@ -88,7 +88,7 @@ function sessionAtWork({ decision: { runs, mission, now } }: Look): Finding {
   return warn('No run is at work', 'Give the agent its task before you leave, or the silence will page you.');
 }
 
-function nothingWouldPage({ decision }: Look): Finding | null {
+function nothingWouldPage({ decision }: PassResult): Finding | null {
   const tonight = asIfArmed(decision);
   const pages = forecastViews(tonight);
   if (pages.length === 0) return tonight.mission?.paging ? ok('As things stand, no run would page') : null;
@@ -106,7 +106,7 @@ function asIfArmed(decision: Decision): Decision {
   return decide(state, { ...facts, marker, inputs: [], runner: { ...facts.runner, mode: 'command' } }, policy, now);
 }
 
-function settingsSound({ surroundings: { config } }: Look, { places, platform }: Machine): Finding | null {
+function settingsSound({ observation: { config } }: PassResult, { places, platform }: Machine): Finding | null {
   const [problem] = config.problems;
   if (problem) return warn(problem.text, `Mend it in ${places.config}, or under Settings.`, settingsAt('Waking me'));
   const isShared = platform.hasFileModes && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
@@ -120,8 +120,8 @@ function settingsSound({ surroundings: { config } }: Look, { places, platform }:
     : null;
 }
 
-function shockBudget({ snapshot: { pagers, shocksLeft }, surroundings }: Look): Finding | null {
-  if (!surroundings.config.settings.wristband) {
+function shockBudget({ snapshot: { pagers, shocksLeft }, observation }: PassResult): Finding | null {
+  if (!observation.config.settings.wristband) {
     const button = mend('Switch it on', { type: 'set', path: ['wristband'], value: true });
     return warn('The wristband is switched off', 'To use it again, set wristband to true.', button);
   }
@@ -132,7 +132,7 @@ function shockBudget({ snapshot: { pagers, shocksLeft }, surroundings }: Look): 
     : fail(text, 'Each comes back 8 hours after it was used. Rely on another pager until then.');
 }
 
-function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now }, snapshot }: Look): Finding {
+function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now }, snapshot }: PassResult): Finding {
   if (!mission)
     return warn(
       `No mission is armed. Once one is, pages go out ${pagingHoursText(policy)}`,
@@ -154,7 +154,7 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now 
   );
 }
 
-function somethingWatches({ snapshot: { watcher } }: Look, schedule: ScheduleStatus): Finding {
+function somethingWatches({ snapshot: { watcher } }: PassResult, schedule: ScheduleStatus): Finding {
   if (watcher === 'tray' || watcher === 'watch')
     return ok(`${watcher === 'tray' ? 'The tray app' : 'A terminal'} is watching`);
   const fix = 'Start the tray app with: session-watchdog';
@@ -171,9 +171,9 @@ function popupComesOnTop({ places }: Machine): Finding | null {
   );
 }
 
-function watcherSeesAsMuch({ snapshot: { watcher }, surroundings }: Look, { places }: Machine): Finding | null {
-  const theirs = watcher === 'tray' || watcher === 'watch' ? readOutlook(places.home) : undefined;
-  const ours = outlookOf(surroundings);
+function watcherSeesAsMuch({ snapshot: { watcher }, observation }: PassResult, { places }: Machine): Finding | null {
+  const theirs = watcher === 'tray' || watcher === 'watch' ? readEngineEnvironment(places.home) : undefined;
+  const ours = environmentOf(observation);
   const missing =
     theirs && [...ours.roots, ...ours.pagers].find((name) => ![...theirs.roots, ...theirs.pagers].includes(name));
   if (!missing) return null;
@@ -181,13 +181,13 @@ function watcherSeesAsMuch({ snapshot: { watcher }, surroundings }: Look, { plac
   return fail(`The running watchdog does not have ${missing}, which this shell has`, fix);
 }
 
-function outsideCheck({ surroundings }: Look, schedule: ScheduleStatus, machine: Machine): Finding {
+function outsideCheck({ observation }: PassResult, schedule: ScheduleStatus, machine: Machine): Finding {
   const install = 'Run: session-watchdog schedule install';
   const button = mend('Install the check', { type: 'switch', name: 'schedule', on: true });
   if (!schedule.installed) return warn('No outside check: if this app dies, nothing takes over', install, button);
   const [missing] = missingTargets(machine.places);
   if (missing) return fail(`The outside check runs ${missing}, which is gone`, install, button);
-  const variable = /"env:([^"]+)"/.exec(JSON.stringify(surroundings.config.written))?.[1];
+  const variable = /"env:([^"]+)"/.exec(JSON.stringify(observation.config.written))?.[1];
   if (variable) {
     return fail(
       `The outside check cannot read the secret env:${variable}`,
@@ -202,7 +202,7 @@ function outsideCheck({ surroundings }: Look, schedule: ScheduleStatus, machine:
 }
 
 function hooksInPlace(
-  { decision: { mission, policy, runs, facts }, surroundings }: Look,
+  { decision: { mission, policy, runs, facts }, observation }: PassResult,
   { places }: Machine,
 ): Finding | null {
   const answersDialogs =
@@ -221,7 +221,7 @@ function hooksInPlace(
     );
     if (areNeeded && lacking)
       return warn(`Without its extension, nudges and notes do not reach ${lacking.agent.name}`, install, button);
-    if (!surroundings.config.roots.some(({ agent }) => agent === DEFAULT_AGENT)) return null;
+    if (!observation.config.roots.some(({ agent }) => agent === DEFAULT_AGENT)) return null;
     if (answersDialogs && !answers && !disabled)
       return warn(
         'Unless a project has the hook for it, no question or request for permission can be answered',
@@ -239,9 +239,9 @@ function hooksInPlace(
   }
 }
 
-function specApplies({ decision: { mission, runs }, surroundings }: Look): Finding | null {
+function specApplies({ decision: { mission, runs }, observation }: PassResult): Finding | null {
   if (!mission?.spec) return null;
-  const problem = surroundings.problems.find(({ about }) => about === 'spec');
+  const problem = observation.problems.find(({ about }) => about === 'spec');
   if (problem) return warn(problem.text, 'Arm again with a text file as the spec.');
   if (runs.some(({ role, facts }) => role === 'watched' && specFor(mission, facts.cwd)))
     return ok(`The work is checked against ${mission.spec}`);

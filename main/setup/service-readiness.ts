@@ -1,16 +1,16 @@
 import { durationText, MINUTE } from '../base/time.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import type { Places } from '../storage/places.ts';
 import { tookTestPageSince } from './drill-results.ts';
 import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
-import type { ServiceTrouble } from './probe-services.ts';
+import type { ServiceFailure } from './probe-services.ts';
 
 // The readiness list's lines about services beyond this computer.
 
 const PAGER_SETTINGS = settingsAt('Waking me');
 
 /** `drilled` is what the last test pages showed. */
-export function pagerBeyondComputer({ surroundings: { pagers, config } }: Look, drilled: Finding | null): Finding {
+export function pagerBeyondComputer({ observation: { pagers, config } }: PassResult, drilled: Finding | null): Finding {
   const broken = pagers.find((pager) => pager.defect());
   if (broken)
     return fail(
@@ -41,17 +41,17 @@ export function pagerBeyondComputer({ surroundings: { pagers, config } }: Look, 
   );
 }
 
-export function heartbeat({ surroundings, decision }: Look, probed: ServiceTrouble[]): Finding {
-  const settings = surroundings.config.settings.heartbeat;
+export function heartbeat({ observation, decision }: PassResult, probed: ServiceFailure[]): Finding {
+  const settings = observation.config.settings.heartbeat;
   const found = probed.find(({ name }) => name === 'heartbeat');
   const last = decision.state.heartbeat;
-  const isOfTheseSettings = surroundings.heartbeat && last.purpose.endsWith(surroundings.heartbeat.identity);
+  const isOfTheseSettings = observation.heartbeat && last.purpose.endsWith(observation.heartbeat.identity);
   const error = found && !found.isOnlySlow ? found.text : isOfTheseSettings && last.error;
   if (!settings)
     return warn(
       'No heartbeat: if this machine sleeps or goes offline, nobody is told',
       'Set up heartbeat under Settings.',
-      surroundings.config.settings.pagers.some(({ type }) => type === 'ntfy')
+      observation.config.settings.pagers.some(({ type }) => type === 'ntfy')
         ? mend('Ring my phone', { type: 'add-heartbeat' })
         : PAGER_SETTINGS,
     );
@@ -70,8 +70,8 @@ export function heartbeat({ surroundings, decision }: Look, probed: ServiceTroub
 
 /** What a probe found just now, or else what went wrong when the pager was last used. */
 export function pagersAnswer(
-  { surroundings: { pagers }, decision }: Look,
-  probed: ServiceTrouble[],
+  { observation: { pagers }, decision }: PassResult,
+  probed: ServiceFailure[],
   places: Places,
 ): Finding | null {
   const troubles = pagers.flatMap((pager) => {
@@ -91,7 +91,7 @@ export function pagersAnswer(
   );
 }
 
-export function judgeAnswers({ decision: { policy, state } }: Look): Finding | null {
+export function judgeAnswers({ decision: { policy, state } }: PassResult): Finding | null {
   const error = policy.judge && state.mission?.judging.error;
   return error
     ? warn(error, 'Check the judge under Settings. Meanwhile the rules are in charge.', settingsAt('What it may do'))

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { splitCommand } from '../system/command-line.ts';
-import { essential } from './lenient.ts';
+import { essential } from './coerce-settings.ts';
 
 // The kinds of field that settings share. The window shows a field's `title`, `description` and `unit`.
 

@@ -3,23 +3,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { MINUTE } from '../base/time.ts';
-import { type Order, orderSchema } from '../core/model/inputs.ts';
+import { type UserCommand, userCommandSchema } from '../core/model/inputs.ts';
 import { causeOf, listOrEmpty, readJsonOrNull, removeQuietly, tryRename } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
 import { replaceFile } from './text-file.ts';
 
-export type DatedOrder = Order & { at: number };
+export type DatedUserCommand = UserCommand & { at: number };
 
-const datedOrderSchema = z.intersection(orderSchema, z.object({ at: z.number() }));
+const datedUserCommandSchema = z.intersection(userCommandSchema, z.object({ at: z.number() }));
 
 const BLANKS = { count: 4, size: 4096 };
-/** The name of an order that was written on a blank says which one. */
+/** The name of a user command that was written on a blank says which one. */
 const ON_BLANK = /\.blank-(\d)\.json$/;
 
-/** Carries orders to whichever process holds the lock, a file each. On a full disk it uses blanks made in advance. */
+/** Carries commands to whichever process holds the lock, a file each. On a full disk it uses blanks made in advance. */
 export class Inbox {
-  /** Orders that were obeyed but could not be deleted. */
+  /** Commands that were obeyed but could not be deleted. */
   private readonly stuck = new Set<string>();
   private readonly blanks: string[];
   private stockedAt = 0;
@@ -30,10 +30,10 @@ export class Inbox {
     this.blanks = reserveFiles(places, 'order', BLANKS.count);
   }
 
-  /** Returns the file, which is gone once the order has been obeyed. */
-  post(order: DatedOrder): string {
-    const name = `${order.at}-${randomUUID()}`;
-    const content = JSON.stringify(order);
+  /** Returns the file, which is gone once the command has been obeyed. */
+  post(userCommand: DatedUserCommand): string {
+    const name = `${userCommand.at}-${randomUUID()}`;
+    const content = JSON.stringify(userCommand);
     const fileIn = (folder: string): string => path.join(folder, 'inbox', `${name}.json`);
     const { folder, error } = writeSomewhere(this.places, (folder) => replaceFile(fileIn(folder), content));
     const file = folder ? fileIn(folder) : this.postOnBlank(name, content);
@@ -45,11 +45,11 @@ export class Inbox {
     return this.files().length > 0;
   }
 
-  /** Call `discard` once what the orders did is saved, so that a crash loses none. */
-  collect(): { orders: DatedOrder[]; discard: () => void } {
+  /** Call `discard` once what the commands did is saved, so that a crash loses none. */
+  collect(): { userCommands: DatedUserCommand[]; discard: () => void } {
     this.stockBlanks();
     const files = this.files();
-    const orders = files.flatMap((file) => datedOrderSchema.safeParse(readJsonOrNull(file)).data ?? []);
+    const userCommands = files.flatMap((file) => datedUserCommandSchema.safeParse(readJsonOrNull(file)).data ?? []);
     const discard = (): void => {
       for (const file of files) {
         const blank = this.blanks[Number(ON_BLANK.exec(file)?.[1])];
@@ -57,12 +57,12 @@ export class Inbox {
         if (fs.existsSync(file)) this.stuck.add(file);
       }
     };
-    return { orders: orders.sort((a, b) => a.at - b.at), discard };
+    return { userCommands: userCommands.sort((a, b) => a.at - b.at), discard };
   }
 
   private postOnBlank(name: string, content: string): string | null {
     for (const [index, blank] of this.blanks.entries()) {
-      // Of two senders only one can rename a blank, and the order shows in the inbox only once it is whole.
+      // Of two senders only one can rename a blank, and the command shows in the inbox only once it is whole.
       const draft = `${blank}.${name}`;
       if (!tryRename(blank, draft)) continue;
       try {

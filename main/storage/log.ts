@@ -29,7 +29,7 @@ export interface LogLine extends Outcome {
   problems?: string[] | undefined;
 }
 
-/** What the hook says of an Allow. It has no outcome, as no look was taken, so a night's story passes over it. */
+/** What the hook says of an Allow. It has no outcome, as no pass was taken, so a night's story passes over it. */
 export interface HookLogLine extends Pick<LogLine, 'timeUtc' | 'reason'> {
   by: 'hook';
   events: { event: 'hook-allowed' | 'hook-refused'; id: string; requestId: string; tool: string | null }[];

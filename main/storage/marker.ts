@@ -8,8 +8,8 @@ import { utcText } from '../base/time.ts';
 import type { Marker, MissionPlan } from '../core/model/mission-plan.ts';
 import { WHEN_IDLE } from '../core/policy.ts';
 import { causeOf, errorCode, removeQuietly, signatureOf, statOrNull } from '../system/files.ts';
+import { type Complaint, keyLike, pathText, tidy } from './coerce-settings.ts';
 import { filePath, text } from './fields.ts';
-import { type Complaint, keyLike, pathText, tidy } from './lenient.ts';
 import { expandPath, type Places } from './places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
 

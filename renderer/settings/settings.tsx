@@ -7,7 +7,7 @@ import { Drill } from '../drill.tsx';
 import { Card, ErrorLine, Tabs } from '../parts.tsx';
 import { hasError } from './field.ts';
 import { Fields } from './fields.tsx';
-import { Involvement } from './involvement.tsx';
+import { RemedyPreset } from './remedy-presets.tsx';
 import { Switches } from './switches.tsx';
 import { ThisComputer } from './this-computer.tsx';
 
@@ -24,7 +24,7 @@ const EXTRAS: Record<string, (view: View) => JSX.Element | false> = {
       )
     ),
   // Choosing to revive installs the hooks, so their switch is read again.
-  'nudge.enabled': (view) => <Switches key={view.involvement.chosen} names={['hooks']} />,
+  'nudge.enabled': (view) => <Switches key={view.remedyPreset.chosen} names={['hooks']} />,
 };
 
 interface SettingsProps {
@@ -53,7 +53,7 @@ export function Settings({ view, tab, onTab }: SettingsProps): JSX.Element {
       ))}
       {tab === 'What it may do' && (
         <Card title="When a run stops">
-          <Involvement view={view} />
+          <RemedyPreset view={view} />
         </Card>
       )}
       {sections

@@ -9,7 +9,7 @@ export function Faults({ view }: { view: View }): JSX.Element {
   const { faults, snoozedUntilUtc } = view.snapshot;
   const { send, error } = useAction();
   const unanswered = faults.filter(({ acknowledged }) => !acknowledged);
-  const outlook = ({ id, acknowledged, nextPageUtc, pagesSent }: FaultView): string => {
+  const whatHappensNext = ({ id, acknowledged, nextPageUtc, pagesSent }: FaultView): string => {
     if (acknowledged) return 'acknowledged';
     if (view.ringingFor.includes(id))
       return `paging now${nextPageUtc ? `, and again at ${whenText(nextPageUtc, view)}` : ''}`;
@@ -22,7 +22,7 @@ export function Faults({ view }: { view: View }): JSX.Element {
         {faults.map((fault) => (
           <li key={fault.id} class={fault.acknowledged ? 'quiet' : undefined}>
             <div>
-              <strong>{fault.reason}</strong> <span class="quiet">{outlook(fault)}</span>
+              <strong>{fault.reason}</strong> <span class="quiet">{whatHappensNext(fault)}</span>
             </div>
             {!fault.acknowledged && unanswered.length > 1 && (
               <button

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { AGENTS } from '../../main/agents/kinds.ts';
-import { check, look } from '../../main/engine/once.ts';
+import { check, dryRun } from '../../main/engine/once.ts';
 import { RealWorld } from '../../main/engine/world.ts';
 import { ago, Home } from '../support/home.ts';
 import { quill } from '../support/quill.ts';
@@ -30,7 +30,7 @@ describe('an agent with another layout and no registry', () => {
     const home = new Home();
     write(home, '1', { thread: 'q' }, { padding: 'x'.repeat(3_000_000) }, { at: ago(60), said: 'Delegating' });
     write(home, '2', { thread: 'helper', parent: 'q' }, { at: ago(1), said: 'Adding up' });
-    const { sessions } = (await look(home.places)).snapshot;
+    const { sessions } = (await dryRun(home.places)).snapshot;
     expect(sessions).toMatchObject([{ id: 'q', cwd: '/work/ledger', state: 'working' }]);
   });
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { expiryOf } from '../../main/core/model/mission-plan.ts';
 import { writeMarker } from '../../main/engine/arming.ts';
 import { MarkerPaths } from '../../main/engine/marker-paths.ts';
-import { look } from '../../main/engine/once.ts';
+import { dryRun } from '../../main/engine/once.ts';
 import { Lock } from '../../main/storage/lock.ts';
 import { MarkerFile } from '../../main/storage/marker.ts';
 import { worktreesOf } from '../../main/storage/worktrees.ts';
@@ -48,7 +48,7 @@ describe('arming again', () => {
 
   it('waits for another that is writing the marker, and builds on what it wrote', async () => {
     const home = new Home().configure();
-    const before = await look(home.places);
+    const before = await dryRun(home.places);
     const other = new Lock(home.places, 'command', 'arming');
     other.claim();
     const writing = writeMarker(home.places, before, { adds: true, projects: ['/blog'] });
@@ -92,11 +92,11 @@ describe("a project's worktrees", () => {
   it('are followed by a running engine, which remembers one that is removed', async () => {
     const home = new Home();
     const [paths, marker] = [new MarkerPaths(), { modifiedAt: 0, projects: [home.path('shop')] }];
-    await paths.look(marker, 0);
+    await paths.refresh(marker, 0);
     addWorktree(home, 'fix');
-    await paths.look(marker, 10_000);
+    await paths.refresh(marker, 10_000);
     fs.rmSync(home.path('shop/.git/worktrees'), { recursive: true });
-    await paths.look(marker, 20_000);
+    await paths.refresh(marker, 20_000);
     expect(paths.withRealFolders(marker).worktrees).toContain(home.path('fix'));
   });
 });
@@ -107,7 +107,7 @@ describe('a marker with no expiry', () => {
     [17, false],
   ])('that was started %i hours ago and written just now is armed: %s', async (hours, armed) => {
     const home = new Home().configure().arm(hours * 60, { expiresUtc: undefined });
-    expect((await look(home.places)).snapshot.armed).toBe(armed);
+    expect((await dryRun(home.places)).snapshot.armed).toBe(armed);
   });
 
   it('is not what a long mission becomes when it is caught half written', () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Outlet } from '../../main/cli/outlet.ts';
+import { NonBlockingWriter } from '../../main/cli/non-blocking-writer.ts';
 import { until } from '../support/home.ts';
 
 it('keeps only the last lines for a reader that does not read, and says so', async () => {
@@ -12,8 +12,8 @@ it('keeps only the last lines for a reader that does not read, and says so', asy
   });
   onTestFinished(() => write.mockRestore());
 
-  const outlet = new Outlet(1);
-  for (let line = 0; line <= 10_000; line++) outlet.print(`${line}\n`);
+  const writer = new NonBlockingWriter(1);
+  for (let line = 0; line <= 10_000; line++) writer.print(`${line}\n`);
   isFull = false;
   await until(() => read.endsWith('10000\n'));
   const last = Array.from({ length: 200 }, (_, index) => `${9801 + index}\n`).join('');

@@ -24,7 +24,7 @@ async function recordedPasses() {
     const pass = night.pass.bind(night);
     night.pass = async () => {
       const saved = structuredClone(night.look?.decision.state);
-      const inputs = [...night.engine.results, ...night.engine.orders];
+      const inputs = [...night.engine.results, ...night.engine.userCommands];
       await pass();
       const { facts, policy, now } = night.look?.decision ?? {};
       if (saved) passes.push(JSON.stringify([saved, { ...facts, inputs }, policy, now]));
@@ -39,7 +39,7 @@ async function recordedPasses() {
   await night.until('01:54:50');
   night.jumpTo('01:55');
   const by = { by: 'the popup', sender: 'owner' };
-  await night.order({ type: 'answer', id: 'a', sessionId: 'shop', requestId, choice: 'deny', text: '', ...by });
+  await night.submit({ type: 'answer', id: 'a', sessionId: 'shop', requestId, choice: 'deny', text: '', ...by });
   expect(night.pages()).toEqual([]);
   return passes;
 }

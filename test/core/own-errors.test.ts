@@ -68,7 +68,7 @@ describe.each(['tray', 'check'])('a %s whose every pass fails', (role) => {
   });
 
   it('can be acknowledged, which stops the phone', async () => {
-    const night = await brokenAt('01:00', { canStandDown: true });
+    const night = await brokenAt('01:00', { canCancelAlert: true });
     await night.until('01:02');
     await night.acknowledge();
     await night.until('04:00', { step: MINUTE });
@@ -76,7 +76,7 @@ describe.each(['tray', 'check'])('a %s whose every pass fails', (role) => {
   });
 
   it('watches as before once the error has gone', async () => {
-    const night = await brokenAt('01:00', { canStandDown: true });
+    const night = await brokenAt('01:00', { canCancelAlert: true });
     await night.until('01:02');
     night.commands = [];
     await night.workUntil('01:50');

@@ -72,7 +72,7 @@ describe('the state', () => {
 
   it('is saved at once for an order, and before a page goes out', async () => {
     const { night, saves } = await working();
-    await night.order({ type: 'cancel-snooze' });
+    await night.submit({ type: 'cancel-snooze' });
     expect(saves.length).toBe(1);
     night.fail('shop');
     await night.until('01:04:55', { step: 5 * SECOND });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { check, look } from '../../main/engine/once.ts';
+import { check, dryRun } from '../../main/engine/once.ts';
 import { Home } from '../support/home.ts';
 import { SHARED } from '../support/shared.ts';
 
@@ -30,7 +30,7 @@ describe.each(names)('the recording %s', (name) => {
   }
 
   it(`is ${truth.states.join(' or ')}`, async () => {
-    const { sessions, problems } = (await look((await laid(0)).places)).snapshot;
+    const { sessions, problems } = (await dryRun((await laid(0)).places)).snapshot;
     const { agent, state, cause } = sessions.find(({ id }) => id === truth.sessionId);
     expect(truth.states).toContain(state);
     expect([agent, cause, problems.filter((text) => !/pager/i.test(text))]).toEqual([truth.agent, truth.cause, []]);

@@ -6,7 +6,7 @@ describe('an alert', () => {
     const { service, pager } = await connect('alertmanager');
     const receipts = [(await pager.send()).receipt];
     receipts.push((await pager.send({ ...PAGE, timeUtc: '2026-06-11T02:25:00.000Z' }, { receipts })).receipt);
-    await pager.standDown({ alarmId: 'now-1', receipts });
+    await pager.cancelAlert({ alarmId: 'now-1', receipts });
     expect(service.alerts.map(({ startsAt }) => startsAt)).toEqual(Array(3).fill(PAGE.timeUtc));
     expect(service.alerts[2].annotations).toEqual(service.alerts[0].annotations);
   });
@@ -16,7 +16,7 @@ describe('an alert', () => {
     ['after the clock was set back', { summary: 'shop', startsAt: '2999-01-01T00:00:00.000Z' }],
   ])('is resolved %s', async (_, receipt) => {
     const { service, pager } = await connect('alertmanager');
-    await pager.standDown({ alarmId: 'now-1', receipts: [JSON.stringify(receipt)] });
+    await pager.cancelAlert({ alarmId: 'now-1', receipts: [JSON.stringify(receipt)] });
     expect(service.alerts.map(({ annotations }) => annotations)).toEqual([{ summary: 'shop' }]);
   });
 });

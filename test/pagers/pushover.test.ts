@@ -10,7 +10,7 @@ it("cancels a page whose reply was lost, and no other alarm's", async () => {
   const { service, pager } = await connect('pushover', { loseReplies: true });
   await pager.send({ ...PAGE, incidentId: 'other-1' });
   expect((await pager.send()).status).toBe('unknown');
-  expect(await pager.standDown({ alarmId: 'now-1', receipts: [] })).toEqual({ status: 'delivered' });
+  expect(await pager.cancelAlert({ alarmId: 'now-1', receipts: [] })).toEqual({ status: 'delivered' });
   expect(cancelled(service)).toEqual([false, true]);
 });
 

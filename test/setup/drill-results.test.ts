@@ -18,7 +18,7 @@ function drill(places, statuses, acknowledgedBy = null, signal = undefined) {
 }
 
 const remembered = (places, ...pagers) =>
-  lastDrills({ surroundings: { pagers }, decision: { desktopClock: () => '22:00' } }, places);
+  lastDrills({ observation: { pagers }, decision: { desktopClock: () => '22:00' } }, places);
 
 it.each([
   ['warn', {}, 'this computer'],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ConfigFile } from '../../main/config/loading.ts';
 import { settingsSchema } from '../../main/config/settings.ts';
-import { involvementOf, involvementOptions } from '../../main/setup/involvement.ts';
+import { remedyPresetOf, remedyPresetOptions } from '../../main/setup/remedy-presets.ts';
 import { Home } from '../support/home.ts';
 
 const url = 'http://127.0.0.1:9';
@@ -26,25 +26,25 @@ async function choose(home, number, restart = '') {
   await setup.ended;
   const { settings } = new ConfigFile(home.places).read();
   const written = JSON.parse(home.read(home.places.config));
-  return { involvement: involvementOf(settings), restarts: settings.restart.enabled, ...written };
+  return { remedyPreset: remedyPresetOf(settings), restarts: settings.restart.enabled, ...written };
 }
 
 describe('the one choice', () => {
   it('switches on nudging, then answering for the phones only, and takes both back', async () => {
     const home = new Home().configure({ pagers: [...OTHERS, NTFY, TELEGRAM], whenAsked: 'decline' });
     expect(await choose(home, 2)).toMatchObject({
-      involvement: 'revive',
+      remedyPreset: 'revive',
       nudge: { enabled: true, retryEveryMinutes: 10 },
       whenAsked: 'decline',
     });
     expect((await home.json('hooks', 'status')).installed).toBe(true);
 
-    const { involvement, mayAllow, pagers } = await choose(home, 3);
-    expect([involvement, mayAllow]).toEqual(['answer', true]);
+    const { remedyPreset, mayAllow, pagers } = await choose(home, 3);
+    expect([remedyPreset, mayAllow]).toEqual(['answer', true]);
     expect(pagers).toEqual([...OTHERS, { ...NTFY, answers: true }, { ...TELEGRAM, details: true, answers: true }]);
 
     expect(await choose(home, 1)).toMatchObject({
-      involvement: 'watch',
+      remedyPreset: 'watch',
       nudge: { enabled: false },
       whenAsked: 'page',
       mayAllow: false,
@@ -55,16 +55,16 @@ describe('the one choice', () => {
   it("leaves a mix of the user's own as it is, unless one is chosen, and then keeps its pace", async () => {
     const nudge = { enabled: true, retryEveryMinutes: 30 };
     const home = new Home().configure({ nudge, mayAllow: true, pagers: [{ ...NTFY, details: true }] });
-    expect(await choose(home, '')).toMatchObject({ involvement: null, nudge });
-    expect(await choose(home, 3)).toMatchObject({ involvement: 'answer', nudge, pagers: [{ details: true }] });
+    expect(await choose(home, '')).toMatchObject({ remedyPreset: null, nudge });
+    expect(await choose(home, 3)).toMatchObject({ remedyPreset: 'answer', nudge, pagers: [{ details: true }] });
   });
 
   it('never switches restarting on, which is asked by itself and ends with "Only watch"', async () => {
     const home = new Home().configure();
-    expect(await choose(home, 2)).toMatchObject({ involvement: 'revive', restarts: false });
-    expect(await choose(home, '', 'y')).toMatchObject({ involvement: 'revive', restarts: true });
-    expect(await choose(home, 3)).toMatchObject({ involvement: 'answer', restarts: true });
-    expect(await choose(home, 1)).toMatchObject({ involvement: 'watch', restarts: false });
+    expect(await choose(home, 2)).toMatchObject({ remedyPreset: 'revive', restarts: false });
+    expect(await choose(home, '', 'y')).toMatchObject({ remedyPreset: 'revive', restarts: true });
+    expect(await choose(home, 3)).toMatchObject({ remedyPreset: 'answer', restarts: true });
+    expect(await choose(home, 1)).toMatchObject({ remedyPreset: 'watch', restarts: false });
   });
 
   it.each([
@@ -75,6 +75,6 @@ describe('the one choice', () => {
     [[{ ...TELEGRAM, chatId: '-500' }], /group.*cannot reply or allow/],
     [[{ type: 'pushover', token: 'made-up', user: 'me' }], /Pushover can only acknowledge/],
   ])('says what the phones %j can do', (pagers, words) => {
-    expect(involvementOptions(settingsSchema.parse({ pagers })).at(-1).hint).toMatch(words);
+    expect(remedyPresetOptions(settingsSchema.parse({ pagers })).at(-1).hint).toMatch(words);
   });
 });

@@ -206,7 +206,7 @@ describe('doctor', () => {
     const home = new Home();
     await home.watch();
     home.env.CLAUDE_CONFIG_DIR = home.path('alt');
-    expect((await findings(home)).outlook).toMatchObject({
+    expect((await findings(home)).environment).toMatchObject({
       status: 'fail',
       text: expect.stringContaining(home.path('alt')),
     });

@@ -243,7 +243,7 @@ class Stage {
 
     const isSnooze = script.owner === 'snoozes' && seen.answers.length === 0;
     if (!isTray) this.startEngine('command');
-    await night.order(isSnooze ? { type: 'snooze', minutes: SNOOZE } : { type: 'ack', by: 'owner' });
+    await night.submit(isSnooze ? { type: 'snooze', minutes: SNOOZE } : { type: 'ack', by: 'owner' });
     const covers = night.snapshot.faults.flatMap(({ reason, sessionId }) => namesIn(reason, [sessionId]));
     this.noteAnswer(isSnooze ? { minute, until: minute + SNOOZE, covers: [] } : { minute, covers });
     this.lookIn(isSnooze ? SNOOZE : 0);

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { look } from '../../main/engine/once.ts';
+import { dryRun } from '../../main/engine/once.ts';
 import { LINE_LIMIT } from '../../main/sources/files/json-lines.ts';
 import { ago, Home } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
 const MB = 1024 * 1024;
 const summary = ({ id, state, cause }) => `${id} ${state}${cause ? `/${cause}` : ''}`;
-const seen = async (home) => (await look(home.places)).snapshot;
+const seen = async (home) => (await dryRun(home.places)).snapshot;
 const states = async (home) => (await seen(home)).sessions.map(summary).sort();
 const minutesSince = (utc) => Math.round((Date.now() - Date.parse(utc)) / 60_000);
 const failed = () => [record.prompt(ago(40)), record.step(ago(30)), record.apiError(ago(29))];

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { check, look } from '../../main/engine/once.ts';
+import { check, dryRun } from '../../main/engine/once.ts';
 import * as codex from './codex-records.ts';
 import { ago, until } from './home.ts';
 import * as pi from './pi-records.ts';
@@ -68,7 +68,7 @@ export class AgentSession {
 }
 
 export async function snapshotOf(home) {
-  return (await look(home.places)).snapshot;
+  return (await dryRun(home.places)).snapshot;
 }
 
 /** Each session's state by its id, with the cause if it has one. */

@@ -70,7 +70,7 @@ export class Night {
 
   /** `answer` says how a send goes; its result may have `afterMs`. */
   addPager(name, traits = {}, answer = () => ({ status: 'delivered' })) {
-    const pager = { name, afterMinutes: 0, shocks: false, hears: [], canStandDown: false, poll: null, ...traits };
+    const pager = { name, afterMinutes: 0, shocks: false, hears: [], canCancelAlert: false, poll: null, ...traits };
     pager.canAnswer = pager.poll !== null;
     pager.send = (message, { signal, mayShock }) => {
       const entry = { at: this.now, pager: name, ...message, result: answer(message, { mayShock }), endedAt: this.now };
@@ -86,7 +86,7 @@ export class Night {
         signal.addEventListener('abort', () => end({ status: 'unknown', detail: 'stopped' }));
       });
     };
-    pager.standDown = async ({ receipts }) => {
+    pager.cancelAlert = async ({ receipts }) => {
       this.sent.push({ at: this.now, pager: name, kind: 'stand-down', receipts });
       return { status: 'delivered' };
     };
@@ -141,7 +141,7 @@ export class Night {
     const world = {
       now: () => this.now,
       newId: () => `run${++this.ids}`,
-      gather: async () => this.surroundings(),
+      gather: async () => this.observation(),
       sources: {
         deadClients: async (clients) =>
           clients.filter(({ pid }) => !this.livePids.has(pid)).map((one) => one.sessionId),
@@ -192,7 +192,7 @@ export class Night {
     return this.world === world;
   }
 
-  surroundings() {
+  observation() {
     const inSight = [...this.sessions.values()].filter(({ id }) => !this.away.includes(id) && !this.forgotten.has(id));
     const sessions = inSight.map(({ digest, parse: _, ...session }) => ({
       root: '/projects',
@@ -252,13 +252,13 @@ export class Night {
     return this;
   }
 
-  order(order) {
+  submit(order) {
     this.engine.submit(order);
     return this.pass();
   }
 
   acknowledge() {
-    return this.order({ type: 'ack', by: 'test' });
+    return this.submit({ type: 'ack', by: 'test' });
   }
 
   /** When a pager was asked to page. */

@@ -54,7 +54,7 @@ export async function threeRuns(home) {
     runs.find(({ name }) => name === 'billing'),
     policy,
   );
-  await night.order({
+  await night.submit({
     type: 'answer',
     id: 'a',
     sessionId: 'billing',

@@ -110,28 +110,28 @@ class Timeline extends Night {
   // What the owner does, besides `acknowledge`
 
   snooze(minutes) {
-    return this.order({ type: 'snooze', minutes });
+    return this.submit({ type: 'snooze', minutes });
   }
 
   cancelSnooze() {
-    return this.order({ type: 'cancel-snooze' });
+    return this.submit({ type: 'cancel-snooze' });
   }
 
   disarm() {
-    return this.order({ type: 'disarm' });
+    return this.submit({ type: 'disarm' });
   }
 
   /** Without an id, the whole mission is done. */
   done(sessionId = null) {
-    return this.order({ type: 'done', sessionId });
+    return this.submit({ type: 'done', sessionId });
   }
 
   leaveOut(sessionId) {
-    return this.order({ type: 'leave-out', sessionId, leftOut: true });
+    return this.submit({ type: 'leave-out', sessionId, leftOut: true });
   }
 
   takeBack(sessionId) {
-    return this.order({ type: 'leave-out', sessionId, leftOut: false });
+    return this.submit({ type: 'leave-out', sessionId, leftOut: false });
   }
 
   // What came of it, besides `pages`, `stateOf` and `snapshot`

@@ -6,7 +6,7 @@ import { isGone, isHeadless } from '../session/facts.ts';
 import type { Choice } from '../session/requests.ts';
 import { isAnswered, type OpenRequest, requestOf } from './requests.ts';
 
-/** An order may lie in the inbox until the next engine starts. Whoever gave it has been told that it failed. */
+/** A user command may lie in the inbox until the next engine starts. Whoever gave it has been told that it failed. */
 const FRESH_FOR = 30_000;
 
 export const NO_WAY_LEFT = 'its client obeys the hook no more, and it does not run in tmux';

@@ -60,7 +60,7 @@ export function isUnderWay({ open }: Judging, inquiry: Inquiry): boolean {
   return open.some(({ key }) => key === keyOf(inquiry));
 }
 
-/** Starts a closer look at a session, with the judge while its cap allows and else by rules. False if it must wait. */
+/** Starts an inspection of a session, with the judge while its cap allows and else by rules. False if it must wait. */
 export function inquire({ judging, mode, policy, facts, effects }: JudgingContext, inquiry: Inquiry): boolean {
   if (mode.isFollowUp || judging.open.length >= MOST_AT_ONCE || isUnderWay(judging, inquiry)) return false;
   const key = keyOf(inquiry);

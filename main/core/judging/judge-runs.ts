@@ -7,7 +7,7 @@ import { checkDrift } from './drift.ts';
 import { checkRunningItems } from './stuck-commands.ts';
 import { awaitingVerdict, triage } from './triage.ts';
 
-/** Takes a closer look at the runs: why they stopped, whether they drift, and whether a command is stuck. */
+/** Inspects the runs: why they stopped, whether they drift, and whether a command is stuck. */
 export const judgeRuns = phase(
   (phaseContext, runs: Runs, known: Frozen<Judging>): { runs: Runs; judging: Frozen<Judging> } => {
     const judging = thaw<Judging>(known);

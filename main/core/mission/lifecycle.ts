@@ -15,7 +15,7 @@ const HEADLINES = { disarmed: 'was disarmed.', expired: 'has run out.', finished
 type Moment = Pick<Context, 'saved' | 'facts' | 'policy' | 'now'>;
 type Followed = Pick<Context, 'saved' | 'mission' | 'inPagingHours'>;
 
-/** Settles from the marker and the owner's orders whether a mission is armed, and whether pages may go out now. */
+/** Settles from the marker and the owner's commands whether a mission is armed, and whether pages may go out now. */
 export function followMarker(moment: Moment, output: Output): Followed {
   const { saved, facts, policy, now } = moment;
   const hours = facts.runner.forced ? null : comingPagingHours(policy, now);
@@ -29,14 +29,14 @@ export function followMarker(moment: Moment, output: Output): Followed {
 
   const taken = takeUp(moment, marker, expiresAt, output);
   const { startedAt, armedAt, name } = taken;
-  // An order left over from an earlier mission must not end this one.
-  const order = facts.inputs.find(
+  // A user command left over from an earlier mission must not end this one.
+  const userCommand = facts.inputs.find(
     (input) => input.at >= armedAt && (input.type === 'disarm' || (input.type === 'done' && input.sessionId === null)),
   );
-  if (order) {
+  if (userCommand) {
     // It stays ended even if the marker cannot be deleted.
     output.effects.push({ type: 'remove-marker', modifiedAt: marker.modifiedAt });
-    const mission = endMission(taken, order.type === 'done' ? 'finished' : 'disarmed', now, now, output);
+    const mission = endMission(taken, userCommand.type === 'done' ? 'finished' : 'disarmed', now, now, output);
     return { saved: { ...saved, mission, dismissedMarker: marker.modifiedAt }, mission: null, inPagingHours };
   }
   const limit = marker.watchNow ? null : hours;

@@ -26,7 +26,10 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
   const haveCommandsGone = commands.length > 0 && commands.every(({ exit, hasLeftovers }) => exit && !hasLeftovers);
   if (isQuiet && mission.armedBy === 'run' && haveCommandsGone) {
     const wasCalledOff = commands.every(({ exit }) => exit?.isByCtrlC);
-    ctx.effects.push({ type: 'order', order: wasCalledOff ? { type: 'disarm' } : { type: 'done', sessionId: null } });
+    ctx.effects.push({
+      type: 'user-command',
+      userCommand: wasCalledOff ? { type: 'disarm' } : { type: 'done', sessionId: null },
+    });
     return { areAllFinished, isQuiet, saved: before };
   }
 

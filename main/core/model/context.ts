@@ -20,7 +20,7 @@ export interface PagerTraits {
   hears: Message['kind'][];
   /** A page can be acknowledged from it. */
   canAnswer: boolean;
-  canStandDown: boolean;
+  canCancelAlert: boolean;
   /** With `details`: how many characters of a question, a command or last words its pages carry. */
   detailsRoom?: number | undefined;
   /** With `answers`: those that it can offer besides Acknowledge. */

@@ -1,11 +1,11 @@
 import type { DriftScope, RunningItem } from '../session/findings.ts';
 import type { Launch } from '../session/launch.ts';
 import type { Answer } from '../session/requests.ts';
-import type { Order } from './inputs.ts';
+import type { UserCommand } from './inputs.ts';
 import type { RunSources } from './log-events.ts';
 import type { MissionPlan } from './mission-plan.ts';
 import type { Message, QueuedJob } from './state.ts';
-/** A closer look at one session. */
+/** An inspection of one session. */
 export type Inquiry = { sessionId: string } & (
   | { about: 'stop'; progressAt: number }
   | { about: 'item'; item: RunningItem }
@@ -46,8 +46,8 @@ export type Effect =
     }
   /** Without a dialog, it goes to the prompt. */
   | { type: 'answer'; id: string; sessionId: string; dialogId: string | null; answer: Answer }
-  /** An order for the next pass. */
-  | { type: 'order'; order: Order }
+  /** A user command for the next pass. */
+  | { type: 'user-command'; userCommand: UserCommand }
   | { type: 'notify'; text: string }
   | { type: 'write-marker'; plan: MissionPlan }
   | { type: 'remove-marker'; modifiedAt: number };

@@ -5,7 +5,7 @@ import { attemptSchema, type PhoneAnswer } from './answer.ts';
 export const MAX_SNOOZE_MINUTES = 12 * 60;
 
 /** What a person or an agent asks of the engine. It travels through the inbox when another process holds the lock. */
-export const orderSchema = z.discriminatedUnion('type', [
+export const userCommandSchema = z.discriminatedUnion('type', [
   /** With `only`, it answers the fault of that key alone. */
   z.object({ type: z.literal('ack'), by: z.string().max(80), only: z.string().optional() }),
   z.object({ type: z.literal('snooze'), minutes: z.number().positive().max(MAX_SNOOZE_MINUTES) }),
@@ -27,7 +27,7 @@ export const orderSchema = z.discriminatedUnion('type', [
   attemptSchema.extend({ type: z.literal('answer') }),
 ]);
 
-export type Order = z.infer<typeof orderSchema>;
+export type UserCommand = z.infer<typeof userCommandSchema>;
 
 /** A pager tries once and says how it went. The rules decide about another try. */
 export type SendResult =
@@ -72,4 +72,4 @@ export type Result =
   | ({ type: 'phone-answer'; pager: string } & PhoneAnswer)
   | { type: 'phone-ack'; alarmId: string; pager: string };
 
-export type Input = (Order | Result) & { at: number };
+export type Input = (UserCommand | Result) & { at: number };

@@ -34,7 +34,7 @@ const member = z.object({
   errorSince: maybeDeadline,
 });
 
-/** What closer looks have found in one session. */
+/** What inspections have found in one session. */
 const inquiries = z.object({
   /** The stop that the judge was last asked about, named by the progress before it. `asker` awaits the answer. */
   triage: z
@@ -233,7 +233,7 @@ export const stateSchema = z.object({
   /** Counts pages and queued jobs, to name them. */
   serial: z.number().default(0),
   watchedAt: maybeDeadline,
-  /** The time between one look and the next, for the last few. */
+  /** The time between one pass and the next, for the last few. */
   lookGapsMs: z.array(z.number()).default(() => []),
   gapGraceUntil: maybeDeadline,
   /** The clock was set back from this time. */

@@ -43,9 +43,9 @@ function stopRinging(ctx: AlarmContext, alarm: Alarm): void {
   for (const page of ctx.paging.pages) {
     if (page.alarmId === alarm.id) cancelDeliveries(ctx, page);
   }
-  for (const { name, canStandDown } of ctx.facts.pagers) {
+  for (const { name, canCancelAlert } of ctx.facts.pagers) {
     const receipts = alarm.receipts[name];
-    if (canStandDown && receipts) enqueue(ctx, name, { type: 'stand-down', alarmId: alarm.id, receipts });
+    if (canCancelAlert && receipts) enqueue(ctx, name, { type: 'stand-down', alarmId: alarm.id, receipts });
   }
 }
 

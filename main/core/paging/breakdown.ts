@@ -56,12 +56,12 @@ export function pageIdOf({ id, pagesSent }: Breakdown): string {
 }
 
 /** What stops its pages from ringing. */
-export function standDownsOf(
+export function cancellationsOf(
   { id: alarmId, receipts }: Breakdown,
   pagers: PagerTraits[],
 ): Pick<QueuedJob, 'pager' | 'job'>[] {
-  return pagers.flatMap(({ name, canStandDown }) =>
-    canStandDown && receipts[name]
+  return pagers.flatMap(({ name, canCancelAlert }) =>
+    canCancelAlert && receipts[name]
       ? { pager: name, job: { type: 'stand-down', alarmId, receipts: receipts[name] } }
       : [],
   );

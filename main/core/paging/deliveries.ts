@@ -208,7 +208,7 @@ function keepReceipt(ctx: DeliveryContext, { alarmId }: Page, pager: string, rec
   const receipts = receipt === undefined ? [] : [receipt];
   if (alarm?.id === alarmId && !alarm.isHushed) {
     alarm.receipts[pager] = [...(alarm.receipts[pager] ?? []), ...receipts].slice(-RECEIPTS_KEPT);
-  } else if (ctx.facts.pagers.some(({ name, canStandDown }) => name === pager && canStandDown)) {
+  } else if (ctx.facts.pagers.some(({ name, canCancelAlert }) => name === pager && canCancelAlert)) {
     // It was answered while this page was on its way.
     enqueue(ctx, pager, { type: 'stand-down', alarmId, receipts });
   }

@@ -9,7 +9,7 @@ import { notice, phase } from '../model/phase.ts';
 import type { Runs } from '../model/run-state.ts';
 import type { Paging } from '../model/state.ts';
 import { raiseAlarm, stopAlarmIfOver } from './alarm.ts';
-import { standDownsOf } from './breakdown.ts';
+import { cancellationsOf } from './breakdown.ts';
 import { confirmAnswers } from './confirmations.ts';
 import type { AlarmContext, DeliveryContext } from './context.ts';
 import { copyOfPaging } from './context.ts';
@@ -27,7 +27,7 @@ export const recordDeliveries = phase((phaseContext): Paged => {
   const ctx: DeliveryContext = { paging: copyOfPaging(phaseContext.saved), updates: [], ...phaseContext };
   const { paging } = ctx;
   if (paging.breakdown && ctx.mode.mayPage) {
-    for (const { pager, job } of standDownsOf(paging.breakdown, ctx.facts.pagers)) enqueue(ctx, pager, job);
+    for (const { pager, job } of cancellationsOf(paging.breakdown, ctx.facts.pagers)) enqueue(ctx, pager, job);
     paging.breakdown = null;
   }
   settleSends(ctx);

@@ -68,7 +68,7 @@ export function waitingClient(session: SessionFacts, { client, activity }: Seen)
   return client?.status === 'waiting' && isUnchanged && session.activity.calls.length > 0 ? client : null;
 }
 
-/** A record from the future would otherwise be new at every look, and so put off every page. */
+/** A record from the future would otherwise be new at every pass, and so put off every page. */
 export function datedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
   const { eventStamp, progressStamp } = stampsOf(session);
   const { progressAt, lastEventAt, failure } = seen.activity;

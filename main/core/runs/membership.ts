@@ -28,7 +28,7 @@ export function memberOf(ctx: Context, mission: Mission, run: Candidate): Member
   const known = savedMemberOf(ctx, run.key);
   if (!belongs(ctx, mission, run, known !== undefined)) return null;
   const member = known?.sessionId === facts.id ? { ...known } : memberForNewSession(facts, known);
-  applyOrders(ctx, mission, run, member);
+  applyUserCommands(ctx, mission, run, member);
   reopenIfPrompted(member, facts.activity);
   if (status.state === 'waiting') member.waitedAt = status.since;
   member.errorSince = run.hasError ? (member.errorSince ?? ctx.now) : null;
@@ -94,7 +94,7 @@ function memberForNewSession(session: SessionFacts, known: Member | undefined): 
   });
 }
 
-function applyOrders({ facts }: Context, mission: Mission, run: Candidate, member: Member): void {
+function applyUserCommands({ facts }: Context, mission: Mission, run: Candidate, member: Member): void {
   for (const order of facts.inputs) {
     if (!('sessionId' in order) || !isNamed(run, order.sessionId) || order.at < mission.armedAt) continue;
     if (order.type === 'done') Object.assign(member, { finishedAt: order.at, finishedBy: 'done' });

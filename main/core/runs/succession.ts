@@ -12,7 +12,7 @@ const CANDIDATES_KEPT = 64;
  * run. A run is continued once at most, so that one restart cannot hide two crashes. Returns the runs that are left.
  */
 export function joinSuccessors(runs: Run[], join: (earlier: Run, later: Run) => void): Run[] {
-  const left = new Set(runs.toSorted((a, b) => orderOf(a) - orderOf(b) || (a.key < b.key ? -1 : 1)));
+  const left = new Set(runs.toSorted((a, b) => userCommandOf(a) - userCommandOf(b) || (a.key < b.key ? -1 : 1)));
   const handedOver = new Map(runs.flatMap((run) => handOvers(run).map((token) => [token, run] as const)));
   const vacated = new Map<string, Run[]>();
 
@@ -57,7 +57,7 @@ export function startOf(session: SessionFacts): number {
 }
 
 /** A session that a command resumes began before it, and still comes after it. */
-function orderOf(run: Run): number {
+function userCommandOf(run: Run): number {
   const { command, id } = run.session;
   return command && command.id !== id ? Math.max(beginningOf(run), command.startedAt + 1) : beginningOf(run);
 }

@@ -1,4 +1,4 @@
-// What a closer look at a session can find, whether a judge or the rules took it.
+// What an inspection of a session can find, whether a judge or the rules took it.
 
 export const VERDICTS = ['FINE', 'NEEDS_NUDGE', 'STUCK', 'ESCALATE', 'DONE'] as const;
 

@@ -44,6 +44,6 @@ export function keepLaunchFolder({ agent, places }: Root, isArmed: boolean): voi
     if (isArmed) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     else fs.rmSync(folder, { recursive: true });
   } catch {
-    // The next look tries again, and the state's own save reports a folder that cannot be written.
+    // The next pass tries again, and the state's own save reports a folder that cannot be written.
   }
 }

@@ -100,7 +100,7 @@ describe('a client that exits in mid-turn', () => {
     const later = at('22:00:30');
     const lost = record.result(later, 'last', '[Tool call interrupted: the session ended before this call…]');
     const filler = { ...record.attempt(later), type: 'assistant', message: { model: '<synthetic>', content: [] } };
-    const { activity } = new Night().write('s', record.prompt(T), call, lost, filler).surroundings().sessions[0];
+    const { activity } = new Night().write('s', record.prompt(T), call, lost, filler).observation().sessions[0];
     expect(activity).toMatchObject({ progressAt: T, turn: 'open', calls: [] });
   });
 });

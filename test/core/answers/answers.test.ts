@@ -23,7 +23,7 @@ async function lateNight(settings = {}) {
       by: 'the popup',
       sender: 'owner',
     };
-    await night.order({ type: 'answer', choice, ...usual, ...fields });
+    await night.submit({ type: 'answer', choice, ...usual, ...fields });
     return night.events.findLast(({ event }) => event === 'answer').text;
   };
   night.given = () => night.chores.filter(({ type }) => type === 'answer');

@@ -16,7 +16,7 @@ async function paged(ids = ['shop'], before = async () => {}) {
   return night;
 }
 
-const pressOnPhone = (night) => night.order({ type: 'phone-ack', alarmId: night.sent[0].incidentId, pager: 'phone' });
+const pressOnPhone = (night) => night.submit({ type: 'phone-ack', alarmId: night.sent[0].incidentId, pager: 'phone' });
 
 describe('an acknowledgement', () => {
   it('covers a fault in grace, which the page named', async () => {

@@ -58,7 +58,7 @@ it('a fault that is acknowledged alone leaves the others paging', async () => {
   const night = await failedAt0150({}, ['shop', 'blog']);
   night.fail('blog');
   await night.until('02:00');
-  await night.order({ type: 'ack', by: 'test', only: 'shop' });
+  await night.submit({ type: 'ack', by: 'test', only: 'shop' });
   expect(night.snapshot.incident).toMatchObject({ ringing: true, faults: [{ who: 'blog' }] });
   await night.until('02:30');
   expect([night.pages(), night.reasons.at(-1)]).toEqual([['01:55', '02:25'], 'blog: API overloaded since 01:50']);
@@ -66,7 +66,7 @@ it('a fault that is acknowledged alone leaves the others paging', async () => {
 
 it("an agent's snooze holds its own run's faults alone", async () => {
   const night = await failedAt0150({ maxPagesPerIncident: 1 }, ['shop', 'blog']);
-  await night.order({ type: 'snooze-run', sessionId: 'blog', minutes: 60 });
+  await night.submit({ type: 'snooze-run', sessionId: 'blog', minutes: 60 });
   night.fail('blog');
   await night.until('04:00');
   expect(night.pages()).toEqual(['01:55', '02:50']);

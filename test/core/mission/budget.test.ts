@@ -51,7 +51,7 @@ it('counts nothing without a budget, or while nothing is written', async () => {
 
 it('a later fault is an incident of its own, although nobody answered the page for the budget', async () => {
   const night = await budgeted();
-  night.addPager('fleet', { canStandDown: true });
+  night.addPager('fleet', { canCancelAlert: true });
   night.spent.usd = 21;
   await night.workUntil('22:30');
   night.fail('shop');
@@ -66,7 +66,7 @@ it("a snooze's end does not page for the budget again", async () => {
   const night = await budgeted();
   night.spent.usd = 21;
   await night.workUntil('22:15');
-  await night.order({ type: 'snooze', minutes: 10 });
+  await night.submit({ type: 'snooze', minutes: 10 });
   await night.workUntil('22:40');
   expect(night.pages()).toEqual(['22:11']);
 });

@@ -22,7 +22,7 @@ describe('work with nothing armed', () => {
   });
 
   it.each([
-    ['dismissed', (night) => night.order({ type: 'dismiss-reminder' })],
+    ['dismissed', (night) => night.submit({ type: 'dismiss-reminder' })],
     ['answered by arming', async (night) => (await night.arm().pass()).disarm()],
   ])('is not shown again once it is %s', async (_, answer) => {
     const night = forgotten('23:00');

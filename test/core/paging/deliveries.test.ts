@@ -220,7 +220,7 @@ describe('everything stops', () => {
   ])('%s', async (_, end) => {
     const night = await outage();
     night.addPager('wrist', SHOCKS, () => ({ ...UP, afterMs: 2 * MINUTE }));
-    night.addPager('push', { canStandDown: true }, () => ({ ...UP, receipt: 'r1' }));
+    night.addPager('push', { canCancelAlert: true }, () => ({ ...UP, receipt: 'r1' }));
     await night.until('01:56');
     await end(night);
     expect(clock(night.sent[0].endedAt)).toBe('01:56');

@@ -67,7 +67,7 @@ describe("a pager's trouble", () => {
     const refusal = { status: 'failed', detail: 'HTTP 404' };
     night.addPager('chat', {}, () => refusal);
     night.addPager('phone', {}, () => (night.now < at('02:00') ? refusal : { status: 'delivered' }));
-    await (await night.until('02:30')).order({ type: 'disarm' });
+    await (await night.until('02:30')).submit({ type: 'disarm' });
     expect(troubles(night)).toEqual(['chat: HTTP 404']);
     expect(troubles(await night.until(night.now + 24 * HOUR, { step: HOUR }))).toEqual([]);
   });
@@ -86,7 +86,7 @@ describe("a pager's trouble", () => {
 
 it('a stand-down that is late does not take back a page that has gone out since', async () => {
   const night = await outage();
-  await night.addPager('push', { canStandDown: true }).until('02:20');
+  await night.addPager('push', { canCancelAlert: true }).until('02:20');
   const state = JSON.parse(night.disk.state);
   const job = { type: 'stand-down', alarmId: state.alarm.id, receipts: [] };
   state.errands = [{ id: 'late', pager: 'push', job, dueAt: night.now + 6 * MINUTE, attempts: 5 }];

@@ -8,13 +8,13 @@ import type { DrillTarget, Readiness, SettingAddress, View } from '../contract.t
 import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { moveMarker, writeMarker } from '../engine/arming.ts';
 import { EngineLoop } from '../engine/loop.ts';
-import type { Look } from '../engine/surroundings.ts';
+import type { PassResult } from '../engine/pass-result.ts';
 import type { Pager } from '../pagers/chain.ts';
 import { pagerToDrill, pavlokToDrill, runDrill } from '../setup/drill.ts';
 import { passMayAllowToHooks } from '../setup/hooks.ts';
-import { involvementOf, involvementOptions } from '../setup/involvement.ts';
 import { type Machine, thisMachine } from '../setup/machine.ts';
 import { checkReadiness } from '../setup/readiness.ts';
+import { remedyPresetOf, remedyPresetOptions } from '../setup/remedy-presets.ts';
 import type { Places } from '../storage/places.ts';
 import { signatureOf, statOrNull } from '../system/files.ts';
 import { pagingLine } from '../views/paging-line.ts';
@@ -27,12 +27,12 @@ import { TRAY_SNOOZE_MINUTES, TrayIcon } from './tray.ts';
 import { Windows } from './windows.ts';
 import { headlineOf, planSentences, rowsOf, usesHour12 } from './wording.ts';
 
-/** Ties the engine to the tray and the windows. Both only show its snapshot, and hand it orders. */
-export class Desk {
-  readonly resident: EngineLoop;
+/** Ties the engine to the tray and the windows. Both only show its snapshot, and hand it commands. */
+export class TrayApp {
+  readonly loop: EngineLoop;
   readonly machine: Machine;
   readonly settings: FormEditor;
-  readonly windows = new Windows(() => void this.resident.submit({ type: 'dismiss-reminder' }));
+  readonly windows = new Windows(() => void this.loop.submit({ type: 'dismiss-reminder' }));
   readonly preferences = new PreferenceStore();
   private readonly tray: TrayIcon;
   private readonly locale = systemLocale();
@@ -54,34 +54,34 @@ export class Desk {
       hour12: () => this.hour12,
       notify: (text: string) => this.notify(text),
     } as const;
-    this.resident = new EngineLoop(places, frontend, isDemo ? [] : undefined);
-    this.resident.on('look', () => this.show());
+    this.loop = new EngineLoop(places, frontend, isDemo ? [] : undefined);
+    this.loop.on('pass', () => this.show());
     this.prefer(isDemo ? { welcomed: true } : {});
 
     const orTell = (action: () => Promise<unknown>) => (): void =>
       void action().catch((error) => this.notify(errorText(error)));
     this.tray = new TrayIcon({
       arm: orTell(() => this.armTonight()),
-      disarm: orTell(() => this.resident.submit({ type: 'disarm' })),
-      acknowledge: orTell(() => this.resident.submit({ type: 'ack', by: 'the tray' })),
-      snooze: orTell(() => this.resident.submit({ type: 'snooze', minutes: TRAY_SNOOZE_MINUTES })),
-      cancelSnooze: orTell(() => this.resident.submit({ type: 'cancel-snooze' })),
+      disarm: orTell(() => this.loop.submit({ type: 'disarm' })),
+      acknowledge: orTell(() => this.loop.submit({ type: 'ack', by: 'the tray' })),
+      snooze: orTell(() => this.loop.submit({ type: 'snooze', minutes: TRAY_SNOOZE_MINUTES })),
+      cancelSnooze: orTell(() => this.loop.submit({ type: 'cancel-snooze' })),
       open: () => this.windows.openMain(),
       quit: () => app.quit(),
     });
   }
 
-  view(look: Look): View {
-    const { snapshot, decision } = look;
+  view(pass: PassResult): View {
+    const { snapshot, decision } = pass;
     const { mission } = decision;
-    const { settings } = look.surroundings.config;
+    const { settings } = pass.observation.config;
     const own = {
       'nudge.enabled': mission?.nudge,
       'restart.enabled': mission?.restart,
       whenIdle: mission?.whenIdle,
       budgetUsd: mission?.budgetUsd,
     };
-    const usable = look.surroundings.pagers.filter((pager) => !pager.defect());
+    const usable = pass.observation.pagers.filter((pager) => !pager.defect());
     const hasWristband = usable.some(({ shocks }) => shocks);
     const { drill, locale, hour12, places } = this;
     return {
@@ -97,7 +97,7 @@ export class Desk {
       ringingFor: snapshot.incident?.ringing ? [...(decision.state.alarm?.faultKeys ?? [])] : [],
       nextSteps: nextSteps(decision),
       whenIdleOptions: Object.entries(WHEN_IDLE_WORDS).map(([value, label]) => ({ value, label })),
-      involvement: { chosen: involvementOf(settings), options: involvementOptions(settings) },
+      remedyPreset: { chosen: remedyPresetOf(settings), options: remedyPresetOptions(settings) },
       usual: {
         nudge: settings.nudge.enabled,
         restart: settings.restart.enabled,
@@ -113,34 +113,34 @@ export class Desk {
   }
 
   async arm(request: ArmRequest): Promise<void> {
-    await writeMarker(this.places, await this.resident.refresh(), request);
-    await this.resident.refresh();
+    await writeMarker(this.places, await this.loop.refresh(), request);
+    await this.loop.refresh();
   }
 
   async readiness(): Promise<Readiness[]> {
-    return checkReadiness(await this.resident.refresh(), this.machine);
+    return checkReadiness(await this.loop.refresh(), this.machine);
   }
 
   async change(address: SettingAddress, value: unknown): Promise<void> {
-    const { places, resident } = this;
+    const { places, loop } = this;
     const edit = (): void => this.settings.set(address, value);
     if (address.path[0] !== 'markerPath') edit();
-    else moveMarker(places, await resident.refresh(), markerPathOf(value?.toString().trim(), places), edit);
+    else moveMarker(places, await loop.refresh(), markerPathOf(value?.toString().trim(), places), edit);
     if (address.path[0] === 'mayAllow') passMayAllowToHooks(places);
     // A test's result says nothing of the pager that it has become.
     if (address.entry !== null && this.drill?.target === address.entry) this.endDrill();
   }
 
   private async pagersToDrill(target: DrillTarget): Promise<Pager[]> {
-    const look = await this.resident.refresh();
-    if (target === null) return look.surroundings.pagers;
-    if (target === 'pavlok') return pavlokToDrill(look, this.places);
-    return [pagerToDrill(look, this.settings.written(target), this.places)];
+    const pass = await this.loop.refresh();
+    if (target === null) return pass.observation.pagers;
+    if (target === 'pavlok') return pavlokToDrill(pass, this.places);
+    return [pagerToDrill(pass, this.settings.written(target), this.places)];
   }
 
   /** A new drill ends the one before. */
   async runDrill(target: DrillTarget, mayShock: boolean): Promise<void> {
-    const { resident, places } = this;
+    const { loop, places } = this;
     const pagers = await this.pagersToDrill(target);
     this.endDrill();
     const drilling = { stop: new AbortController(), isAnswered: false, pagers };
@@ -152,10 +152,9 @@ export class Desk {
       waitMs: MINUTE,
       signal: drilling.stop.signal,
       hasPopup: target === null,
-      isAnsweredHere: (startedAt) =>
-        drilling.isAnswered || (resident.latest?.decision.state.answeredAt ?? 0) >= startedAt,
-      order: (order) => resident.submit(order),
-      savedState: () => resident.world.store.load({ repair: false }).state,
+      isAnsweredHere: (startedAt) => drilling.isAnswered || (loop.latest?.decision.state.answeredAt ?? 0) >= startedAt,
+      userCommand: (userCommand) => loop.submit(userCommand),
+      savedState: () => loop.world.store.load({ repair: false }).state,
       onReport: (report) => {
         if (this.drilling === drilling) this.drill = { ...report, target };
         this.show();
@@ -171,7 +170,7 @@ export class Desk {
   prefer(changes: Parameters<PreferenceStore['change']>[0]): void {
     this.preferences.change(changes);
     this.hour12 = usesHour12(this.preferences.current.clock, this.locale);
-    if (this.resident.latest) void this.resident.refresh();
+    if (this.loop.latest) void this.loop.refresh();
   }
 
   narrate(text: string): void {
@@ -205,11 +204,11 @@ export class Desk {
   }
 
   private show(): void {
-    const look = this.resident.latest;
-    if (!look) return;
+    const pass = this.loop.latest;
+    if (!pass) return;
     const tested = this.drill?.target === null && this.drilling?.pagers;
-    if (tested && identitiesOf(tested) !== identitiesOf(look.surroundings.pagers)) this.endDrill();
-    const view = this.view(look);
+    if (tested && identitiesOf(tested) !== identitiesOf(pass.observation.pagers)) this.endDrill();
+    const view = this.view(pass);
     // The popup first: it matters most, should the tray throw.
     this.windows.show(view);
     keepAwake(view.snapshot.armed);

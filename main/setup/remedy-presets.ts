@@ -1,17 +1,17 @@
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
 import { entryOf, listOf } from '../config/form.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Involvement, View } from '../contract.ts';
+import type { RemedyPreset, View } from '../contract.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
 import { isPrivateChat } from '../pagers/telegram.ts';
-import { tidy } from '../storage/lenient.ts';
+import { tidy } from '../storage/coerce-settings.ts';
 import type { Machine } from './machine.ts';
 import { setSwitch } from './switches.ts';
 
 const RETRY_EVERY_MINUTES = 10;
 
 /** The one choice that stands for the settings of nudging and answering. Restarting is a choice of its own. */
-export function involvementOptions({ pagers }: Settings): View['involvement']['options'] {
+export function remedyPresetOptions({ pagers }: Settings): View['remedyPreset']['options'] {
   const phones = [...new Set(pagers.flatMap(whatPhoneCanDo))];
   const fromBed = phones.join(' ') || 'No phone of yours can answer yet: that takes Telegram or ntfy.';
   return [
@@ -51,7 +51,7 @@ function whatPhoneCanDo(pager: PagerSettings): string[] {
 }
 
 /** Null for a mix of the user's own. */
-export function involvementOf({ nudge, restart, mayAllow, whenAsked, pagers }: Settings): Involvement | null {
+export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers }: Settings): RemedyPreset | null {
   const answering = [mayAllow, ...pagers.flatMap((pager) => ('answers' in pager ? pager.answers : []))];
   if (!nudge.enabled || nudge.retryEveryMinutes === 0)
     return [nudge.enabled, restart.enabled, ...answering, whenAsked === 'decline'].includes(true) ? null : 'watch';
@@ -60,8 +60,8 @@ export function involvementOf({ nudge, restart, mayAllow, whenAsked, pagers }: S
 }
 
 /** It writes only what differs, so a pace of the user's own stays. Hooks that were installed stay too. */
-export async function setInvolvement(machine: Machine, settings: Settings, involvement: Involvement): Promise<void> {
-  const [revives, answers] = [involvement !== 'watch', involvement === 'answer'];
+export async function setRemedyPreset(machine: Machine, settings: Settings, remedyPreset: RemedyPreset): Promise<void> {
+  const [revives, answers] = [remedyPreset !== 'watch', remedyPreset === 'answer'];
   const { nudge, restart, mayAllow, whenAsked } = settings;
   const wanted: (Edit & { current: unknown })[] = [
     { path: ['nudge', 'enabled'], current: nudge.enabled, value: revives },

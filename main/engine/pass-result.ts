@@ -10,7 +10,7 @@ import type { Role } from '../storage/lock.ts';
 import { snapshotOf } from '../views/snapshot.ts';
 
 /** Everything outside the engine's own state, as of one moment. */
-export interface Surroundings extends MergedScan {
+export interface Observation extends MergedScan {
   sources: SourceSet;
   config: Config;
   marker: Marker | null;
@@ -20,26 +20,26 @@ export interface Surroundings extends MergedScan {
 }
 
 /** The result of one pass. */
-export interface Look {
+export interface PassResult {
   decision: Decision;
   /** Built when it is first read. */
   readonly snapshot: Snapshot;
-  surroundings: Surroundings;
+  observation: Observation;
   /** False when another engine holds the lock, so this one changed and sent nothing. */
   acted: boolean;
 }
 
 /** If the whole snapshot cannot be built, `onError` is told, and a short one still opens the popup. */
 export function withSnapshot(
-  { decision, surroundings, acted }: Omit<Look, 'snapshot'>,
+  { decision, observation, acted }: Omit<PassResult, 'snapshot'>,
   problems: Problem[],
   watcher: Role | null,
   onError: (error: unknown) => Problem,
-): Look {
+): PassResult {
   let snapshot: Snapshot | undefined;
   return {
     decision,
-    surroundings,
+    observation,
     acted,
     get snapshot() {
       try {

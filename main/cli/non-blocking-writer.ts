@@ -9,7 +9,7 @@ const RETRY_AFTER = 200;
  * Prints without ever waiting for the reader. `process.stdout` would stop the whole process at a paused terminal, and
  * fill its memory behind a pipe that nobody reads.
  */
-export class Outlet {
+export class NonBlockingWriter {
   private readonly waiting: string[] = [];
   private dropped = 0;
   private isWriting = false;

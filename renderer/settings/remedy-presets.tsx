@@ -3,17 +3,17 @@ import type { View } from '../../main/contract.ts';
 import { useAction } from '../bridge.ts';
 import { ErrorLine } from '../parts.tsx';
 
-export function Involvement({ view: { involvement } }: { view: View }): JSX.Element {
+export function RemedyPreset({ view: { remedyPreset } }: { view: View }): JSX.Element {
   const { send, error } = useAction();
   return (
     <div class="stack" role="radiogroup" aria-label="When a run stops">
-      {involvement.options.map(({ value, label, hint }) => (
+      {remedyPreset.options.map(({ value, label, hint }) => (
         <label class="check" key={value}>
           <input
             type="radio"
-            name="involvement"
-            checked={value === involvement.chosen}
-            onChange={() => send({ type: 'involve', involvement: value })}
+            name="remedyPreset"
+            checked={value === remedyPreset.chosen}
+            onChange={() => send({ type: 'choose-remedy-preset', remedyPreset: value })}
           />
           <span>
             {label}
@@ -21,7 +21,7 @@ export function Involvement({ view: { involvement } }: { view: View }): JSX.Elem
           </span>
         </label>
       ))}
-      {involvement.chosen === null && <p class="quiet">Your settings are a mix of these.</p>}
+      {remedyPreset.chosen === null && <p class="quiet">Your settings are a mix of these.</p>}
       <ErrorLine text={error} />
     </div>
   );
