@@ -31,7 +31,7 @@ export interface SessionView {
   lastProgressUtc: string | null;
   /** A known reset or wake-up. */
   untilUtc: string | null;
-  role: RunState['role'] | 'superseded';
+  role: RunState['role'] | 'superseded' | 'child';
 }
 
 /** What a run waits for a person to answer. */
@@ -123,6 +123,8 @@ export interface Snapshot extends Outcome {
     /** It may be true beside projects, if they were added to a mission that had none. */
     everyFolder: boolean;
     spec: string | null;
+    /** The plan's file. */
+    plan: string | null;
     nudge: boolean;
     restart: boolean;
     whenIdle: WhenIdle;
@@ -132,6 +134,8 @@ export interface Snapshot extends Outcome {
   } | null;
   /** When pages may next go out. Null when unarmed, or when no paging hours fall within the mission. */
   paging: { startsUtc: string; endsUtc: string } | null;
+  /** The plan's boxes, in the copy that has the most ticked. Null without a plan that has any. */
+  plan: { done: number; total: number } | null;
   timeZone: string | null;
   lastProgressUtc: string | null;
   snoozedUntilUtc: string | null;
@@ -383,6 +387,7 @@ export const requestSchema = z.discriminatedUnion('type', [
     watchNow: z.boolean().optional(),
     projects: z.array(shortText).max(50).optional(),
     spec: shortText.optional(),
+    plan: shortText.optional(),
     nudge: z.boolean().nullish(),
     restart: z.boolean().nullish(),
     budgetUsd: z.number().positive().nullish(),

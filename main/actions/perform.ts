@@ -30,6 +30,7 @@ export async function performRemedy(
     const route = await nudgeSession(places.home, target, remedy.message);
     return [{ type: 'nudged', faultKey: remedy.faultKey, sessionId, ...route }];
   }
+  if (remedy.type !== 'stop-item') return [];
   const obstacle = await obstacleTo(stopItem(places.home, target, remedy));
   return [{ type: 'stopped', sessionId, item: remedy.item, reason: remedy.reason, obstacle }];
 }

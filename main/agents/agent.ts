@@ -5,6 +5,7 @@ import type { Answer, Request } from '../core/session/requests.ts';
 import type { SpooledEvent } from '../storage/hook-files.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import type { InspectedProcess } from '../system/processes.ts';
+import type { OwnJudge } from './own-judge.ts';
 
 type Undated<Event> = Event extends unknown ? Omit<Event, 'at' | 'stamp'> : never;
 export type UndatedEvent = Undated<SessionEvent>;
@@ -196,6 +197,8 @@ export interface Restarter {
 
 /** All that is known about one coding agent. What it cannot do, it leaves out. */
 export interface Agent {
+  /** Only for a client whose request, as a test with the real one shows, offers the model no tool. */
+  ownJudge?: OwnJudge;
   /** `id` is for JSON, and `name` for sentences such as "Claude died mid-turn". */
   id: string;
   name: string;

@@ -119,6 +119,7 @@ function withArmOptions(command: Command): Command {
     ])
     .option('--add', 'only widen the mission: keep its projects, and do not shorten it')
     .option('--spec <file>', 'check the work against this spec')
+    .option('--plan <file>', 'a Markdown file with task boxes: a run has finished when all are ticked')
     .option('--nudge', 'try to revive a stopped session before paging')
     .option('--no-nudge', 'do not, whatever the config says')
     .option('--restart', 'restart a client that is killed in mid-turn')

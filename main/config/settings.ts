@@ -131,6 +131,10 @@ export const settingsSchema = z.object({
     page: 'Wake me',
     notify: 'Always wait for the reset',
   }).default('wait'),
+  whenRunaway: choice('When a run goes in circles, or past its plan or budget', {
+    page: 'Wake me',
+    stop: 'Stop it, and let me sleep',
+  }).default('page'),
   whenUnarmed: choice('When a run is at work and nothing is armed', {
     remind: 'Remind me once',
     arm: 'Arm by itself',

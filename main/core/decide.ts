@@ -22,6 +22,7 @@ import { withOutcome } from './paging/outcome.ts';
 import { page, recordDeliveries } from './paging/paging.ts';
 import type { Policy } from './policy.ts';
 import { followNudges } from './remedies/sent-nudges.ts';
+import { stopRuns } from './remedies/stops.ts';
 import { tryRemedies } from './remedies/try-remedies.ts';
 import { assessRuns } from './runs/assess.ts';
 
@@ -55,8 +56,9 @@ export function decide(saved: Frozen<State>, facts: Facts, policy: Policy, now: 
   const deliveries = recordDeliveries(ctx);
   const tracked = trackFaults(ctx, runs, silence, budget.findings, [...nudges.updates, ...deliveries.updates]);
   const answers = processAnswers(ctx, runs, tracked.faults);
+  const stops = stopRuns(ctx, runs, answers.continued, budget.spending?.exceededAt ?? null);
   const remedies = tryRemedies(ctx, runs, tracked.faults, nudges.remedies);
-  const held = holdFaults(ctx, tracked.faults, [...answers.updates, ...remedies.updates]);
+  const held = holdFaults(ctx, tracked.faults, [...answers.updates, ...stops.updates, ...remedies.updates]);
   const before = mergeOutputs(
     begun,
     verdicts,
@@ -68,6 +70,8 @@ export function decide(saved: Frozen<State>, facts: Facts, policy: Policy, now: 
     nudges,
     deliveries,
     tracked,
+    // A run must be released before it is told to go on.
+    stops,
     answers,
     remedies,
   );
@@ -85,6 +89,7 @@ export function decide(saved: Frozen<State>, facts: Facts, policy: Policy, now: 
     ...ctx.saved,
     ...paged.paging,
     faults,
+    stops: stops.stops,
     runs: assessed.savedRuns,
     evening: evening.evening,
     expectingAt: silence.expectingAt,
@@ -94,6 +99,7 @@ export function decide(saved: Frozen<State>, facts: Facts, policy: Policy, now: 
     mission: mission && {
       ...mission,
       members: assessed.members,
+      ticks: assessed.ticks,
       judging: judged.judging,
       remedies: remedies.remedies,
       quiet: quiet.saved,

@@ -21,6 +21,7 @@ export interface Policy {
   whenUnarmed: 'remind' | 'arm' | 'nothing';
   eveningMinutes: number;
   whenLimited: 'wait' | 'page' | 'notify';
+  whenRunaway: 'page' | 'stop';
   whenAsked: 'page' | 'decline';
   mayAllow: boolean;
   judge?: { maxCallsPerNight: number; timeoutSeconds: number } | undefined;

@@ -28,7 +28,7 @@ export function brokenPass(
     runner,
     sessions: [],
     commands: [],
-    deadClients: [],
+    deadProcesses: [],
     partialSources: [],
     inputs: [],
     atKeyboard: false,

@@ -51,6 +51,9 @@ export function runEffect(
     case 'nudge':
     case 'answer':
     case 'restart':
+    case 'brief':
+    case 'stop-run':
+    case 'release-run':
     case 'stop-item':
       void jobs.start(async (report, abandoned) => {
         for (const result of await world.remedyJobs.do(effect, observation, abandoned)) report(result);

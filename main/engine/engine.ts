@@ -7,7 +7,7 @@ import type { Facts, Runner } from '../core/model/context.ts';
 import type { Input, Result, UserCommand } from '../core/model/inputs.ts';
 import type { State } from '../core/model/state.ts';
 import { cancellationsOf, followBreakdown, pageIdOf } from '../core/paging/breakdown.ts';
-import { clientsOutOfSight } from '../core/runs/runs.ts';
+import { processesToCheck } from '../core/runs/runs.ts';
 import type { DatedUserCommand } from '../storage/inbox.ts';
 import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
@@ -136,7 +136,7 @@ export class Engine {
       ]);
       observation = await this.world.gather();
     }
-    return this.act(observation, await this.deadClients(observation));
+    return this.act(observation, await this.deadProcesses(observation));
   }
 
   /** Changes and sends nothing. */
@@ -172,12 +172,12 @@ export class Engine {
     return claim;
   }
 
-  private act(observation: Observation, deadClients: string[]): PassResult | Promise<PassResult> {
+  private act(observation: Observation, deadProcesses: string[]): PassResult | Promise<PassResult> {
     const { world, saved, runner } = this;
     const mail = world.inbox.collect();
     const inputs = [...this.results, ...mail.userCommands, ...this.userCommands];
     const before = saved.state;
-    let decision = this.decideOn(observation, { runner, inputs, deadClients });
+    let decision = this.decideOn(observation, { runner, inputs, deadProcesses });
     const { mission, now } = decision;
     if (!mission && before.watchedAt !== null) saved.clearLoadProblems();
     // Whatever acts is saved first, and an input is saved before it is discarded.
@@ -190,7 +190,7 @@ export class Engine {
     if (savedIn === 'nowhere' && runner.mode === 'check') {
       runner.mode = 'unsaved-check';
       saved.state = before;
-      decision = this.decideOn(observation, { runner, inputs, deadClients });
+      decision = this.decideOn(observation, { runner, inputs, deadProcesses });
       saved.state = decision.state;
     }
     if (runner.mode === 'check') runner.mode = 'follow-up';
@@ -295,11 +295,11 @@ export class Engine {
 
   private async observe(observation: Observation): Promise<PassResult> {
     this.saved.reload({ repair: false });
-    const deadClients = await this.deadClients(observation);
+    const deadProcesses = await this.deadProcesses(observation);
     const decision = this.decideOn(observation, {
       runner: { ...this.runner, mode: 'command' },
       inputs: [],
-      deadClients,
+      deadProcesses,
     });
     const watcher = this.world.lock.holder()?.role ?? null;
     const pass = { decision, observation, acted: false };
@@ -314,11 +314,11 @@ export class Engine {
     this.runner.id = this.world.newId();
   }
 
-  private deadClients({ sessions }: Observation): Promise<string[]> {
-    return this.world.sources.deadClients(clientsOutOfSight(this.saved.state, sessions));
+  private deadProcesses({ sessions }: Observation): Promise<string[]> {
+    return this.world.sources.deadProcesses(processesToCheck(this.saved.state, sessions));
   }
 
-  private decideOn(observation: Observation, own: Pick<Facts, 'runner' | 'inputs' | 'deadClients'>): Decision {
+  private decideOn(observation: Observation, own: Pick<Facts, 'runner' | 'inputs' | 'deadProcesses'>): Decision {
     const { frontend } = this;
     const facts: Facts = {
       atKeyboard: frontend.atKeyboard?.() ?? false,

@@ -9,12 +9,12 @@ import type { Question } from '../judges/judge.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { itemQuestion } from '../judges/questions/item.ts';
 import { stopQuestion } from '../judges/questions/stop.ts';
-import type { SessionSource } from '../sources/source.ts';
+import type { SessionAction, SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import type { Observation } from './pass-result.ts';
 import { RevivalSpacing } from './revival-spacing.ts';
 
-export type RemedyEffect = Extract<Effect, { type: 'inquire' | 'nudge' | 'restart' | 'answer' | 'stop-item' }>;
+export type RemedyEffect = Extract<Effect, { type: 'inquire' | SessionAction['type'] }>;
 
 type Inquire = Extract<RemedyEffect, { type: 'inquire' }>;
 type Target = { session: SessionFacts; source: SessionSource };

@@ -25,7 +25,7 @@ export interface World {
   now(): number;
   newId(): string;
   gather(): Promise<Observation>;
-  sources: Pick<SourceSet, 'deadClients' | 'forget'>;
+  sources: Pick<SourceSet, 'deadProcesses' | 'forget'>;
   lock: Pick<Lock, 'claim' | 'isHeld' | 'release' | 'holder'>;
   store: Pick<StateStore, 'load' | 'save'>;
   inbox: Pick<Inbox, 'post' | 'collect' | 'hasMail'>;

@@ -106,6 +106,7 @@ export class Faults {
       case 'nudge':
       case 'restart':
       case 'stuck':
+      case 'stop':
         if (isFresh) noteStep(own, event.text, lane);
         return;
       default:

@@ -17,7 +17,7 @@ const UNWATCHED_AFTER = 20 * MINUTE;
 /** A longer story keeps both its ends. */
 const STORY = { start: 100, end: 200 };
 const MOST_HOLDS = 5;
-const UNTOLD: LogEvent['event'][] = ['session', 'notice'];
+const UNTOLD: LogEvent['event'][] = ['session', 'briefing', 'notice'];
 const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   page: 'page',
   acknowledged: 'ack',
@@ -25,6 +25,7 @@ const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   answer: 'ack',
   nudge: 'nudge',
   restart: 'nudge',
+  stop: 'nudge',
   drift: 'note',
   stuck: 'note',
 };

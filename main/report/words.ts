@@ -62,6 +62,8 @@ export function describeEvent(event: LogEvent, nameOf?: (sessionId: string) => s
     case 'restart':
     case 'drift':
     case 'stuck':
+    case 'stop':
+    case 'briefing':
     case 'judgement':
       return event.text;
     case 'notice':

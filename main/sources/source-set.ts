@@ -1,6 +1,6 @@
 import { groupBy } from '../base/lists.ts';
 import { errorText } from '../base/text.ts';
-import type { LostClient } from '../core/runs/runs.ts';
+import type { ProcessToCheck } from '../core/runs/runs.ts';
 import type { SessionFacts } from '../core/session/facts.ts';
 import type { ScanRequest, SessionScan, SessionSource } from './source.ts';
 
@@ -71,10 +71,10 @@ export class SourceSet {
   }
 
   /** A source that cannot say proves no death. */
-  async deadClients(clients: LostClient[]): Promise<string[]> {
-    const answers = [...groupBy(clients, ({ source }) => source)].map(([id, own]) => {
+  async deadProcesses(processes: ProcessToCheck[]): Promise<string[]> {
+    const answers = [...groupBy(processes, ({ source }) => source)].map(([id, own]) => {
       const member = this.member(id);
-      return member ? this.call(member, (source) => source.deadClients(own)).catch(() => []) : [];
+      return member ? this.call(member, (source) => source.deadProcesses(own)).catch(() => []) : [];
     });
     return (await Promise.all(answers)).flat();
   }

@@ -2,7 +2,7 @@ import type { Tokens } from '../agents/agent.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Effect } from '../core/model/effects.ts';
 import type { Result } from '../core/model/inputs.ts';
-import type { LostClient } from '../core/runs/runs.ts';
+import type { ProcessToCheck } from '../core/runs/runs.ts';
 import type { WrappedCommand } from '../core/session/command.ts';
 import type { SessionFacts } from '../core/session/facts.ts';
 import type { RunningItem, Turn } from '../core/session/findings.ts';
@@ -16,8 +16,8 @@ export interface SessionSource {
   /** How long a pass waits for it. A source whose every wait is bounded needs no limit. */
   readonly timeoutMs?: number;
   scan(request: ScanRequest): Promise<SessionScan>;
-  /** Of these clients, which it once saw alive and no longer lists: the session ids of those that have died. */
-  deadClients(clients: LostClient[]): Promise<string[]>;
+  /** The keys of those that have died, among these processes that it once saw alive. */
+  deadProcesses(processes: ProcessToCheck[]): Promise<string[]>;
   /** Leaves these ended sessions out of its scans, until they change again. */
   forget(sessionIds: string[]): void;
   /** At least the last `turns` turns, without the subagents'. Null if the session's records cannot be read. */
@@ -77,7 +77,7 @@ export interface Route {
 }
 
 export type SessionAction =
-  | Extract<Effect, { type: 'nudge' | 'restart' | 'answer' | 'stop-item' }>
+  | Extract<Effect, { type: 'nudge' | 'restart' | 'answer' | 'stop-item' | 'brief' | 'stop-run' | 'release-run' }>
   /** Tells the session something without interrupting it. It has no result. */
   | { type: 'note'; sessionId: string; text: string };
 

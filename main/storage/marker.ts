@@ -30,6 +30,7 @@ const markerSchema = z.looseObject({
   everyFolder: z.boolean().optional(),
   sessions: z.array(text).optional(),
   spec: filePath.optional(),
+  plan: filePath.optional(),
   nudge: z.boolean().optional(),
   restart: z.boolean().optional(),
   whenIdle: z.enum(WHEN_IDLE).optional(),
@@ -87,7 +88,8 @@ export class MarkerFile {
     try {
       const complaints: Complaint[] = [];
       const written = tidy(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {}, complaints);
-      const { mission, startedUtc, expiresUtc, projects, spec, ...options } = markerSchema.parse(written);
+      const { mission, startedUtc, expiresUtc, projects, spec, plan, ...options } = markerSchema.parse(written);
+      const besideMarker = (given: string): string => path.resolve(path.dirname(file), expandPath(given, this.places));
       const marker: Marker = {
         ...options,
         modifiedAt,
@@ -95,7 +97,8 @@ export class MarkerFile {
         startedAt: startedUtc,
         expiresAt: expiresUtc,
         projects: projects?.map((folder) => expandPath(folder, this.places)),
-        spec: spec && path.resolve(path.dirname(file), expandPath(spec, this.places)),
+        spec: spec && besideMarker(spec),
+        plan: plan && besideMarker(plan),
       };
       return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
     } catch (error) {

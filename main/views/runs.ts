@@ -33,7 +33,9 @@ export function runViews(decision: Decision): RunView[] {
 export function sessionViews(decision: Decision): SessionView[] {
   const { mission } = decision;
   return decision.runs
-    .flatMap((run) => [...run.run.earlier, run.run.session].map((session) => ({ run, session })))
+    .flatMap((run) =>
+      [...run.run.earlier, ...run.run.childSessions, run.run.session].map((session) => ({ run, session })),
+    )
     .sort((a, b) => startOf(a.session) - startOf(b.session))
     .reverse()
     .map(({ run, session }) => {
@@ -44,7 +46,13 @@ export function sessionViews(decision: Decision): SessionView[] {
       return {
         id: session.id,
         runId: run.key,
-        role: isLatest ? run.role : wasMember ? 'superseded' : 'outside',
+        role: isLatest
+          ? run.role
+          : run.run.childSessions.includes(session)
+            ? 'child'
+            : wasMember
+              ? 'superseded'
+              : 'outside',
         ...commonView(reading, decision),
       };
     });
@@ -60,7 +68,7 @@ export function forecastViews(decision: Decision): ForecastView[] {
 
 function readAlone(facts: SessionFacts, { policy, now }: Decision): Reading {
   const status = statusOf(facts, { policy, now, tonightEndsAt: Infinity });
-  return { facts, status, ended: endingOf(facts, status, null, policy) };
+  return { facts, status, ended: endingOf(facts, status, { plan: null, triage: null }, policy) };
 }
 
 function commonView(

@@ -36,6 +36,7 @@ export function problemTexts(problems: Problem[]): string[] {
 export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher: Role | null): Snapshot {
   const { mission, state, policy, facts, now } = decision;
   const problems = problemsOf(decision, knownProblems);
+  const [plan] = (facts.planCopies ?? []).toSorted((a, b) => b.done - a.done);
   const budgetUsd = policy.budgetUsd ?? null;
   // No page may be lost to what only shows it, and the popup needs none of the lists.
   const shown = <View>(what: string, view: (decision: Decision) => View): View | undefined =>
@@ -58,6 +59,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       projects: mission.projects ?? [],
       everyFolder: watchesEverything(mission),
       spec: mission.spec ?? null,
+      plan: mission.plan ?? null,
       nudge: policy.nudge.enabled,
       restart: policy.restart.enabled,
       whenIdle: policy.whenIdle,
@@ -66,6 +68,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
       spentUsd: budgetUsd === null ? null : (state.mission?.spending.usd ?? 0),
     },
     paging: mission?.paging ? { startsUtc: utcText(mission.paging.start), endsUtc: utcText(mission.paging.end) } : null,
+    plan: mission && plan ? { done: plan.done, total: plan.total } : null,
     timeZone: policy.timeZone ?? null,
     condition: conditionOf(decision, incident, problems),
     outcome: decision.outcome,

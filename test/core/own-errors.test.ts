@@ -18,7 +18,7 @@ describe('an error in the rules for one run', () => {
       expect.stringMatching(/^blog: cannot be watched/),
       expect.stringMatching(/^shop: API/),
     ]);
-    expect(night.log.at(-1).problems).toEqual([expect.stringMatching(/^blog cannot be watched.*null/)]);
+    expect(night.log.at(-1).problems).toContainEqual(expect.stringMatching(/^blog cannot be watched.*null/));
   });
 
   it('is no fault of a session from before the mission', async () => {

@@ -193,6 +193,10 @@ class Stage {
     return [{ type: 'nudged', faultKey, sessionId, way, detail: 'simulated' }];
   }
 
+  brief({ sessionId }) {
+    return [{ type: 'briefed', sessionId, obstacle: null }];
+  }
+
   restart({ faultKey, sessionId, prompt }) {
     const agent = this.agentOf(sessionId);
     const outcome = agent.episode?.restart;

@@ -30,9 +30,9 @@ describe("a session's client", () => {
     const lost = [session.client, { pid: DEAD, startToken: null }].map((one) => ({
       ...one,
       source: 'files',
-      sessionId: one.pid,
+      key: one.pid,
     }));
-    expect(await world.sources.deadClients(lost)).toEqual([DEAD]);
+    expect(await world.sources.deadProcesses(lost)).toEqual([DEAD]);
   });
 
   it.each([

@@ -12,7 +12,7 @@ function twoSources() {
   const [files, box] = ['files', 'box'].map((id) => ({
     timeoutMs: 1000,
     scan: vi.fn(async () => ({ ...EMPTY, sessions: [{ id: `${id}-1`, source: id }] })),
-    deadClients: async (clients) => clients.map(({ sessionId }) => sessionId),
+    deadProcesses: async (clients) => clients.map(({ key }) => key),
     close: vi.fn(),
   }));
   const set = new SourceSet();
@@ -48,8 +48,8 @@ describe('a set of sources', () => {
     await vi.runAllTimersAsync();
     for (const scan of [await first, await set.scan(REQUEST)])
       expect(scan).toMatchObject({ sessions: [{ id: 'files-1' }], partialSources: ['box'] });
-    const lost = ['files', 'box'].map((source) => ({ source, sessionId: `${source}-1` }));
-    expect([await set.deadClients(lost), set.get('box')]).toEqual([['files-1'], undefined]);
+    const lost = ['files', 'box'].map((source) => ({ source, key: `${source}-1` }));
+    expect([await set.deadProcesses(lost), set.get('box')]).toEqual([['files-1'], undefined]);
 
     answer({ ...EMPTY, sessions: [] });
     await vi.runAllTimersAsync();

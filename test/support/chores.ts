@@ -19,6 +19,9 @@ export function answerChores(
   night.remedyJobs = ({ type, key, inquiry, withJudge, faultKey, sessionId, item, message }) => {
     const records = type === 'nudge' && way ? reply(night, sessionId) : null;
     if (records) night.stop(sessionId, record.prompt(night.now, message), ...records);
+    if (type === 'brief') return [{ type: 'briefed', sessionId, obstacle: way ? null : 'it has no hooks' }];
+    if (type === 'stop-run') return [{ type: 'stop-sent', key, obstacle }];
+    if (type === 'release-run' || type === 'answer') return [];
     if (type === 'restart') return [{ type: 'restarted', faultKey, sessionId, obstacle }];
     if (type === 'nudge') return [{ type: 'nudged', faultKey, sessionId, way, detail: 'it does not run in tmux' }];
     if (type === 'stop-item') return [{ type: 'stopped', sessionId, item, reason: '', obstacle: null }];

@@ -39,6 +39,9 @@ export class Night {
   sent = [];
   /** Every inquiry, nudge and kill that was asked for. `remedyJobs` says how each goes. */
   chores = [];
+  briefings = [];
+  /** The plan's boxes in each checkout. */
+  planCopies = [];
   remedyJobs = () => [];
   /** What a count of the mission's spending gives. */
   spent = { usd: 0, unpricedModels: [], estimates: {} };
@@ -143,8 +146,7 @@ export class Night {
       newId: () => `run${++this.ids}`,
       gather: async () => this.observation(),
       sources: {
-        deadClients: async (clients) =>
-          clients.filter(({ pid }) => !this.livePids.has(pid)).map((one) => one.sessionId),
+        deadProcesses: async (clients) => clients.filter(({ pid }) => !this.livePids.has(pid)).map((one) => one.key),
         forget: (sessions) => {
           for (const { id } of sessions) this.forgotten.add(id);
         },
@@ -170,7 +172,11 @@ export class Night {
       writeMarker: (_, plan) => this.arm(plan),
       history: { sumUp: async () => undefined, spending: async () => ({ ...this.spent }) },
       removeMarker: () => (this.marker = null),
-      remedyJobs: { do: async (chore) => this.chores.push({ at: this.now, ...chore }) && this.remedyJobs(chore) },
+      remedyJobs: {
+        do: async (chore) =>
+          this[chore.type === 'brief' ? 'briefings' : 'chores'].push({ at: this.now, ...chore }) &&
+          this.remedyJobs(chore),
+      },
     };
     const host = {
       role: this.role,
@@ -218,6 +224,7 @@ export class Night {
       heartbeat,
       sessions,
       commands: this.commands,
+      planCopies: this.planCopies,
       agentNames: this.agentNames,
       liveProcesses,
       partialSources: this.away.length > 0 ? ['files'] : [],

@@ -28,10 +28,18 @@ export const result = (at, id, content = 'ok', { isError = false, details = {} }
     toolUseResult: details,
   });
 
+/** Calls that differ only in their digits are the same step. */
+export const lettersOf = (number) => String(number).replace(/\d/g, (digit) => 'ghijklmnop'[digit]);
+
 /** One call and its result. */
-export function step(at, command = `make ${++serial}`, output = 'ok', options = {}) {
+export function step(at, command = `make ${lettersOf(++serial)}`, output = 'ok', options = {}) {
   const id = `toolu_${++serial}`;
   return [call(at, id, { command }), result(at, id, output, options)];
+}
+
+export function edit(at) {
+  const id = `toolu_${++serial}`;
+  return [call(at, id, { file_path: 'cart.ts', new_string: `line ${serial}` }, 'Edit'), result(at, id, 'Updated')];
 }
 
 export const finish = (at, text = 'Done.') => [

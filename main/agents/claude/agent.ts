@@ -5,6 +5,7 @@ import { demo } from './demo.ts';
 import { applyHookEvents } from './hook-events.ts';
 import { SettingsHooks } from './hook-installer.ts';
 import { stoppedByHandAt } from './jobs.ts';
+import { ownJudge } from './judge.ts';
 import { claudeFolder, layout } from './layout.ts';
 import { createParser, isStep } from './records.ts';
 import { createRegistry, registryFolder } from './registry.ts';
@@ -25,6 +26,7 @@ export const claude = {
   }),
   layout,
   createParser,
+  ownJudge,
   isStep,
   demo,
   readUsage,

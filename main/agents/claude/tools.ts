@@ -27,7 +27,6 @@ export function callEvents(block: Json, at: number): UndatedEvent[] {
   const call: Call = {
     id: asText(block.id) ?? '',
     tool,
-    fingerprint: fingerprint(`${tool} ${inputText}`),
     asks: ASKS.get(tool) ?? null,
     effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
     timeoutMs: timeoutOf(input),

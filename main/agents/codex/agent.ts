@@ -4,6 +4,7 @@ import type { Agent } from '../agent.ts';
 import { runsPlainCommand } from '../shell.ts';
 import { demo } from './demo.ts';
 import { dialogs } from './dialogs.ts';
+import { ownJudge } from './judge.ts';
 import { homeOf, layout } from './layout.ts';
 import { findOwners } from './owners.ts';
 import { createParser, isStep } from './records.ts';
@@ -24,6 +25,7 @@ export const codex = {
   }),
   layout: { ...layout, titleOf },
   createParser,
+  ownJudge,
   isStep,
   readUsage,
   demo,

@@ -21,7 +21,7 @@ export class RunningCommands {
 
   /** One that is begun again before it has ended may never end, and so never be judged whole. */
   add(call: Call, handle: string | null, at: number): Running {
-    const isAgain = this.all.some((other) => other.call.fingerprint === call.fingerprint);
+    const isAgain = this.all.some((other) => other.call.command === call.command);
     const running = { call, handle, output: '', isWholeUntil: isAgain ? 0 : at + JUDGED_WHOLE_FOR };
     this.all = [...this.all.slice(1 - COMMANDS_KEPT), running];
     return running;

@@ -44,7 +44,6 @@ export function toolUseOf(item: Json): ToolUse {
     call: {
       id: asText(item.call_id) ?? '',
       tool,
-      fingerprint: fingerprint(`${name} ${input}`),
       asks: name === 'request_user_input' ? 'question' : null,
       effect: EFFECTS.find(([pattern]) => pattern.test(tool))?.[1] ?? 'other',
       timeoutMs: timeoutMs && Math.min(timeoutMs, DAY),

@@ -3,6 +3,7 @@ import { runsPlainCommand } from '../shell.ts';
 import { demo } from './demo.ts';
 import { registryFolder } from './extension-files.ts';
 import { createInstaller } from './extension-installer.ts';
+import { ownJudge } from './judge.ts';
 import { layout, piFolder, roots } from './layout.ts';
 import { findOwners } from './owners.ts';
 import { createParser, isStep } from './records.ts';
@@ -20,6 +21,7 @@ export const pi = {
   }),
   layout,
   createParser,
+  ownJudge,
   isStep,
   readUsage,
   demo,

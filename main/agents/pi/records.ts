@@ -100,7 +100,6 @@ function callEvent(block: Json): UndatedEvent {
   const call: Call = {
     id: asText(block.id) ?? '',
     tool,
-    fingerprint: fingerprint(`${tool} ${input}`),
     asks: null,
     effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
     timeoutMs: timeout && Math.min(timeout * SECOND, DAY),

@@ -9,6 +9,7 @@ import type { PhaseContext } from '../model/phase.ts';
 import { optional, phase } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
 import { watchedRunOf } from '../model/run-state.ts';
+import { isAtPrompt, isHeadless } from '../session/facts.ts';
 import { nudgeText, REPLY_MARK } from '../session/nudge-text.ts';
 import type { Choice } from '../session/requests.ts';
 import { declineFor } from './decline.ts';
@@ -19,11 +20,19 @@ export interface ProcessedAnswers {
   answers: Answers;
   /** Those that were given or refused in this pass. */
   settled: Answers;
+  /** The keys of the stopped runs that the owner has let go on. */
+  continued: string[];
   updates: FaultUpdate[];
 }
 
 /** What the steps of `processAnswers` work with. `answers` is their own copy. */
-type Answering = PhaseContext & { runs: Runs; faults: Faults; answers: AnswerRecord[]; updates: FaultUpdate[] };
+type Answering = PhaseContext & {
+  runs: Runs;
+  faults: Faults;
+  answers: AnswerRecord[];
+  continued: string[];
+  updates: FaultUpdate[];
+};
 
 const KEPT = 50;
 /** Longer than any way to a client takes. */
@@ -39,7 +48,7 @@ const GIVEN: Record<Choice, string> = {
 /** Takes in how answers went, and hands each new one to its agent or refuses it. */
 export const processAnswers = phase((phaseContext, runs: Runs, faults: Faults): ProcessedAnswers => {
   const answers = phaseContext.saved.answers.map((record) => ({ ...record }));
-  const ctx: Answering = { runs, faults: openFaults(faults), answers, updates: [], ...phaseContext };
+  const ctx: Answering = { runs, faults: openFaults(faults), answers, continued: [], updates: [], ...phaseContext };
   const settledBefore = new Set(answers.filter(({ status }) => status !== 'sending'));
   optional(ctx, 'Passing on answers', () => {
     for (const record of answers.filter(({ status }) => status === 'sending')) {
@@ -52,7 +61,7 @@ export const processAnswers = phase((phaseContext, runs: Runs, faults: Faults): 
     for (const fault of ctx.faults) declineIfDue(ctx, fault);
   });
   const settled = ctx.answers.filter((record) => record.status !== 'sending' && !settledBefore.has(record));
-  return { answers: ctx.answers, settled, updates: ctx.updates };
+  return { answers: ctx.answers, settled, continued: ctx.continued, updates: ctx.updates };
 });
 
 /** Declines a request once its grace is over. Until then, the page is held for the grace that this will earn. */
@@ -95,6 +104,12 @@ function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: nu
   const misfit = misfitOf(attempt, request, policy);
   if (misfit) {
     settle(ctx, record, misfit);
+    return;
+  }
+  if (run.stop) ctx.continued.push(run.key);
+  if (run.stop && (isHeadless(run.facts) || !isAtPrompt(run.facts))) {
+    // It has no prompt to be told at, and goes on by being released.
+    settle(ctx, record, null);
     return;
   }
   const answer = { choice, text: wordsFor(attempt, request.kind === 'stopped', ctx) };

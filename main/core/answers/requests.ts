@@ -3,6 +3,7 @@ import { visibleText } from '../../base/text.ts';
 import { isAfter } from '../../base/time.ts';
 import type { Answers } from '../model/answer.ts';
 import type { RunState } from '../model/run-state.ts';
+import type { Stop } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import type { Activity } from '../session/activity.ts';
 import { isAtPrompt, isGone, isHeadless } from '../session/facts.ts';
@@ -28,7 +29,11 @@ export function headingOf({ name }: RunState, { kind, tool }: Request): string {
 
 /** What a run is waiting for. Null while it works, and at a dialog that only its own terminal can answer. */
 export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
-  const request = run.status.state === 'waiting' ? dialogOf(run, policy) : stoppedTurnOf(run);
+  const request = run.stop
+    ? releaseOf(run, run.stop)
+    : run.status.state === 'waiting'
+      ? dialogOf(run, policy)
+      : stoppedTurnOf(run);
   return request && { ...request, text: visibleText(request.text) };
 }
 
@@ -40,6 +45,21 @@ export function unansweredRequestOf(answers: Answers, run: RunState, policy: Pol
 
 export function isAnswered(answers: Answers, requestId: string): boolean {
   return answers.some((answer) => answer.requestId === requestId && answer.status !== 'refused');
+}
+
+/** A stopped run can always be let go on. One at its prompt also takes a reply. */
+function releaseOf(run: RunState, { key, at }: Stop): OpenRequest {
+  const { text = '', choices = [] } = stoppedTurnOf(run) ?? {};
+  const id = fingerprint(`${key} stopped ${at}`);
+  return {
+    id,
+    kind: 'stopped',
+    at,
+    tool: null,
+    text,
+    isWhole: false,
+    choices: choices.length > 0 ? choices : ['continue'],
+  };
 }
 
 function dialogOf({ facts }: RunState, { mayAllow }: Policy): OpenRequest | null {

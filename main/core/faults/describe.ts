@@ -3,6 +3,7 @@ import type { Clock } from '../../base/time.ts';
 import type { FaultAccount, FaultCause, SilenceHold } from '../model/fault-cause.ts';
 import type { LoggedFaults } from '../model/log-events.ts';
 import { describeEnding, describeStatus } from '../session/describe.ts';
+import type { LooseEnd } from '../session/ending.ts';
 
 const SPELLED_OUT = 3;
 const LONGEST = 300;
@@ -15,11 +16,18 @@ const VERDICTS = {
   ESCALATE: 'stopped, and needs you',
 };
 
+export const LOOSE_END_WORDS: Record<LooseEnd, string> = {
+  'task-list': 'items of its task list still open',
+  subagents: 'most of its subagents dead',
+  plan: 'no box of the plan ticked',
+};
+
 const HOLDS: Record<Extract<SilenceHold, string>, string> = {
   'due-back': 'a session was just due back',
   background: 'the work is finished, but for what may yet go on by itself',
   finished: 'every run that worked has finished',
   verdict: "the judge's verdict is under way",
+  polling: 'the runs that are left only poll, and on time',
   notify: 'the sessions ended cleanly, and whenIdle is "notify"',
 };
 
@@ -88,6 +96,14 @@ function describeCause(why: FaultCause, agent: string, clock: Clock): string {
       return `stopped again${why.at === null ? '' : ` at ${clock(why.at)}`}, without doing any work`;
     case 'unresumed':
       return 'restarted mid-turn and not continued';
+    case 'loose-end':
+      return `stopped at ${clock(why.at)}, with ${LOOSE_END_WORDS[why.what]}`;
+    case 'background':
+      return `has waited for background work since ${clock(why.since)}, with no result`;
+    case 'script-silent':
+      return `its script has been silent since ${clock(why.since)}`;
+    case 'unstopped':
+      return `could not be stopped${why.obstacle ? `: ${why.obstacle}` : ''}`;
     case 'text':
       return why.text;
     case 'error':

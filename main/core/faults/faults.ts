@@ -7,7 +7,7 @@ import { phase } from '../model/phase.ts';
 import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
 import { accountOf, watchedRuns } from '../model/run-state.ts';
 import { stampsOf } from '../runs/last-seen.ts';
-import { lastStep } from '../session/facts.ts';
+import { lastResult, lastStep } from '../session/facts.ts';
 import type { OwnersWord } from './acknowledge.ts';
 import { applyAcksAndSnoozes, joinSilence, liftAckAfterPrompt, liftAckForNewKind } from './acknowledge.ts';
 import { loggedFaults } from './describe.ts';
@@ -97,6 +97,12 @@ function endFaults(ctx: Tracking, found: Map<string, FoundFault>): EndedFault[] 
 function postponeFault(ctx: Tracking, fault: WritableFault): boolean {
   const run = fault.why.kind === 'silence' ? undefined : ctx.runsByKey.get(fault.key);
   if (run?.role !== 'watched' || !run.upcomingFault || isAfter(run.status.expectedBackAt, ctx.now)) return false;
+  // A wait with a clock of its own is hours away, and no reason to keep another fault open.
+  if (
+    ['background', 'script-silent', 'loose-end'].includes(run.upcomingFault.why.kind) &&
+    run.upcomingFault.why.kind !== fault.why.kind
+  )
+    return false;
   // Only a person answers a dialog.
   if (kindOf(fault.why) === 'waiting' || isPromptedByPerson(run, fault.since)) return false;
   setHold(fault, 'grace', Math.max(heldUntil(fault, 'grace'), run.upcomingFault.dueAt));
@@ -186,6 +192,8 @@ function progressFor(ctx: Tracking, fault: Fault): number | null {
   const runs = runsOf(ctx, fault);
   if (!ctx.mission) return null;
   if (fault.why.kind === 'silence') return ctx.silence.progressAt;
+  if (kindOf(fault.why) === 'looping')
+    return latest(...runs.map(({ role, facts }) => (role === 'finished' ? lastStep(facts) : lastResult(facts))));
   // A run may come back and finish between two passes.
   return latest(...runs.map(({ role, facts, progressAt }) => (role === 'finished' ? lastStep(facts) : progressAt)));
 }

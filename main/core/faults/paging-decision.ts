@@ -19,7 +19,7 @@ type Pageable = Pick<Fault, 'holds' | 'acknowledgedAt' | 'pagesSent' | 'nextPage
 export type PagingContext = Pick<Context, 'mission' | 'policy' | 'now'> & { snoozedUntil: number | null };
 
 /** The holds that wait for something to be tried or to run out, after the run has had its own chance. */
-const AFTER_GRACE: Hold['reason'][] = ['nudge', 'restart', 'decline', 'run-snooze'];
+const AFTER_GRACE: Hold['reason'][] = ['nudge', 'restart', 'decline', 'stop', 'retrying', 'run-snooze'];
 
 export function pagingDecision(fault: Pageable, { mission, policy, snoozedUntil, now }: PagingContext): PagingDecision {
   if (fault.acknowledgedAt !== null) return { page: false, reason: 'acknowledged', until: null };

@@ -6,8 +6,8 @@ import { openFaults } from '../model/fault.ts';
 import type { SilenceHold } from '../model/fault-cause.ts';
 import { causeOfStatus } from '../model/fault-cause.ts';
 import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
-import { accountOf, progressThatCounts, watchedRuns } from '../model/run-state.ts';
-import { isScriptGoingOn } from '../runs/loops.ts';
+import { accountOf, isPolling, progressThatCounts, watchedRuns } from '../model/run-state.ts';
+import { silenceEndsAt } from '../runs/pending-faults.ts';
 import { isGone } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
@@ -30,7 +30,7 @@ export interface Silence {
 
 export function assessSilence(ctx: Context, runs: Runs, quiet: Quiet, progressAt: number | null): Silence {
   const { mission, saved, now } = ctx;
-  const watched = watchedRuns(runs);
+  const watched = countedRuns(runs);
   const expectingAt = watched.some(({ status }) => isAfter(status.expectedBackAt, now))
     ? toTheMinute(now)
     : saved.expectingAt;
@@ -60,41 +60,39 @@ export function assessSilence(ctx: Context, runs: Runs, quiet: Quiet, progressAt
   return { ...silence, found };
 }
 
+/** A run that only polls on schedule is left out: it holds nothing off. */
+function countedRuns(runs: Runs): RunState[] {
+  return watchedRuns(runs).filter((run) => !isPolling(run));
+}
+
 /** `watchedSince` is the arming, or the new work that ended a quiet. */
 function silenceDueAt(ctx: Context, watchedSince: number, runs: Runs, progressAt: number | null): number {
   const { policy } = ctx;
-  const living = watchedRuns(runs).filter(({ facts }) => !isGone(facts));
+  const living = countedRuns(runs).filter(({ facts }) => !isGone(facts));
   // Leaving a run out and the very first prompt each show that someone is there.
   const firstPrompts =
     progressAt === null ? living.map(({ facts }) => facts.activity.firstPromptSinceProgress?.at) : [];
   const attendedAt = latest(...runs.map(({ member }) => member?.leftOutAt), ...firstPrompts);
   const earliest = Math.max(watchedSince, attendedAt ?? 0) + policy.stallMinutes * MINUTE;
   if (progressAt === null) return earliest;
-  // Output that still grows may be a long job's or only a server's, so it doubles the time and no more.
-  const threshold = policy.inactivityThresholdMinutes * MINUTE;
   const outputAt = isSilenceOpen(ctx) ? null : latest(...living.map(({ facts }) => facts.backgroundOutputAt));
-  return Math.max(
-    earliest,
-    progressAt + threshold,
-    Math.min((outputAt ?? 0) + threshold / 2, progressAt + 2 * threshold),
-  );
+  return Math.max(earliest, silenceEndsAt(policy, progressAt, outputAt));
 }
 
 function holdOn(ctx: Context, mission: Mission, runs: Runs, { isQuiet, areAllFinished }: Quiet): SilenceHold | null {
   const { saved, policy, now } = ctx;
-  const watched = watchedRuns(runs);
+  const watched = countedRuns(runs);
   if (isQuiet) return 'finished';
   const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
   if (expected) return accountOf(expected, causeOfStatus(expected.status));
   // Its files do not all change in the same instant as it wakes.
   if (saved.expectingAt !== null && now < saved.expectingAt + policy.graceMinutes * MINUTE) return 'due-back';
-  if (areAllFinished) return 'background';
+  if (areAllFinished) return watchedRuns(runs).some(isPolling) ? 'polling' : 'background';
   if (watched.some(({ verdictDueAt }) => isAfter(verdictDueAt, now))) return 'verdict';
 
   // A turn that has just been prompted does not end a hold. It gets its time, and pages for itself if it stalls.
   const starting = isSilenceOpen(ctx) ? [] : watched.filter(isStartingTurn);
-  if (policy.whenIdle === 'page-unless-finished')
-    return isWorkFinished(ctx, mission, runs, starting) ? 'finished' : null;
+  if (policy.whenIdle === 'page-unless-finished') return isWorkFinished(mission, runs, starting) ? 'finished' : null;
   const haveAllEnded = watched.every(
     (run) => hasEndedCleanly(run.status) || run.pendingFault || starting.includes(run),
   );
@@ -114,14 +112,15 @@ function isStartingTurn({ status, facts, calledToolAt }: RunState): boolean {
 }
 
 /** Whether every run that worked reads as finished, but for those with a fault, which page for themselves. */
-function isWorkFinished({ policy, now }: Context, mission: Mission, runs: Runs, starting: RunState[]): boolean {
+function isWorkFinished(mission: Mission, runs: Runs, starting: RunState[]): boolean {
   const workers = runs.filter(
-    ({ role, calledToolAt }) => (role === 'watched' || role === 'finished') && !isAfter(mission.armedAt, calledToolAt),
+    (run) => run.member && run.role !== 'left-out' && !isPolling(run) && !isAfter(mission.armedAt, run.calledToolAt),
   );
-  const isScriptStuck = ({ facts }: RunState): boolean =>
-    isScriptGoingOn(facts) && !isAfter(facts.command?.outputAt, now - policy.inactivityThresholdMinutes * MINUTE);
   const isFinished = (run: RunState): boolean =>
-    run.role === 'finished' || (run.ended?.ending === 'finished' && !isScriptStuck(run)) || starting.includes(run);
+    run.role !== 'watched' ||
+    run.ended?.ending === 'finished' ||
+    starting.includes(run) ||
+    (run.ended !== null && run.loop?.isOutlived === true);
   return workers.some(isFinished) && workers.every((run) => isFinished(run) || run.pendingFault !== null);
 }
 
@@ -131,10 +130,10 @@ function whoseSilence({ now }: Context, mission: Mission, runs: Runs): RunState 
     some.toSorted(
       (a, b) => (progressOf(b) ?? 0) - (progressOf(a) ?? 0) || Number(!a.pendingFault) - Number(!b.pendingFault),
     )[0];
-  const last = latestOf(watchedRuns(runs));
+  const last = latestOf(countedRuns(runs));
   if (!last?.pendingFault || last.pendingFault.dueAt > now) return last;
   // Another run's fault does not explain why one that was waiting for something never woke.
-  const sleepers = watchedRuns(runs).filter(
+  const sleepers = countedRuns(runs).filter(
     ({ status, pendingFault, progressAt }) =>
       status.state === 'sleeping' && !pendingFault && isAfter(progressAt, mission.armedAt),
   );

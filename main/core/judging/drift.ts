@@ -1,8 +1,7 @@
-import { holds } from '../../base/paths.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
 import type { Mission } from '../model/context.ts';
 import { inputsOf } from '../model/context.ts';
-import { isInProjects } from '../model/mission-plan.ts';
+import { appliesTo } from '../model/mission-plan.ts';
 import { notice, remark } from '../model/phase.ts';
 import type { RunState } from '../model/run-state.ts';
 import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
@@ -10,11 +9,8 @@ import type { DriftScope } from '../session/findings.ts';
 import type { JudgingContext } from './inquiries.ts';
 import { inquire, inquiriesOf } from './inquiries.ts';
 
-/** A spec applies to the mission's folders, or else to the sessions whose folder holds it. */
 export function specFor(mission: Mission, cwd: string): string | null {
-  const { spec, projects = [], everyFolder } = mission;
-  const isForProject = everyFolder ? isInProjects(mission, cwd) : projects.length > 0;
-  return spec && (isForProject || (cwd !== '' && holds(cwd, spec))) ? spec : null;
+  return mission.spec && appliesTo(mission, mission.spec, cwd) ? mission.spec : null;
 }
 
 /** Tells what drift checks have found, and asks for one of each session whose turn has come. */

@@ -9,9 +9,9 @@ import type { RunState, Runs } from '../model/run-state.ts';
 import type { Judging, SessionInquiries } from '../model/state.ts';
 import { newJudging, newSessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
+import type { Evidence } from '../session/ending.ts';
 import type { SessionFacts } from '../session/facts.ts';
 import { lastStep } from '../session/facts.ts';
-import type { Triage } from '../session/findings.ts';
 
 /** So that a `check` ends in good time, and a local model is not swamped. */
 const MOST_AT_ONCE = 4;
@@ -42,9 +42,12 @@ export const takeJudgeResults = phase((ctx): { judging: Frozen<Judging> } => {
 });
 
 /** What the judge said of the stop that a session is at. */
-export function verdictOn({ sessions }: Frozen<Judging>, session: SessionFacts): Triage['verdict'] | null {
+export function triageOf(
+  { sessions }: Frozen<Judging>,
+  session: SessionFacts,
+): (Evidence['triage'] & { isLastRound: boolean }) | null {
   const triage = sessions[session.id]?.triage;
-  return triage?.progressAt === lastStep(session) ? triage.verdict : null;
+  return triage?.verdict && triage.progressAt === lastStep(session) ? { ...triage, verdict: triage.verdict } : null;
 }
 
 export function hasJudgeCallsLeft({ calls }: Pick<Judging, 'calls'>, policy: Policy, share = 1): boolean {
@@ -62,7 +65,12 @@ export function isUnderWay({ open }: Judging, inquiry: Inquiry): boolean {
 
 /** Starts an inspection of a session, with the judge while its cap allows and else by rules. False if it must wait. */
 export function inquire({ judging, mode, policy, facts, effects }: JudgingContext, inquiry: Inquiry): boolean {
-  if (mode.isFollowUp || judging.open.length >= MOST_AT_ONCE || isUnderWay(judging, inquiry)) return false;
+  if (
+    (mode.isFollowUp && inquiry.about !== 'stop') ||
+    judging.open.length >= MOST_AT_ONCE ||
+    isUnderWay(judging, inquiry)
+  )
+    return false;
   const key = keyOf(inquiry);
   const withJudge = hasJudgeCallsLeft(judging, policy, inquiry.about === 'stop' ? 1 : ROUTINE_SHARE);
   if (withJudge) judging.calls += 1;

@@ -10,11 +10,11 @@ import type { SessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { isGone, runningTasks } from '../session/facts.ts';
 import type { Assessment, RunningItem } from '../session/findings.ts';
+import { isService } from '../session/findings.ts';
 import type { JudgingContext } from './inquiries.ts';
 import { inquire, inquiriesOf } from './inquiries.ts';
 
 const SERVICE = 0.5;
-const SOUNDS_LIKE_A_SERVICE = /\b(?:serve|server|dev|watch|start|daemon|listening|ready)\b|localhost:\d|tail -f/i;
 
 type Settings = Policy['stuckTools'];
 
@@ -81,12 +81,11 @@ export function assessByRules(
   now: number,
 ): Assessment {
   const quietFor = now - Math.max(item.startedAt, output.at ?? 0);
-  const isService = item.inBackground && SOUNDS_LIKE_A_SERVICE.test(`${item.command} ${output.text}`);
   const state = quietFor >= settings.intervalMinutes * MINUTE ? 'stuck' : 'progressing';
   return {
     state,
     confidence: 1,
-    service: Number(isService),
+    service: Number(item.inBackground && isService(`${item.command} ${output.text}`)),
     reason: `No output for ${durationText(quietFor)}.`,
     byJudge: false,
   };

@@ -27,7 +27,7 @@ export const watchBudget = phase(
     });
     const since = spending.usd > budgetUsd ? (spending.exceededAt ?? now) : null;
     spending.exceededAt = since;
-    if (since === null || isQuiet) return { spending, findings: [] };
+    if (since === null || isQuiet || policy.whenRunaway === 'stop') return { spending, findings: [] };
     const why = { kind: 'budget', budgetUsd, spentUsd: spending.usd } as const;
     // Each budget has a key of its own, so that one which was raised can page too.
     const whose = { key: `budget ${budgetUsd}`, sessionId: null, who: 'The mission', agent: '' };

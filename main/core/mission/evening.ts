@@ -67,7 +67,8 @@ function remindOrArm(ctx: PhaseContext, runs: Runs, hours: Span, evening: Evenin
 /** A loop between two rounds is at work too. */
 function isAtWork(run: RunState, { policy, now }: Context): boolean {
   const { status, mayGoOnUntil, facts } = run;
-  const awaitsRound = isLoop(run) && isAfter(mayGoOnUntil, now) && ownWordOf(facts.activity, policy) === null;
+  const awaitsRound =
+    isLoop(run) && isAfter(mayGoOnUntil, now) && (run.script === 'alive' || ownWordOf(facts.activity, policy) === null);
   return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
 }
 

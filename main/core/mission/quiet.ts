@@ -3,12 +3,12 @@ import type { Mission } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
 import { phase } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
-import { isAnyToolCalled } from '../model/run-state.ts';
+import { isAnyToolCalled, isPolling } from '../model/run-state.ts';
 import type { SavedMission } from '../model/state.ts';
 import { sumUp } from './lifecycle.ts';
 
 export interface Quiet {
-  /** Every run that worked has finished, though one may yet go on by itself. */
+  /** Every run that worked has finished, is stopped or only polls, though one may yet go on by itself. */
   areAllFinished: boolean;
   isQuiet: boolean;
   saved: Frozen<SavedMission['quiet']>;
@@ -20,7 +20,7 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
   const before = ctx.saved.mission?.quiet ?? { isQuiet: false, wokeAt: null, summedUpAt: null };
   if (!mission) return { areAllFinished: false, isQuiet: false, saved: before };
   const areAllFinished = haveAllFinished(runs, mission, before.summedUpAt !== null);
-  const isQuiet = areAllFinished && !runs.some((run) => mayGoOn(run, runs, now));
+  const isQuiet = areAllFinished && !runs.some((run) => mayGoOn(run, runs, now) || isSetAside(run));
 
   const commands = runs.flatMap(({ member, facts }) => (member && facts.command) ?? []);
   const haveCommandsGone = commands.length > 0 && commands.every(({ exit, hasLeftovers }) => exit && !hasLeftovers);
@@ -46,23 +46,29 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
 
 function haveAllFinished(runs: Runs, mission: Mission, wasQuietBefore: boolean): boolean {
   const needsCalls = isAnyToolCalled(runs);
-  const isUnfinishedWork = ({
-    role,
-    hasWorked,
-    calledToolAt,
-    ended,
-    pendingFault,
-    upcomingFault,
-  }: RunState): boolean => {
+  const isUnfinishedWork = (run: RunState): boolean => {
+    const { role, hasWorked, calledToolAt, ended, pendingFault, upcomingFault } = run;
+    if (run.loop?.isOutlived && ended && !pendingFault) return false;
     // It may have stopped short just before arming.
     if (role === 'watched' && ended && (pendingFault || upcomingFault)) return true;
     const isOnlyTalk = (needsCalls || wasQuietBefore) && calledToolAt === null && ended !== null;
     return role === 'watched' && hasWorked && !isOnlyTalk;
   };
   const workers = runs.filter(
-    (run) => isUnfinishedWork(run) || (run.role === 'finished' && (run.calledToolAt !== null || !needsCalls)),
+    (run) =>
+      isUnfinishedWork(run) ||
+      isSetAside(run) ||
+      (run.role === 'finished' && (run.calledToolAt !== null || !needsCalls)),
   );
-  return workers.length > 0 && workers.every((run) => run.role === 'finished' || isCalledOff(run, mission));
+  return (
+    workers.length > 0 &&
+    workers.every((run) => run.role === 'finished' || isSetAside(run) || isCalledOff(run, mission))
+  );
+}
+
+/** It is not finished, but its rest is no silence. */
+function isSetAside(run: RunState): boolean {
+  return run.role === 'stopped' || (run.role === 'watched' && isPolling(run));
 }
 
 /** Nobody asked a mission that armed itself, or that `run` armed, to watch the rest that its owner brought about. */

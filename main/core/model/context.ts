@@ -45,6 +45,15 @@ export interface Runner {
   forced: boolean;
 }
 
+/** The task boxes of the plan, in one checkout. */
+export interface PlanCopy {
+  /** The top of that checkout or, outside a repository, the plan's own folder. */
+  folder: string;
+  done: number;
+  total: number;
+  modifiedAt: number;
+}
+
 export interface Facts {
   runner: Runner;
   marker: Marker | null;
@@ -56,12 +65,14 @@ export interface Facts {
   /** The names of the agents whose folders are watched. */
   agentNames: string[];
   liveProcesses: number;
-  /** The sessions whose client was last seen alive, is in no registry any more, and has died. */
-  deadClients: string[];
+  /** The keys of those among `processesToCheck` that have died. */
+  deadProcesses: string[];
   pagers: PagerTraits[];
   /** `identity` changes with its settings. */
   heartbeat: { takesDeadline: boolean; identity: string } | null;
   isSpecUnusable: boolean;
+  /** The mission's plan first, and then its copies in other worktrees. Empty if it has none that can be read and has boxes. */
+  planCopies?: PlanCopy[] | undefined;
   atKeyboard: boolean;
   /** The desktop shows a 12-hour clock. */
   hour12: boolean;

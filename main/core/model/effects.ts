@@ -1,3 +1,4 @@
+import type { ProcessRef } from '../session/facts.ts';
 import type { DriftScope, RunningItem } from '../session/findings.ts';
 import type { Launch } from '../session/launch.ts';
 import type { Answer } from '../session/requests.ts';
@@ -5,12 +6,24 @@ import type { UserCommand } from './inputs.ts';
 import type { RunSources } from './log-events.ts';
 import type { MissionPlan } from './mission-plan.ts';
 import type { Message, QueuedJob } from './state.ts';
+
+/** Why a turn ended. `looseEnd` is in words for the judge. With `isLastRound`, DONE must mean that no work is left at all. */
+type StopInquiry = { about: 'stop'; progressAt: number; looseEnd: string | null; isLastRound: boolean };
+
 /** An inspection of one session. */
 export type Inquiry = { sessionId: string } & (
-  | { about: 'stop'; progressAt: number }
+  | StopInquiry
   | { about: 'item'; item: RunningItem }
   | { about: DriftScope; spec: string | null }
 );
+
+/** How a loop's next round can be known: by its script, or else by its repository and the start of its prompt. */
+export interface LoopIdentity {
+  script: ProcessRef | null;
+  repository: string;
+  /** As `promptIdOf` gives it. */
+  promptId: string | null;
+}
 
 export type Effect =
   | { type: 'send'; pageId: string; alarmId: string; pager: string; message: Message }
@@ -44,6 +57,12 @@ export type Effect =
       state: string;
       reason: string;
     }
+  /** It must start no turn, and is worthless after `until`. It comes back as `briefed`. */
+  | { type: 'brief'; sessionId: string; text: string; until: number }
+  /** Halts a run and keeps it resumable. For a `loop`, it also holds each later round. It comes back as `stop-sent`. */
+  | { type: 'stop-run'; key: string; sessionId: string; loop: LoopIdentity | null }
+  /** Undoes that. Its session may be out of sight by now. */
+  | { type: 'release-run'; key: string; source: string; sessionId: string }
   /** Without a dialog, it goes to the prompt. */
   | { type: 'answer'; id: string; sessionId: string; dialogId: string | null; answer: Answer }
   /** A user command for the next pass. */

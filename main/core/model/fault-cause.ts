@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Ended } from '../session/ending.ts';
+import { LOOSE_ENDS } from '../session/ending.ts';
 import type { Cause } from '../session/facts.ts';
 import { SESSION_STATES } from '../session/facts.ts';
 import type { Status } from '../session/status.ts';
@@ -17,7 +18,7 @@ export const faultCauseSchema = z.discriminatedUnion('kind', [
     untilAt: maybeStamp,
     tool: z.string().nullable(),
     isOverdue: z.boolean(),
-    isFailing: z.boolean().default(true),
+    doing: z.enum(['failing', 'dead', 'repeating']).nullable().default(null),
     unseen: z.enum(['process', 'transcript']).nullable().default(null),
   }),
   z.object({
@@ -37,6 +38,10 @@ export const faultCauseSchema = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('nudged-in-vain'), at: maybeStamp }),
   z.object({ kind: z.literal('unresumed') }),
+  z.object({ kind: z.literal('loose-end'), what: z.enum(LOOSE_ENDS), at: stamp }),
+  z.object({ kind: z.literal('background'), since: stamp }),
+  z.object({ kind: z.literal('script-silent'), since: stamp }),
+  z.object({ kind: z.literal('unstopped'), obstacle: z.string().nullable() }),
   z.object({ kind: z.literal('error') }),
   /** Only its words are known. */
   z.object({ kind: z.literal('text'), text: z.string() }),
@@ -63,19 +68,10 @@ export interface FaultAccount {
 }
 
 /** Why the silence rule waits: for the session that is described, or for a reason that needs no more detail. */
-export type SilenceHold = FaultAccount | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict';
+export type SilenceHold = FaultAccount | 'due-back' | 'background' | 'notify' | 'finished' | 'verdict' | 'polling';
 
-export function causeOfStatus({
-  state,
-  cause,
-  since,
-  untilAt,
-  tool,
-  isOverdue,
-  isFailing,
-  unseen,
-}: Status): FaultCause {
-  return { kind: 'status', state, cause, since, untilAt, tool, isOverdue, isFailing, unseen };
+export function causeOfStatus({ state, cause, since, untilAt, tool, isOverdue, doing, unseen }: Status): FaultCause {
+  return { kind: 'status', state, cause, since, untilAt, tool, isOverdue, doing, unseen };
 }
 
 export function causeOfEnding({ ending, by, at }: Ended): FaultCause {
@@ -96,7 +92,8 @@ const OUTAGE: (Cause | null)[] = ['server', 'overloaded', 'network', 'rate_limit
  * kind. Null for a retry or a nudge in vain, which say nothing new.
  */
 export function failureKindOf(why: FaultCause): string | null {
-  if (why.kind === 'ending' || why.kind === 'verdict' || why.kind === 'loop-stopped') return 'stopped';
+  if (['ending', 'verdict', 'loop-stopped', 'loose-end', 'background', 'script-silent'].includes(why.kind))
+    return 'stopped';
   if (why.kind === 'nudged-in-vain') return null;
   if (why.kind === 'exit') return 'crashed';
   if (why.kind !== 'status') return kindOf(why);

@@ -23,6 +23,9 @@ export const HOLD_REASONS = [
   'nudge',
   'restart',
   'decline',
+  'stop',
+  /** Its loop keeps trying through an outage. */
+  'retrying',
   /** The run's own agent has snoozed it. */
   'run-snooze',
 ] as const;

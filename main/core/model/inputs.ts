@@ -23,6 +23,7 @@ export const userCommandSchema = z.discriminatedUnion('type', [
   /** Asks for a shock outside any incident. It is granted if `at` turns up among the state's shocks. */
   z.object({ type: z.literal('book-shock') }),
   z.object({ type: z.literal('refund-shock'), bookedAt: z.number() }),
+  z.object({ type: z.literal('stop'), sessionId: z.string(), by: z.string().max(80) }),
   z.object({ type: z.literal('leave-out'), sessionId: z.string(), leftOut: z.boolean() }),
   attemptSchema.extend({ type: z.literal('answer') }),
 ]);
@@ -68,6 +69,8 @@ export type Result =
   | { type: 'nudged'; faultKey: string; sessionId: string; way: string | null; detail: string }
   | { type: 'restarted'; faultKey: string; sessionId: string; obstacle: string | null }
   | { type: 'stopped'; sessionId: string; item: RunningItem; reason: string; obstacle: string | null }
+  | { type: 'briefed'; sessionId: string; obstacle: string | null }
+  | { type: 'stop-sent'; key: string; obstacle: string | null }
   | { type: 'answer-sent'; id: string; obstacle: string | null }
   | ({ type: 'phone-answer'; pager: string } & PhoneAnswer)
   | { type: 'phone-ack'; alarmId: string; pager: string };

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { NOTHING_LEFT } from '../session/activity.ts';
 import type { FailureCause, StoppedBy } from '../session/events.ts';
+import { progressSchema } from '../session/results.ts';
 import { ENDINGS } from '../session/wording.ts';
 import { deadline, maybeDeadline, maybeStamp, stamp } from './deadlines.ts';
 
@@ -27,23 +29,9 @@ const wake = z.object({
   setAt: stamp,
 });
 
-const repeats = z.object({
-  recent: z.array(z.string()).default(() => []),
-  last: z.object({ id: z.string(), at: deadline, failuresRunning: z.number() }).nullable().default(null),
-  streak: z
-    .object({
-      count: z.number(),
-      beganAt: deadline,
-      tool: z.string().nullable(),
-      hasFailed: z.boolean(),
-      spansTurns: z.boolean(),
-    })
-    .nullable()
-    .default(null),
-});
-
 const lastWords = z.object({
   wording: z.enum(ENDINGS),
+  mayAwaitWork: z.boolean().default(false),
   asksLeave: z.boolean(),
   closingLine: z.enum(['done', 'needs-you']).nullable(),
   lastLineId: z.string(),
@@ -76,7 +64,13 @@ export const seenActivitySchema = z.object({
     .nullable()
     .default(null),
   failure: failure.nullable().default(null),
-  repeats: repeats.prefault({}),
+  progress: progressSchema.prefault({}),
+  turnBeganAt: maybeDeadline,
+  callsEnded: z.number().default(0),
+  hasCallSucceeded: z.boolean().default(false),
+  sincePrompt: z
+    .object({ openItems: z.number(), agentsEnded: z.number(), agentsDied: z.number() })
+    .default(NOTHING_LEFT),
   calls: z.array(call).default(() => []),
   wakes: z.array(wake).default(() => []),
 });
@@ -88,6 +82,7 @@ export const seenSchema = z.object({
   hostId: z.string(),
   host: z.string(),
   cwd: z.string(),
+  repository: z.string().optional(),
   startedAt: maybeDeadline,
   hasRecords: z.boolean().default(true),
   activity: seenActivitySchema,

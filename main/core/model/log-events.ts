@@ -52,7 +52,7 @@ export type LogEvent =
   | { event: 'snooze-cancelled' }
   | { event: 'snoozed'; untilUtc: string }
   | { event: 'run-snoozed'; id: string }
-  | { event: 'verdict' | 'nudge' | 'restart' | 'drift' | 'stuck'; id: string; text: string }
+  | { event: 'verdict' | 'nudge' | 'restart' | 'drift' | 'stuck' | 'stop' | 'briefing'; id: string; text: string }
   | { event: 'answer'; id: string | null; status: 'given' | 'refused'; choice: Choice; by: string; text: string }
   | { event: 'judgement'; text: string }
   | { event: 'notice'; reason: string };

@@ -14,6 +14,8 @@ export interface MissionOptions {
   /** Every folder is watched, though projects are named: they were added to a mission that had none. */
   everyFolder?: boolean | undefined;
   spec?: string | undefined;
+  /** A Markdown file with task boxes. */
+  plan?: string | undefined;
   nudge?: boolean | undefined;
   restart?: boolean | undefined;
   whenIdle?: Policy['whenIdle'] | undefined;
@@ -74,6 +76,7 @@ export function planMission(
     ...planProjects(request, current),
     sessions: request.sessions ?? current?.sessions,
     spec: (request.spec ?? current?.spec) || undefined,
+    plan: (request.plan ?? current?.plan) || undefined,
     nudge: ownChoice(request.nudge, current?.nudge),
     restart: ownChoice(request.restart, current?.restart),
     whenIdle: ownChoice(request.whenIdle, current?.whenIdle),
@@ -109,4 +112,10 @@ export function droppedProjects(before: MissionPlan | null, after: MissionPlan):
   if (!before || watchesEverything(after)) return [];
   if (watchesEverything(before)) return ['any other folder'];
   return (before.projects ?? []).filter((old) => !isInProjects(after, old));
+}
+
+/** A spec or a plan applies to the mission's folders, or else to the sessions whose folder holds it. */
+export function appliesTo(mission: MissionPlan, file: string, cwd: string): boolean {
+  const isForProject = mission.everyFolder ? isInProjects(mission, cwd) : (mission.projects ?? []).length > 0;
+  return isForProject || (cwd !== '' && holds(cwd, file));
 }

@@ -1,9 +1,10 @@
-import type { Ended } from '../session/ending.ts';
+import type { Ended, Evidence } from '../session/ending.ts';
 import type { SessionFacts } from '../session/facts.ts';
+import { lastResult } from '../session/facts.ts';
 import type { Deadline, Status } from '../session/status.ts';
 import type { FaultAccount, FaultCause } from './fault-cause.ts';
 import type { Past, Run } from './run.ts';
-import type { Member } from './state.ts';
+import type { Member, Stop } from './state.ts';
 
 /** What is wrong with a run or a mission, and when it is due to page. */
 export interface PendingFault extends Deadline {
@@ -12,9 +13,18 @@ export interface PendingFault extends Deadline {
 
 /** A run as if it were one session, what its sessions add up to, and its status. */
 export interface RunSummary
-  extends Pick<Past, 'sessions' | 'workers' | 'longestPauseMs' | 'workAt' | 'calledToolAt' | 'cutOffAt'> {
+  extends Pick<Past, 'sessions' | 'workers' | 'pausesMs' | 'workAt' | 'calledToolAt' | 'cutOffAt'> {
   facts: SessionFacts;
   status: Status;
+  /** What is known of the script above a headless run. */
+  script: 'alive' | 'exited' | null;
+}
+
+/** What all the workers of one loop add up to. */
+export interface LoopView {
+  rounds: number;
+  /** Another of its workers has been at work since this one's last round. */
+  isOutlived: boolean;
 }
 
 /** A run as the rules see it in this pass. */
@@ -25,7 +35,13 @@ export type RunState = Readonly<
     name: string;
     /** Null for a run outside the mission. */
     member: Readonly<Member> | null;
-    role: 'outside' | 'watched' | 'finished' | 'left-out';
+    role: 'outside' | 'watched' | 'finished' | 'stopped' | 'left-out';
+    /** The stop that holds it, or is meant to. */
+    stop: Readonly<Stop> | null;
+    /** The boxes of the plan, if that binds it. */
+    plan: Evidence['plan'];
+    /** It is one of a loop's side-by-side workers, or the only one. */
+    loop: LoopView | null;
     progressAt: number | null;
     hasWorked: boolean;
     ended: Ended | null;
@@ -63,9 +79,18 @@ export interface FoundFault extends PendingFault, FaultAccount {
 
 /** Talk is not work: once any run has called a tool, those that have called none do not count. */
 export function isAnyToolCalled(runs: Runs): boolean {
-  return runs.some(({ role, calledToolAt }) => (role === 'watched' || role === 'finished') && calledToolAt !== null);
+  return runs.some(({ role, calledToolAt }) => role !== 'outside' && role !== 'left-out' && calledToolAt !== null);
 }
 
 export function progressThatCounts(runs: Runs): (run: RunState) => number | null {
-  return isAnyToolCalled(runs) ? ({ workAt }) => workAt : ({ progressAt }) => progressAt;
+  return isAnyToolCalled(runs) ? ({ workAt }) => workAt : ({ facts }) => lastResult(facts);
+}
+
+/** It only polls on schedule, which shows nothing of the mission's work. */
+export function isPolling({ facts: { activity }, status }: RunState): boolean {
+  const isOnTime =
+    status.state === 'sleeping'
+      ? status.cause === 'scheduled'
+      : status.state === 'working' && activity.turnOrigin === 'schedule';
+  return activity.progress.isPolling && isOnTime;
 }

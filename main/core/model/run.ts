@@ -13,8 +13,9 @@ const past = z.object({
   sessions: z.number(),
   /** Those of them that called tools. */
   workers: z.number(),
-  longestPauseMs: z.number(),
-  /** The last progress of a worker. */
+  /** The latest pauses between its sessions. */
+  pausesMs: z.array(z.number()).default(() => []),
+  /** The last result of a worker. */
   workAt: maybeDeadline,
   calledToolAt: maybeDeadline,
   /** The first crash since the last progress. */
@@ -30,6 +31,19 @@ export const savedRunSchema = z.object({
   /** When its process was last seen, to the minute. */
   aliveAt: maybeDeadline,
   past: past.nullable().default(null),
+  /** The processes that could be its script, the nearest first. `isShared` once two of its rounds ran beneath them. */
+  script: z
+    .object({
+      candidates: z.array(z.object({ pid: z.number(), startToken: z.string().nullable() })),
+      isShared: z.boolean(),
+    })
+    .nullable()
+    .default(null),
+  /** The sessions that it started and waited for. Only the latest are listed, and the others ended by `unlistedUntil`. */
+  children: z
+    .object({ ids: z.array(z.string()), unlistedUntil: stamp })
+    .nullable()
+    .default(null),
 });
 
 export type Past = z.infer<typeof past>;
@@ -41,4 +55,6 @@ export interface Run extends Omit<SavedRun, 'sessionId'> {
   session: SessionFacts;
   /** Those of its earlier sessions that are in sight. */
   earlier: SessionFacts[];
+  /** Those of its children that are in sight. */
+  childSessions: SessionFacts[];
 }

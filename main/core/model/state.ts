@@ -30,6 +30,8 @@ const member = z.object({
   leftOutAt: maybeDeadline,
   /** Its own agent has snoozed its faults. */
   snoozedUntil: maybeDeadline,
+  /** A prompt or a call of its has named the plan. */
+  namesPlan: z.boolean().default(false),
   /** Since when the rules have thrown an error for it. */
   errorSince: maybeDeadline,
 });
@@ -43,6 +45,9 @@ const inquiries = z.object({
       verdict: z.enum(VERDICTS).nullable(),
       asker: z.string().nullable(),
       askedAt: maybeDeadline,
+      /** What the judge was told: of a loose end, and that no round of the loop has followed. */
+      sawLooseEnd: z.boolean().default(false),
+      isLastRound: z.boolean().default(false),
     })
     .nullable()
     .default(null),
@@ -86,6 +91,8 @@ const runRemedies = z.object({
   closingQuestion: z.object({ tries: z.number(), lastAt: deadline, isSent: z.boolean() }).nullable().default(null),
   /** How its client was started. It is kept only while a restart may follow. */
   started: z.object({ pid: z.number(), launch: launchSchema }).nullable().default(null),
+  /** The last try to brief it. */
+  briefing: z.object({ at: deadline, hasFailed: z.boolean() }).nullable().default(null),
   restarts: z.number().default(0),
 });
 
@@ -120,6 +127,8 @@ const mission = z.object({
   /** These two are by the run's key. */
   members: z.record(z.string(), member).default(() => ({})),
   remedies: z.record(z.string(), runRemedies).default(() => ({})),
+  /** By each copy's folder: how many boxes of the plan were ticked, and when that last rose. */
+  ticks: z.record(z.string(), z.object({ done: z.number(), at: stamp })).default(() => ({})),
   judging: judging.prefault({}),
   spending: spending.prefault({}),
   remarks: z.array(z.object({ at: stamp, text: z.string() })).default(() => []),
@@ -217,6 +226,20 @@ const heartbeat = z.object({
   error: z.string().nullable().default(null),
 });
 
+/** A run that was told to stop. It may outlast the mission. */
+const stop = z.object({
+  key: z.string(),
+  /** The source that carries it out, and the session that it was given for. */
+  source: z.string(),
+  sessionId: z.string(),
+  at: deadline,
+  why: z.enum(['owner', 'looping', 'plan', 'budget']),
+  /** Why it could not be carried out. */
+  obstacle: z.string().nullable().default(null),
+  /** It is kept after its release, so that the run is not stopped again for the same reason. */
+  releasedAt: maybeDeadline,
+});
+
 /** The alarm for a watchdog whose every pass fails. */
 const breakdown = alarm.pick({ id: true, receipts: true }).extend({
   since: deadline,
@@ -249,6 +272,7 @@ export const stateSchema = z.object({
     .default(null),
   runs: z.array(savedRunSchema).default(() => []),
   mission: mission.nullable().default(null),
+  stops: z.array(stop).default(() => []),
   faults: z.array(faultSchema).default(() => []),
   snoozedUntil: maybeDeadline,
   /** The last acknowledgement, snooze or disarming, which also ends a drill. */
@@ -269,6 +293,7 @@ export const stateSchema = z.object({
 export type State = z.infer<typeof stateSchema>;
 export type Member = z.infer<typeof member>;
 export type SavedMission = z.infer<typeof mission>;
+export type Stop = z.infer<typeof stop>;
 export type Judging = z.infer<typeof judging>;
 export type SessionInquiries = z.infer<typeof inquiries>;
 export type RunRemedies = z.infer<typeof runRemedies>;

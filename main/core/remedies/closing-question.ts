@@ -30,14 +30,17 @@ function hasCalledToolSince({ facts, calledToolAt, progressAt }: RunState, time:
   return !facts.activity.nudged && Math.min(calledToolAt ?? 0, progressAt ?? 0) >= time;
 }
 
-function isWorthAsking(ctx: Context, run: RunState): boolean {
-  const { ended, facts, status, pendingFault, upcomingFault } = run;
+function isWorthAsking({ mission, policy, now }: Context, run: RunState): boolean {
+  const { ended, pendingFault, upcomingFault, verdictDueAt } = run;
   // A pause that may wake nobody opens no fault, and so gets no other nudge.
   const isUnsettled = ended?.ending === 'unclear' || (ended?.ending === 'paused' && !pendingFault && !upcomingFault);
-  // After a chat, "done" would finish a run whose work has not begun.
-  if (!isUnsettled || ended.isAttended || ended.at === null || hasOnlyTalked(facts)) return false;
-  const hasSettled = ctx.now >= Math.max(ended.at + settleTime(ctx.policy), run.verdictDueAt ?? 0);
-  const isOfMission = !isAfter(ctx.mission?.armedAt, ended.at);
-  const canAnswer = status.state === 'idle' && isAtPrompt(facts) && !isHeadless(facts) && !facts.isOutOfReach;
-  return hasSettled && isOfMission && canAnswer;
+  if (!isUnsettled || ended.isAttended || ended.at === null || isAfter(mission?.armedAt, ended.at)) return false;
+  return now >= Math.max(ended.at + settleTime(policy), verdictDueAt ?? 0) && canBeAsked(run);
+}
+
+/** After a chat, "done" would finish a run whose work has not begun. */
+export function canBeAsked({ facts, status }: RunState): boolean {
+  return (
+    status.state === 'idle' && isAtPrompt(facts) && !isHeadless(facts) && !facts.isOutOfReach && !hasOnlyTalked(facts)
+  );
 }

@@ -1,13 +1,16 @@
+import { countText } from '../../base/text.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
 import { NO_WAY_LEFT } from '../answers/refusals.ts';
 import { heldUntil } from '../faults/paging-decision.ts';
 import type { Context } from '../model/context.ts';
 import type { Fault, Faults } from '../model/fault.ts';
+import type { FaultCause } from '../model/fault-cause.ts';
 import { kindOf } from '../model/fault-cause.ts';
 import { remark } from '../model/phase.ts';
 import { type RunState, watchedRunOf } from '../model/run-state.ts';
 import type { Policy } from '../policy.ts';
 import { settleTime } from '../policy.ts';
+import type { SessionFacts } from '../session/facts.ts';
 import { isAtPrompt, isGone, isHeadless } from '../session/facts.ts';
 import { nudgeText } from '../session/nudge-text.ts';
 import type { RemedyContext } from './remedies.ts';
@@ -29,6 +32,7 @@ export function nudgeStoppedRuns(ctx: RemedyContext, faults: Faults): void {
     const fault = isWorthIt ? { ...before, nudges: tryAgain(ctx, before, run) } : before;
     updates.push({ type: 'nudges', key, nudges: fault.nudges });
     updates.push({ type: 'hold', key, reason: 'nudge', until: isWorthIt ? holdUntil(ctx, fault, run) : null });
+    updates.push({ type: 'hold', key, reason: 'retrying', until: run ? retryingUntil(ctx, fault, run) : null });
     // A reply that calls no tool is no progress, so the grace that each one earns ends with the patience.
     if (fault.nudges.tries > 0 && run?.facts.activity.nudged?.isForFault)
       updates.push({
@@ -42,13 +46,29 @@ export function nudgeStoppedRuns(ctx: RemedyContext, faults: Faults): void {
 
 function isCurable({ why }: Fault, { facts }: RunState, now: number): boolean {
   if (isGone(facts) || isHeadless(facts) || facts.client?.status === 'waiting') return false;
-  const kind = kindOf(why);
-  if (kind === 'NEEDS_NUDGE' || kind === 'paused') return true;
+  return kindOf(why) === 'NEEDS_NUDGE' || kindOf(why) === 'paused' || mayPassByItself(why, facts, now);
+}
+
+function mayPassByItself(why: FaultCause, facts: SessionFacts, now: number): boolean {
   const { failure, interrupted } = facts.activity;
   // Escape means that a person is there, and wants it stopped.
-  if (!failure || interrupted || !API_FAULTS.includes(kind)) return false;
+  if (!failure || interrupted || !API_FAULTS.includes(kindOf(why))) return false;
   if (failure.limit) return (failure.limit.resetAt ?? Infinity) <= now;
   return !failure.isIncurable && !INCURABLE.includes(failure.cause);
+}
+
+/** A headless loop that keeps trying through an outage gets the patience of a nudged run, for as long as its rounds come. */
+function retryingUntil(
+  { policy, mission, now }: Context,
+  { why, since }: Fault,
+  { facts, mayGoOnUntil }: RunState,
+): number | null {
+  const { patienceMinutes } = policy.nudge;
+  const isTrying =
+    facts.activity.failure?.firstRetryAt != null && mayGoOnUntil !== null && mayPassByItself(why, facts, now);
+  return patienceMinutes && isTrying
+    ? Math.min(mayGoOnUntil, Math.max(since, mission?.armedAt ?? 0) + patienceMinutes * MINUTE)
+    : null;
 }
 
 /** Sends a nudge if one is due. Returns the fault's nudges, with that one. */
@@ -63,7 +83,12 @@ function tryAgain(ctx: RemedyContext, fault: Fault, run: RunState): Fault['nudge
     return { ...nudges, obstacle: NO_WAY_LEFT };
   }
   if (now < Math.max(fault.since + settleTime(policy), (nudges.lastAt ?? 0) + pause(policy, fault, run))) return nudges;
-  sendNudge(ctx, run, nudgeText(policy.nudge.message));
+  // It quotes no box, as one may be meant for the owner.
+  const open =
+    run.ended?.by === 'plan' && run.plan
+      ? ` The plan still has ${countText(run.plan.total - run.plan.done, 'open box', 'open boxes')}.`
+      : '';
+  sendNudge(ctx, run, nudgeText(policy.nudge.message + open));
   const outageTries = nudges.outageTries + Number(hasSlowTries(policy, fault));
   return { ...nudges, tries: nudges.tries + 1, outageTries, lastAt: now, unshownSince: nudges.unshownSince ?? now };
 }

@@ -4,6 +4,7 @@ import type { Frozen } from '../model/frozen.ts';
 import { thaw } from '../model/frozen.ts';
 import { optional, phase } from '../model/phase.ts';
 import type { Runs } from '../model/run-state.ts';
+import { briefSessions } from './briefing.ts';
 import { askClosingQuestions } from './closing-question.ts';
 import { nudgeStoppedRuns } from './nudge.ts';
 import type { Remedies, RemedyContext } from './remedies.ts';
@@ -21,6 +22,7 @@ export const tryRemedies = phase(
     optional(ctx, 'Restarting', () => restartKilled(ctx, openFaults(faults)));
     optional(ctx, 'Nudging', () => nudgeStoppedRuns(ctx, openFaults(faults)));
     optional(ctx, 'Asking the closing question', () => askClosingQuestions(ctx));
+    optional(ctx, 'Briefing', () => briefSessions(ctx));
     return { remedies: ctx.remedies, updates: ctx.updates };
   },
 );

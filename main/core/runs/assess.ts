@@ -1,41 +1,63 @@
 import { errorText } from '../../base/text.ts';
-import { latest } from '../../base/time.ts';
-import { verdictOn } from '../judging/inquiries.ts';
+import { isAfter, latest } from '../../base/time.ts';
+import { triageOf } from '../judging/inquiries.ts';
 import type { Context, Mission } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
-import type { PhaseContext } from '../model/phase.ts';
+import type { Output } from '../model/phase.ts';
 import { phase } from '../model/phase.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { RunState, RunSummary, Runs } from '../model/run-state.ts';
-import { progressThatCounts } from '../model/run-state.ts';
+import { isAnyToolCalled, isPolling, progressThatCounts } from '../model/run-state.ts';
 import type { Judging, SavedMission } from '../model/state.ts';
 import { endingOf } from '../session/ending.ts';
-import { isGone, lastProgress, sessionName } from '../session/facts.ts';
+import { isGone, isHeadless, lastEvent, lastProgress, sessionName } from '../session/facts.ts';
 import { withEnding } from './endings.ts';
 import { withinLimit } from './limit.ts';
-import { nextSessionDue } from './loops.ts';
-import { hasWorked, isInScope, memberOf, membersToSave } from './membership.ts';
+import { findLoops } from './loops.ts';
+import { hasWorked, isInScope, memberOf, membersToSave, savedMemberOf } from './membership.ts';
 import { nameRuns } from './names.ts';
-import { withFailedCommand, withStatusFault } from './pending-faults.ts';
+import { withFailedCommand, withOwnSilence, withStatusFault, withStop } from './pending-faults.ts';
+import { followTicks, namesPlan, planFor } from './plan.ts';
 import { logRuns } from './run-log.ts';
 import { blankSummary, findRuns, runsToSave, summarize } from './runs.ts';
 
 export interface AssessedRuns {
   runs: Runs;
-  /** The last progress that counts for the mission, or in any run when nothing is armed. */
+  /** The last result that counts for the mission, or the last progress of any run when nothing is armed. */
   progressAt: number | null;
   /** A run has a transcript or an ending that the log did not know of. */
   hasNewFiles: boolean;
   members: Frozen<SavedMission['members']>;
+  ticks: Frozen<SavedMission['ticks']>;
   savedRuns: SavedRun[];
 }
 
 /** Sorts the sessions into runs, and works out each one's name, its part in the mission, its ending and its fault. */
 export const assessRuns = phase((ctx, judging: Frozen<Judging>): AssessedRuns => {
-  const unnamed = withinLimit(
-    findRuns(ctx).map((run) => assessOrFail(ctx, run, judging)),
-    ctx,
+  const found = findRuns(ctx);
+  const ticks = followTicks(ctx);
+  const naming = new Set(found.filter((run) => isNamingPlan(ctx, run)));
+  const summaries = found.map((run) => {
+    const plan = planFor(ctx, ticks, run, { byAny: naming.size > 0, byIt: naming.has(run) });
+    const stop = ctx.saved.stops.find(({ key }) => key === run.key);
+    const summary = orFail(ctx, run, () =>
+      summarize(ctx, run, latest(plan?.done ? plan.tickedAt : null, stop?.releasedAt)),
+    );
+    const more = {
+      plan,
+      stop: stop?.releasedAt === null ? stop : null,
+      namesPlan: naming.has(run),
+      hasError: !summary,
+    };
+    return { run, ...more, ...(summary ?? blankSummary(run)) };
+  });
+  const loops = findLoops(summaries, ctx);
+  const all = summaries.map(
+    (summary) =>
+      orFail(ctx, summary.run, () => assess(ctx, { ...summary, ...loops.get(summary.run) }, judging)) ??
+      assess(ctx, { ...summary, ...blankSummary(summary.run), hasError: true }, judging),
   );
+  const unnamed = withinLimit(isAnyToolCalled(all) ? all.map(withoutTalkLoop) : all, ctx);
   // Yesterday's runs must not lengthen the names on tonight's pages.
   const names = new Map([...nameRuns(unnamed), ...nameRuns(unnamed.filter(({ member }) => member))]);
   const named = unnamed.map((run) => ({ ...run, name: names.get(run.key) ?? '' }));
@@ -45,48 +67,71 @@ export const assessRuns = phase((ctx, judging: Frozen<Judging>): AssessedRuns =>
     hasNewFiles,
     progressAt: missionProgress(runs, ctx.mission),
     members: membersToSave(ctx, runs),
+    ticks,
     savedRuns: runsToSave(ctx, runs),
   };
 });
 
+type Summarized = RunSummary &
+  Pick<RunState, 'run' | 'plan' | 'stop' | 'hasError'> &
+  Partial<Pick<RunState, 'loop' | 'mayGoOnUntil'>> & { namesPlan: boolean };
+
 /** An error costs only its own run, which then has that as its fault. */
-function assessOrFail(ctx: PhaseContext, run: Run, judging: Frozen<Judging>): RunState {
+function orFail<Value>({ problems }: Output, { session }: Run, step: () => Value): Value | null {
   try {
-    return assess(ctx, run, summarize(ctx, run), judging, false);
+    return step();
   } catch (error) {
-    ctx.problems.push({
-      text: `${sessionName(run.session)} cannot be watched, through an error of the watchdog's own: ${errorText(error)}`,
+    problems.push({
+      text: `${sessionName(session)} cannot be watched, through an error of the watchdog's own: ${errorText(error)}`,
     });
-    return assess(ctx, run, blankSummary(run), judging, true);
+    return null;
   }
 }
 
-function assess(ctx: Context, run: Run, summary: RunSummary, judging: Frozen<Judging>, hasError: boolean): RunState {
+/** Beside real work, headless sessions that never call a tool are meant to talk, as a hook's summaries are. */
+function withoutTalkLoop(run: RunState): RunState {
+  const isTalkLoop = run.status.state === 'looping' && run.calledToolAt === null && isHeadless(run.facts);
+  return isTalkLoop ? { ...run, hasWorked: false, pendingFault: null, upcomingFault: null } : run;
+}
+
+/** Yesterday's session must not take the plan from tonight's. */
+function isNamingPlan(ctx: Context, { key, session }: Run): boolean {
+  const member = savedMemberOf(ctx, key);
+  return (
+    member?.namesPlan ||
+    ((member !== undefined || !isAfter(ctx.mission?.armedAt, lastEvent(session))) && namesPlan(ctx, session))
+  );
+}
+
+function assess(ctx: Context, { namesPlan, ...summary }: Summarized, judging: Frozen<Judging>): RunState {
   const { mission, policy } = ctx;
-  const { facts, status } = summary;
+  const { run, facts, status, plan, stop } = summary;
   const outside: RunState = {
-    run,
     key: run.key,
     name: '',
     member: null,
     role: 'outside',
     progressAt: lastProgress(facts),
     hasWorked: false,
-    ended: endingOf(facts, status, verdictOn(judging, facts), policy),
-    mayGoOnUntil: nextSessionDue(summary, policy),
+    ended: endingOf(facts, status, { plan, triage: triageOf(judging, facts) }, policy),
+    loop: null,
+    mayGoOnUntil: null,
     pendingFault: null,
     upcomingFault: null,
     verdictDueAt: null,
-    hasError,
     ...summary,
   };
-  const member = mission && memberOf(ctx, mission, outside);
-  if (!mission || !member) return outside;
+  const known = mission && memberOf(ctx, mission, outside);
+  if (!mission || !known) return outside;
 
+  // An open box outranks `done` too.
+  const isReopened = outside.ended?.by === 'plan' && outside.ended.ending === 'paused';
+  const member = { ...known, namesPlan, finishedAt: isReopened ? null : known.finishedAt };
   const role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';
   const enrolled: RunState = { ...outside, member, role, hasWorked: hasWorked(outside, mission) };
-  const troubled = withFailedCommand(ctx, withStatusFault(ctx, mission, enrolled));
-  return withEnding(ctx, mission, troubled, judging);
+  if (stop && role !== 'left-out') return withStop(ctx, enrolled, stop);
+  const ended = withEnding(ctx, mission, withFailedCommand(ctx, withStatusFault(ctx, mission, enrolled)), judging);
+  return withOwnSilence(ctx, mission, ended);
 }
 
 function missionProgress(runs: Runs, mission: Mission | null): number | null {
@@ -95,7 +140,7 @@ function missionProgress(runs: Runs, mission: Mission | null): number | null {
   // An older client has no registry, so one that was quiet at arming may well be alive.
   const counted =
     members.length > 0
-      ? members.filter(({ role }) => role !== 'left-out')
+      ? members.filter((run) => run.role !== 'left-out' && !isPolling(run))
       : runs.filter(({ facts }) => isInScope(facts, mission) && !isGone(facts));
   return latest(...counted.map(progressThatCounts(runs)));
 }

@@ -4,7 +4,7 @@ import type { Context } from '../model/context.ts';
 import { type Activity, emptyActivity } from '../session/activity.ts';
 import { hasFailed, type WrappedCommand } from '../session/command.ts';
 import { isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
-import { NO_REPEATS } from '../session/repeats.ts';
+import { NO_PROGRESS } from '../session/results.ts';
 import { startOf } from './succession.ts';
 
 /** A command that dies sooner than this has made no progress, however often it is started. */
@@ -13,7 +13,8 @@ const TRIAL = MINUTE;
 const AFTERMATH = MINUTE;
 
 /** The sessions, each with the command that it runs beneath, and a session for each command itself. */
-export function withCommands(found: SessionFacts[], { facts: { commands }, policy, now }: Context): SessionFacts[] {
+export function withCommands(found: SessionFacts[], { facts, policy, now }: Context): SessionFacts[] {
+  const commands = withCorrections(facts.commands);
   if (commands.length === 0) return found;
   const sessions = found.filter((session) => !commands.some(({ id }) => id === session.id));
   const above = new Map(sessions.map((session) => [session, commandAbove(session, commands)]));
@@ -32,11 +33,27 @@ export function withCommands(found: SessionFacts[], { facts: { commands }, polic
   return [...own, ...placed];
 }
 
+/** A command that failed within a minute was mistyped if the same program follows in its folder, and joins that one's line. */
+function withCorrections(commands: WrappedCommand[]): WrappedCommand[] {
+  const corrected: WrappedCommand[] = [];
+  for (const command of commands.toReversed()) {
+    const { name, cwd, hostId, startedAt, exit } = command;
+    const isShort = hasFailed(command) && exit && exit.at - startedAt < TRIAL;
+    const next =
+      isShort &&
+      corrected.findLast(
+        (other) => other.name === name && other.cwd === cwd && other.hostId === hostId && other.startedAt >= exit.at,
+      );
+    corrected.push(next ? { ...command, lineId: next.lineId } : command);
+  }
+  return corrected.reverse();
+}
+
 /** Ctrl-C calls off whatever the run was at, and whatever was wrong with it. */
 export function calledOff(session: SessionFacts): SessionFacts {
   const stopped = (activity: Activity): Activity => ({
     ...activity,
-    ...{ turn: 'ended', interrupted: true, closed: true, failure: null, repeats: NO_REPEATS },
+    ...{ turn: 'ended', interrupted: true, closed: true, failure: null, progress: NO_PROGRESS },
   });
   const subagents = session.subagents.map(({ id, activity }) => ({ id, activity: stopped(activity) }));
   return { ...session, activity: stopped(session.activity), subagents };
@@ -95,7 +112,7 @@ function alone(command: WrappedCommand, patience: number, now: number): SessionF
   const provenAt = exit?.code === 0 ? exit.at : (exit?.at ?? now) >= startedAt + TRIAL ? startedAt + TRIAL : null;
   const progressAt = provenAt === null ? null : Math.max(provenAt, outputAt ?? 0);
   const lastEventAt = exit?.at ?? progressAt ?? startedAt;
-  const call = { id: '', tool: name, fingerprint: '', asks: null, effect: 'delegate', command: null } as const;
+  const call = { id: '', tool: name, action: '', asks: null, effect: 'delegate', command: null } as const;
   return {
     ...session,
     activity: {

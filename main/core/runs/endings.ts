@@ -1,5 +1,5 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import { verdictOn } from '../judging/inquiries.ts';
+import { triageOf } from '../judging/inquiries.ts';
 import type { Context, Mission } from '../model/context.ts';
 import type { FaultCause } from '../model/fault-cause.ts';
 import { causeOfEnding } from '../model/fault-cause.ts';
@@ -9,7 +9,7 @@ import type { Judging } from '../model/state.ts';
 import { settleTime } from '../policy.ts';
 import type { Ended } from '../session/ending.ts';
 import { ownWordOf } from '../session/own-word.ts';
-import { isLoop, isScriptGoingOn } from './loops.ts';
+import { isLoop } from './loops.ts';
 import { withFault } from './pending-faults.ts';
 
 /** Acts on how a run that is at rest ended: some endings finish it, and some are faults. */
@@ -17,24 +17,25 @@ export function withEnding(ctx: Context, mission: Mission, run: RunState, judgin
   const { ended, member, pendingFault } = run;
   if (!member || !ended || ended.at === null || run.role !== 'watched' || pendingFault?.why.kind === 'exit') return run;
   const isTalk = staysFinished(ctx, mission, run, ended);
-  if (isTalk || finishes(ctx, mission, run, ended)) {
+  if (isTalk || finishes(ctx, mission, run, ended, judging)) {
     const finishedBy = isTalk ? 'talk' : ended.by === 'judge' ? 'judge' : 'ending';
     return { ...run, role: 'finished', member: { ...member, finishedAt: ended.at, finishedBy } };
   }
-  const why = pendingFault ? null : causeOfStop(ctx, run, ended, judging);
+  // A loop has stopped only when all its workers have, and the last of them answers for it.
+  const why = pendingFault || run.loop?.isOutlived ? null : causeOfStop(ctx, run, ended, judging);
   return why ? withStopFault(ctx, mission, run, why, ended.at) : run;
 }
 
 /** Whether a fault rests on how a turn ended, which a verdict may yet overturn. */
 export function isFromEnding({ why }: PendingFault): boolean {
-  return ['ending', 'verdict', 'loop-stopped', 'nudged-in-vain'].includes(why.kind);
+  return ['ending', 'verdict', 'loop-stopped', 'nudged-in-vain', 'loose-end'].includes(why.kind);
 }
 
 /** Finished work is not undone by a turn that only talks, such as the owner's last question before bed. */
 function staysFinished(
   { policy }: Context,
   mission: Mission,
-  { member, facts, pendingFault }: RunState,
+  { member, facts, pendingFault, script }: RunState,
   { ending }: Ended,
 ): boolean {
   const { earlierEnding, workPromptAt, nudged } = facts.activity;
@@ -42,17 +43,27 @@ function staysFinished(
   const saidDoneAt = earlierEnding && ownWordOf(earlierEnding, policy) === 'done' ? earlierEnding.at : null;
   const finishedAt = latest(member?.wasFinishedAt, saidDoneAt);
   const isTalk = (ending === 'finished' || ending === 'unclear') && !isAfter(workPromptAt, finishedAt);
-  return isTalk && !isAfter(mission.armedAt, finishedAt) && !pendingFault && !nudged?.isForFault;
+  return isTalk && !isAfter(mission.armedAt, finishedAt) && !pendingFault && !nudged?.isForFault && script !== 'alive';
 }
 
-/** The judge sees one session, and cannot know that it is the last of a loop or a script. */
-function finishes({ policy, now }: Context, mission: Mission, run: RunState, { ending, by, at }: Ended): boolean {
+function finishes(
+  { policy, now }: Context,
+  mission: Mission,
+  run: RunState,
+  ended: Ended,
+  judging: Frozen<Judging>,
+): boolean {
+  const { ending, by, at, looseEnd } = ended;
   const exit = run.facts.command?.exit;
-  if (exit?.code === 0 && !exit.isByCtrlC) return !run.pendingFault && (ending === 'finished' || ending === 'unclear');
+  if (exit?.code === 0 && !exit.isByCtrlC)
+    return !run.pendingFault && (ending === 'finished' || (ending === 'unclear' && !looseEnd));
   if (ending !== 'finished' || isAfter(mission.armedAt, at)) return false;
+  // While its script lives, a round's word finishes only that round.
+  if (run.script === 'alive' && by !== 'plan') return false;
   // A hook may yet send the agent back to work.
   const mayGoOn = run.facts.client?.status === 'busy' && isAfter(at, now - settleTime(policy));
-  return by === 'own-word' ? !mayGoOn : by === 'judge' && !isLoop(run) && !isScriptGoingOn(run.facts);
+  if (by === 'own-word' || by === 'plan') return !mayGoOn;
+  return by === 'judge' && (!isLoop(run) || triageOf(judging, run.facts)?.isLastRound === true);
 }
 
 function withStopFault(
@@ -63,12 +74,7 @@ function withStopFault(
   since: number,
 ): RunState {
   if (isAfter(mission.armedAt, run.mayGoOnUntil ?? since + policy.stallMinutes * MINUTE)) return run;
-  // A script that still runs may have work of its own between two sessions.
-  const isScriptBusy = why.kind === 'loop-stopped' && isScriptGoingOn(run.facts);
-  const waitsUntil = Math.max(
-    run.mayGoOnUntil ?? 0,
-    isScriptBusy ? since + policy.inactivityThresholdMinutes * MINUTE : 0,
-  );
+  const waitsUntil = run.mayGoOnUntil ?? 0;
   const dueAt = Math.max(since + policy.graceMinutes * MINUTE, waitsUntil);
   return withFault(
     run,
@@ -88,7 +94,7 @@ function causeOfStop({ policy }: Context, run: RunState, ended: Ended, judging: 
   if (ended.isAttended) return null;
 
   const onlyNotifies = policy.whenIdle === 'notify';
-  const verdict = verdictOn(judging, facts);
+  const verdict = triageOf(judging, facts)?.verdict;
   // The judge's own words stay out of the page, as they may quote the transcript.
   if (by === 'judge' && ending !== 'question' && verdict && verdict !== 'FINE' && verdict !== 'DONE')
     return { kind: 'verdict', verdict };
@@ -96,8 +102,10 @@ function causeOfStop({ policy }: Context, run: RunState, ended: Ended, judging: 
   if (stoppedShort && !(by === 'wording' && onlyNotifies)) return causeOfEnding(ended);
   // Talk that says nothing does not end the fault that the nudge was for.
   if (ending !== 'finished' && facts.activity.nudged?.isForFault) return { kind: 'nudged-in-vain', at };
-  const saidDone = ending === 'finished' && by === 'own-word';
-  return isLoop(run) && !saidDone && !onlyNotifies
-    ? { kind: 'loop-stopped', sessions: Math.max(run.sessions, run.workers), at }
+  // A script that still runs may have work of its own between two rounds.
+  const hasStopped =
+    run.loop && run.script !== 'alive' && !(ending === 'finished' && (by === 'own-word' || by === 'plan'));
+  return hasStopped && !onlyNotifies
+    ? { kind: 'loop-stopped', sessions: Math.max(run.sessions, run.loop.rounds), at }
     : null;
 }

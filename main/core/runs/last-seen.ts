@@ -1,15 +1,16 @@
 import { isAfter } from '../../base/time.ts';
 import type { Seen, SeenActivity } from '../model/last-seen.ts';
 import { seenActivitySchema, seenSchema } from '../model/last-seen.ts';
-import { type Activity, emptyActivity, isPromptedByUs, loopOf, noLaterThan } from '../session/activity.ts';
+import { type Activity, emptyActivity, isPromptedByUs, noLaterThan } from '../session/activity.ts';
 import { type Client, lastEvent, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
+import { processKey } from '../session/host.ts';
 import { hasEndedCleanly, type Status } from '../session/status.ts';
 
 // A scheduled check starts with no memory, so the state keeps a few facts of each run. With those, a session whose
 // transcript is away or deleted ages like any other, a crash stays proved, and a record keeps its first date.
 
 const NO_FACTS = { root: '', backgroundOutputAt: null, title: null, subagents: [], dialog: null, outputAt: null };
-const NO_CALL = { id: '', fingerprint: '', effect: 'other', command: null } as const;
+const NO_CALL = { id: '', action: '', effect: 'other', command: null } as const;
 
 /** The schema names each field that is kept, so that no transcript text can slip into the state. */
 export function remember(session: SessionFacts, status: Status, hasRecords: boolean): Seen {
@@ -53,12 +54,12 @@ export function recall(id: string, { activity, hasRecords, ...seen }: Seen): Ses
 }
 
 /** The client of a session that no registry names any more, if it is known to have died without closing. */
-export function deadClient(session: SessionFacts, { client, activity }: Seen, deadClients: string[]): Client | null {
+export function deadClient(session: SessionFacts, { client, activity }: Seen, deadProcesses: string[]): Client | null {
   if (!client || session.activity.closed || lastEvent(session) === null) return null;
   const isUnchanged = stampsOf(session).eventStamp === activity.eventStamp;
   // New records after a known death are another client's.
   if (client.liveness === 'dead') return isUnchanged ? client : null;
-  if (client.liveness !== 'alive' || !deadClients.includes(session.id)) return null;
+  if (client.liveness !== 'alive' || !deadProcesses.includes(processKey(session, client))) return null;
   return { ...client, liveness: 'dead', status: isUnchanged ? client.status : null };
 }
 
@@ -117,14 +118,26 @@ export function startedAsBefore(session: SessionFacts, seen: Seen): SessionFacts
   };
 }
 
-/** Only the end of a long transcript is read, where a loop may seem to have just begun. */
-export function loopingAsBefore(session: SessionFacts, { activity: seen }: Seen): SessionFacts {
+/** Only the end of a long transcript is read, whose first steps all seem new. A result that an earlier pass saw past is none. */
+export function clockAsBefore(session: SessionFacts, { activity: { progress: before } }: Seen): SessionFacts {
   const { activity } = session;
-  const [loop, before] = [loopOf(activity), seen.repeats.streak];
-  const isSame = activity.repeats.recent.every((id) => seen.repeats.recent.includes(id));
-  if (!loop || !before || !isSame || isAfter(activity.personPromptAt, before.beganAt)) return session;
-  const streak = { ...loop, beganAt: Math.min(loop.beganAt, before.beganAt) };
-  return { ...session, activity: { ...activity, repeats: { ...activity.repeats, streak } } };
+  const { resultAt, last, clockMs } = activity.progress;
+  if (
+    !last ||
+    !before.last ||
+    !isAfter(resultAt, before.resultAt) ||
+    isAfter(resultAt, before.last.at) ||
+    activity.interrupted
+  )
+    return session;
+  const since = Math.min(clockMs, Math.max(0, last.at - before.last.at));
+  return {
+    ...session,
+    activity: {
+      ...activity,
+      progress: { ...activity.progress, resultAt: before.resultAt, clockMs: before.clockMs + since },
+    },
+  };
 }
 
 export function stampsOf(session: SessionFacts): Pick<Activity, 'eventStamp' | 'progressStamp'> {

@@ -12,7 +12,7 @@ import { hasEndedCleanly } from '../session/status.ts';
 import { MOST_RUNS } from './limit.ts';
 import { isLoop } from './loops.ts';
 
-type Candidate = RunSummary & Pick<RunState, 'run' | 'key' | 'progressAt' | 'mayGoOnUntil' | 'hasError'>;
+type Candidate = RunSummary & Pick<RunState, 'run' | 'key' | 'progressAt' | 'loop' | 'mayGoOnUntil' | 'hasError'>;
 
 export function isInScope(session: SessionFacts, mission: Mission): boolean {
   return watchesEverything(mission) || mission.sessions?.includes(session.id) || isInProjects(mission, session.cwd);
@@ -53,7 +53,7 @@ export function membersToSave(ctx: Context, runs: Runs): Frozen<SavedMission['me
   return Object.fromEntries([...present, ...lost.slice(0, MOST_RUNS)]);
 }
 
-function isNamed({ key, facts, run }: Candidate, sessionId: string | null): boolean {
+export function isNamed({ key, facts, run }: Candidate, sessionId: string | null): boolean {
   return (
     sessionId !== null && (sessionId === key || sessionId === facts.id || (run.past?.ids.includes(sessionId) ?? false))
   );

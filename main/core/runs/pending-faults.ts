@@ -1,10 +1,14 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
 import type { Context, Mission } from '../model/context.ts';
+import type { FaultCause } from '../model/fault-cause.ts';
 import { causeOfStatus } from '../model/fault-cause.ts';
 import type { PendingFault, RunState } from '../model/run-state.ts';
+import type { Stop } from '../model/state.ts';
+import type { Policy } from '../policy.ts';
 import { hasFailed } from '../session/command.ts';
 import type { SessionFacts } from '../session/facts.ts';
-import { lastEvent } from '../session/facts.ts';
+import { isAtPrompt, isGone, lastEvent, lastResult, lastStep, runningTasks } from '../session/facts.ts';
+import { hasEndedCleanly } from '../session/status.ts';
 
 // The faults that a run's state shows. Those that its ending shows are in endings.ts.
 
@@ -67,4 +71,55 @@ function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, 
   const isResumed =
     turn === 'open' && !isAfter(mission.armedAt, lastEventAt) && isAfter(client?.startedAt, lastEventAt);
   return isResumed ? lastEventAt : null;
+}
+
+/** A stopped run is no fault, unless it is still at work when the stop's grace is over. */
+export function withStop({ policy, now }: Context, run: RunState, { at, obstacle }: Stop): RunState {
+  const dueAt = at + policy.graceMinutes * MINUTE;
+  const { session } = run.run;
+  // A round that is held has not had its first reply.
+  const isInTurn =
+    !isGone(session) && session.activity.turn === 'open' && lastStep(session) !== null && !isAtPrompt(session);
+  const goesOn = isInTurn || (isAfter(lastStep(session), dueAt) && session.activity.stoppedBy !== 'watchdog');
+  if (now < dueAt || !goesOn) return { ...run, role: 'stopped' };
+  return withFault(
+    { ...run, role: 'watched' },
+    { since: at, dueAt, progressAt: null, why: { kind: 'unstopped', obstacle } },
+    dueAt,
+    now,
+  );
+}
+
+/** The waits that have the silence rule's time as a clock of their own, whatever other runs do. */
+export function withOwnSilence({ policy, now }: Context, mission: Mission, run: RunState): RunState {
+  const { facts, status, ended, progressAt } = run;
+  if (run.role !== 'watched' || run.pendingFault || ended?.isAttended || run.loop?.isOutlived) return run;
+  const threshold = policy.inactivityThresholdMinutes * MINUTE;
+  const after = (since: number, why: FaultCause, dueAt = since + threshold): RunState =>
+    withFault(run, { since: dueAt, dueAt, progressAt, why }, dueAt, now);
+  const restedAt = lastEvent(facts) ?? 0;
+
+  if (run.script === 'alive' && hasEndedCleanly(status) && policy.whenIdle !== 'notify') {
+    const since = Math.max(restedAt, facts.command?.outputAt ?? 0, mission.armedAt);
+    return after(since, { kind: 'script-silent', since });
+  }
+  if (isAfter(mission.armedAt, restedAt)) return run;
+  if (ended?.looseEnd) return after(restedAt, { kind: 'loose-end', what: ended.looseEnd, at: restedAt });
+
+  // Beside finished work, what runs in the background may be only a server.
+  const { promptAt, lastWords } = facts.activity;
+  const awaitsWork = status.state === 'sleeping' && status.cause === 'background' && lastWords?.wording !== 'finished';
+  if (!awaitsWork || !runningTasks(facts).some(({ startedAt }) => !isAfter(promptAt, startedAt))) return run;
+  const since = Math.max(lastResult(facts) ?? restedAt, mission.armedAt);
+  return after(since, { kind: 'background', since }, silenceEndsAt(policy, since, facts.backgroundOutputAt));
+}
+
+/** When silence after a result is a fault. Output that still grows may be a long job's or only a server's, so it doubles the time and no more. */
+export function silenceEndsAt(
+  { inactivityThresholdMinutes }: Policy,
+  resultAt: number,
+  outputAt: number | null,
+): number {
+  const threshold = inactivityThresholdMinutes * MINUTE;
+  return Math.max(resultAt + threshold, Math.min((outputAt ?? 0) + threshold / 2, resultAt + 2 * threshold));
 }

@@ -33,7 +33,7 @@ export function logRuns(ctx: PhaseContext, runs: Runs): { runs: Runs; hasNewFile
 
 /** A run's transcripts that were written to since then. `withLatest` adds all those of its latest session. */
 export function sourcesOf({ key, run }: RunState, since: number, withLatest = false): RunSources {
-  const files = [...run.earlier, run.session].flatMap((session) =>
+  const files = [...run.earlier, ...run.childSessions, run.session].flatMap((session) =>
     (session.files ?? [])
       .filter(({ modifiedAt }) => modifiedAt >= since - CLOCK_SKEW || (withLatest && session === run.session))
       .map(({ path }) => [path, session.agent.id]),

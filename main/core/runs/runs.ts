@@ -1,28 +1,48 @@
 import { isAfter, toTheMinute } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
+import type { PhaseContext } from '../model/phase.ts';
+import { optional } from '../model/phase.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { RunSummary, Runs } from '../model/run-state.ts';
 import type { State } from '../model/state.ts';
 import { emptyActivity } from '../session/activity.ts';
+import type { ProcessRef } from '../session/facts.ts';
 import { type Client, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { processKey } from '../session/host.ts';
 import { statusOf, UNKNOWN_STATUS } from '../session/status.ts';
+import { childrenToSave, descendantsOf, findChildren, withChildren } from './children.ts';
 import { withCommands } from './commands.ts';
 import { deadClient, recall, remember, startedAsBefore, waitingClient } from './last-seen.ts';
 import { savedMemberOf } from './membership.ts';
+import { scriptAbove, scriptAfter } from './scripts.ts';
 import { joinSuccessors } from './succession.ts';
 import { isInPast, pastBefore, summaryOfRun } from './summary.ts';
 
 /** Sorts the sessions into runs. */
-export function findRuns(ctx: Context): Run[] {
-  const inSight = new Map(withCommands(sessionsAsKnown(ctx), ctx).map((session) => [session.id, session]));
+export function findRuns(ctx: PhaseContext): Run[] {
+  const sessions = sessionsAsKnown(ctx);
+  const children =
+    optional(ctx, 'Finding the sessions that agents started', () => findChildren(sessions, ctx)) ??
+    new Map<SessionFacts, SessionFacts[]>();
+  const childIds = new Set([...children.values()].flat().map(({ id }) => id));
+  const childrenById = new Map([...children.keys()].map((parent) => [parent.id, descendantsOf(parent, children)]));
+  const own = sessions
+    .filter(({ id }) => !childIds.has(id))
+    .map((session) => withChildren(session, childrenById.get(session.id) ?? []));
+  const inSight = new Map(withCommands(own, ctx).map((session) => [session.id, session]));
+  const runOf = (session: SessionFacts, saved: Omit<SavedRun, 'sessionId'>): Run => ({
+    ...saved,
+    session: saved.seen ? startedAsBefore(session, saved.seen) : session,
+    earlier: [],
+    childSessions: childrenById.get(session.id) ?? [],
+    script: saved.script ?? scriptAbove(session),
+  });
+
   const known = (ctx.saved.runs as SavedRun[]).flatMap((saved) => {
     const session = inSight.get(saved.sessionId);
     inSight.delete(saved.sessionId);
-    const { key, seen, aliveAt, past } = saved;
-    return session
-      ? [{ key, session: seen ? startedAsBefore(session, seen) : session, earlier: [], seen, aliveAt, past }]
-      : [];
+    return session ? runOf(session, saved) : [];
   });
 
   const fresh: Run[] = [];
@@ -33,14 +53,16 @@ export function findRuns(ctx: Context): Run[] {
     // The first session of a run may be taken up again beside it.
     const key = keys.has(session.id) ? `${session.id}+${session.startedAt}` : session.id;
     if (run) run.earlier.push(session);
-    else fresh.push({ key, session, earlier: [], seen: null, aliveAt: null, past: null });
+    else fresh.push(runOf(session, { key, seen: null, aliveAt: null, past: null, script: null, children: null }));
   }
 
   const standing = ({ key }: Run): number => (hasFault(ctx, key) ? 2 : Number(keys.has(key)));
   return joinSuccessors([...known, ...fresh], (earlier, later) => {
     later.past = pastBefore(later.session, earlier, summaryOrBlank(ctx, earlier), ctx);
+    later.script = scriptAfter(ctx, earlier, later);
     later.earlier = earlier.earlier;
-    later.earlier.push(earlier.session);
+    later.earlier.push(earlier.session, ...earlier.childSessions);
+    later.children = childrenToSave(earlier);
     // Faults and counts hang on the key.
     if (standing(earlier) >= standing(later)) later.key = earlier.key;
   });
@@ -50,11 +72,13 @@ export function findRuns(ctx: Context): Run[] {
 export function runsToSave({ saved: state, now }: Context, runs: Runs): SavedRun[] {
   const saved = new Map((state.runs as SavedRun[]).map((run) => [run.key, run]));
   return runs
-    .filter(({ member, run }) => member || run.past || run.seen || run.session.client)
-    .map(({ facts, status, hasError, run: { key, session, past, aliveAt, seen } }) => ({
+    .filter(({ member, run }) => member || run.past || run.seen || run.session.client || run.childSessions.length > 0)
+    .map(({ facts, status, hasError, run, run: { key, session, past, aliveAt, seen, script } }) => ({
       key,
       sessionId: session.id,
       past,
+      script,
+      children: childrenToSave(run),
       aliveAt: session.client?.liveness === 'alive' ? toTheMinute(now) : aliveAt,
       seen: hasError
         ? seen
@@ -66,16 +90,22 @@ export function runsToSave({ saved: state, now }: Context, runs: Runs): SavedRun
     }));
 }
 
-export type LostClient = Pick<Client, 'pid' | 'startToken'> & { sessionId: string; source: string };
+/** A process whose life only its source can check. */
+export interface ProcessToCheck extends ProcessRef {
+  key: string;
+  source: string;
+}
 
-/** The clients that lived when they were last seen, and that no registry names any more. */
-export function clientsOutOfSight({ runs }: Frozen<State>, sessions: SessionFacts[]): LostClient[] {
+/** The clients that lived when they were last seen and that no registry names any more, and the runs' scripts. */
+export function processesToCheck({ runs }: Frozen<State>, sessions: SessionFacts[]): ProcessToCheck[] {
   const registered = new Set(sessions.filter(({ client }) => client).map(({ id }) => id));
-  return runs.flatMap(({ sessionId, seen }) =>
-    seen?.client?.liveness === 'alive' && !registered.has(sessionId)
-      ? [{ sessionId, source: seen.source, pid: seen.client.pid, startToken: seen.client.startToken }]
-      : [],
-  );
+  return runs.flatMap(({ sessionId, seen, script }) => {
+    const isLost = seen?.client?.liveness === 'alive' && !registered.has(sessionId);
+    const processes = [...(isLost ? [seen.client] : []), ...(script?.candidates ?? [])];
+    return processes.flatMap((one) =>
+      seen && one ? { key: processKey(seen, one), source: seen.source, pid: one.pid, startToken: one.startToken } : [],
+    );
+  });
 }
 
 /** A client that has left is still evidence of who comes next. */
@@ -83,10 +113,11 @@ function leftClient(saved: SavedRun | undefined, session: SessionFacts): Client 
   return saved?.sessionId === session.id && saved.seen?.client?.liveness === 'alive' ? saved.seen.client : null;
 }
 
-export function summarize(ctx: Context, run: Run): RunSummary {
+/** `resultAt` is the last result that its records do not show. */
+export function summarize(ctx: Context, run: Run, resultAt: number | null = null): RunSummary {
   const { saved, mission, policy, now } = ctx;
   const inherits = hasFault(ctx, run.key) || (mission !== null && !isAfter(mission.armedAt, run.past?.endedAt));
-  const summary = summaryOfRun(run, inherits, ctx);
+  const summary = summaryOfRun(run, inherits, resultAt, ctx);
   const tonightEndsAt = mission?.paging?.end ?? mission?.expiresAt ?? Infinity;
   const waitedAt = mission && saved.mission?.members[run.key]?.waitedAt;
   return { status: statusOf(summary.facts, { policy, now, tonightEndsAt, waitedAt }), ...summary };
@@ -100,7 +131,8 @@ export function blankSummary({ session }: Run): RunSummary {
     status: UNKNOWN_STATUS,
     sessions: 1,
     workers: 0,
-    longestPauseMs: 0,
+    pausesMs: [],
+    script: null,
     workAt: null,
     calledToolAt: null,
     cutOffAt: null,
@@ -136,18 +168,18 @@ function latestSession(
   { key, sessionId, seen, past }: SavedRun,
   inSight: SessionFacts | undefined,
 ): SessionFacts | undefined {
-  const { partialSources, deadClients } = ctx.facts;
+  const { partialSources, deadProcesses } = ctx.facts;
   if (!seen) return inSight;
   if (inSight && (lastEvent(inSight) !== null || !seen.hasRecords))
     return inSight.client
       ? inSight
-      : { ...inSight, client: deadClient(inSight, seen, deadClients) ?? waitingClient(inSight, seen) };
+      : { ...inSight, client: deadClient(inSight, seen, deadProcesses) ?? waitingClient(inSight, seen) };
 
   const standIn = recall(sessionId, seen);
   if (inSight) return { ...standIn, host: inSight.host, client: inSight.client };
   const isMember = ctx.mission !== null && savedMemberOf(ctx, key) !== undefined;
   if (isMember && partialSources.includes(seen.source)) return standIn;
-  if (hasFault(ctx, key)) return { ...standIn, client: deadClient(standIn, seen, deadClients), hasVanished: true };
+  if (hasFault(ctx, key)) return { ...standIn, client: deadClient(standIn, seen, deadProcesses), hasVanished: true };
   const isAtRest = seen.hasRecords && seen.activity.turn === 'ended';
   if (!isMember || !(past || isAtRest)) return undefined;
   // An ending that was seen stands. A turn that was under way was well, and how it ended cannot be known.

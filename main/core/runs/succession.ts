@@ -1,8 +1,17 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import type { Run } from '../model/run.ts';
-import { type Client, isGone, isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
+import {
+  type Client,
+  isGone,
+  isHeadless,
+  lastEvent,
+  lastToolCall,
+  repositoryOf,
+  type SessionFacts,
+} from '../session/facts.ts';
 import { onHost } from '../session/host.ts';
 import { stampsOf } from './last-seen.ts';
+import { scriptKeys } from './scripts.ts';
 
 /** How many runs that ended in one place are still looked at as predecessors. */
 const CANDIDATES_KEPT = 64;
@@ -12,24 +21,26 @@ const CANDIDATES_KEPT = 64;
  * run. A run is continued once at most, so that one restart cannot hide two crashes. Returns the runs that are left.
  */
 export function joinSuccessors(runs: Run[], join: (earlier: Run, later: Run) => void): Run[] {
-  const left = new Set(runs.toSorted((a, b) => userCommandOf(a) - userCommandOf(b) || (a.key < b.key ? -1 : 1)));
+  const left = new Set(
+    runs.toSorted((a, b) => userCommandOf(a) - userCommandOf(b) || endOf(a) - endOf(b) || (a.key < b.key ? -1 : 1)),
+  );
   const handedOver = new Map(runs.flatMap((run) => handOvers(run).map((token) => [token, run] as const)));
   const vacated = new Map<string, Run[]>();
-
+  const vacatedIn = (place: string): Run[] => (vacated.get(place) ?? []).filter((other) => left.has(other));
   for (const run of [...left]) {
-    const place = placeOf(run.session);
-    const nearby = (vacated.get(place) ?? []).filter((other) => left.has(other));
-    const earlier = run.past ? undefined : (linkedRun(run, handedOver, left) ?? likeliestOf(nearby, run.session));
+    const { session } = run;
+    const places = [placeOf(session), ...(session.command ? [] : scriptKeys(run))];
+    const earlier = run.past
+      ? undefined
+      : (linkedRun(run, handedOver, left) ?? likeliestOf(places.flatMap(vacatedIn), run));
     if (earlier) {
       join(earlier, run);
       left.delete(earlier);
     }
-    if (hasLeftPlace(run.session)) vacated.set(place, [...nearby, run].slice(-CANDIDATES_KEPT));
     // Once its command has ended, the owner may start again without one.
-    if (run.session.command?.exit && !isHeadless(run.session) && isGone(run.session)) {
-      const folder = folderOf(run.session);
-      vacated.set(folder, [...(vacated.get(folder) ?? []), run]);
-    }
+    if (session.command?.exit && !isHeadless(session) && isGone(session)) places.push(folderOf(session));
+    if (hasLeftPlace(session))
+      for (const place of places) vacated.set(place, [...vacatedIn(place), run].slice(-CANDIDATES_KEPT));
   }
   return [...left];
 }
@@ -40,7 +51,12 @@ export function placeOf(session: SessionFacts): string {
 }
 
 function folderOf(session: SessionFacts): string {
-  return JSON.stringify([session.hostId, session.agent.id, session.cwd, isHeadless(session)]);
+  return JSON.stringify([
+    session.hostId,
+    session.agent.id,
+    isHeadless(session) ? repositoryOf(session) : session.cwd,
+    isHeadless(session),
+  ]);
 }
 
 /** Beneath a command, it is enough that no client is known to hold it. */
@@ -100,7 +116,7 @@ function linkedRun(run: Run, handedOver: Map<string, Run>, left: Set<Run>): Run 
   return linked && linked !== run && left.has(linked) ? linked : undefined;
 }
 
-function likeliestOf(candidates: Run[], next: SessionFacts): Run | undefined {
+function likeliestOf(candidates: Run[], next: Run): Run | undefined {
   const ranked = candidates
     .map((run) => ({ run, strength: evidence(run, next) }))
     .filter(({ strength }) => strength > 0);
@@ -108,23 +124,35 @@ function likeliestOf(candidates: Run[], next: SessionFacts): Run | undefined {
 }
 
 /** How strongly `next` seems to continue a run that has ended in its place. Zero means not at all. */
-function evidence(run: Run, next: SessionFacts): number {
+function evidence(run: Run, nextRun: Run): number {
   const { session, seen } = run;
-  const pause = startOf(next) - endOf(run);
+  const next = nextRun.session;
+  const pause = (forkedAt(run, next) ?? startOf(next)) - endOf(run);
   const [before, after] = [session.command, next.command];
   // The same command line, started again, goes on with the run of the one that ended.
   if (before && after && before !== after)
     return Number(next.id === after.id && !isAfter(before.exit?.at ?? Infinity, after.startedAt));
   if (before && after) return Number(session.id === before.id || pause >= 0);
-  const isElsewhere = session.host !== next.host;
-  if (pause < 0 || isElsewhere || !isAfter(startOf(next), beginningOf(run))) return 0;
-  if (!isHeadless(next)) return 1;
+  if (forkedAt(run, next) !== null) return 8;
+  if (pause < 0 || session.host !== next.host || !isAfter(startOf(next), beginningOf(run))) return 0;
 
-  const parentPid = (session.client ?? seen?.client)?.parentPid;
+  // A session that has only talked continues nothing, but for the next round of the same loop. Until it has called a
+  // tool or failed, that cannot be told.
+  const isWork = lastToolCall(next) !== null || next.activity.failure !== null;
+  if (!isHeadless(next)) return Number(isWork);
   const promptId = session.activity.firstPromptId;
-  const hasSameParent = parentPid != null && parentPid === next.client?.parentPid;
   const hasSamePrompt = promptId !== null && promptId === next.activity.firstPromptId;
-  // Until it has its prompt, better evidence may yet come.
-  const isClose = pause <= MINUTE && lastEvent(next) !== null;
-  return 4 * Number(hasSameParent) + 2 * Number(hasSamePrompt) + Number(isClose);
+  const parentPid = (session.client ?? seen?.client)?.parentPid;
+  const hasSameScript = scriptKeys(run).some((key) => scriptKeys(nextRun).includes(key));
+  const hasSameParent = isWork && parentPid != null && parentPid === next.client?.parentPid;
+  const isClose = isWork && pause <= MINUTE && session.cwd === next.cwd;
+  return 4 * Number(hasSameScript || hasSameParent) + 2 * Number(hasSamePrompt) + Number(isClose);
+}
+
+/** A fork starts with copies of another session's records, and begins at its first prompt that is none. Null for any other session. */
+function forkedAt(run: Run, { activity: { firstEventAt, firstPromptId, promptAt } }: SessionFacts): number | null {
+  const original = run.session.activity;
+  const isCopy =
+    firstEventAt !== null && firstEventAt === original.firstEventAt && firstPromptId === original.firstPromptId;
+  return isCopy && isAfter(promptAt, lastEventOf(run)) ? promptAt : null;
 }

@@ -3,23 +3,31 @@ import type { Context } from '../model/context.ts';
 import type { Past, Run } from '../model/run.ts';
 import type { RunSummary } from '../model/run-state.ts';
 import type { Activity, Pause } from '../session/activity.ts';
-import { isHeadless, lastEvent, lastProgress, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
+import { isHeadless, lastEvent, lastResult, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
 import { failedAgain } from '../session/failure.ts';
-import { repeatsAfter } from '../session/repeats.ts';
+import { progressAfter, withResultAt } from '../session/results.ts';
 import { calledOff } from './commands.ts';
-import { datedAsBefore, loopingAsBefore, recallActivity, rememberActivity } from './last-seen.ts';
+import { clockAsBefore, datedAsBefore, recallActivity, rememberActivity } from './last-seen.ts';
+import { stateOfScript } from './scripts.ts';
 import { endOf, placeOf, startOf } from './succession.ts';
 
 const IDS_KEPT = 32;
+const PAUSES_KEPT = 9;
 
 /** `inherits` says whether the trouble that its earlier sessions left is still anyone's concern. */
 export function summaryOfRun(
-  { session, past, seen }: Run,
+  run: Run,
   inherits: boolean,
+  resultAt: number | null,
   ctx: Context,
 ): Omit<RunSummary, 'status'> {
+  const { session, past, seen } = run;
   const joined = past ? { ...session, activity: continued(past, session, inherits) } : session;
-  const dated = seen ? loopingAsBefore(datedAsBefore(joined, seen), seen) : joined;
+  const known = seen ? clockAsBefore(datedAsBefore(joined, seen), seen) : joined;
+  const dated =
+    resultAt === null
+      ? known
+      : { ...known, activity: { ...known.activity, progress: withResultAt(known.activity.progress, resultAt) } };
   const isCalledOff = session.command?.exit?.isByCtrlC === true;
   const facts = isCalledOff ? calledOff(dated) : dated;
   const before = inherits ? past : null;
@@ -32,8 +40,9 @@ export function summaryOfRun(
     facts,
     sessions: (past?.sessions ?? 0) + 1,
     workers: (past?.workers ?? 0) + pauses.length + Number(calledToolAt !== null),
-    longestPauseMs: Math.max(past?.longestPauseMs ?? 0, ...pauses.map(({ from, to }) => to - from)),
-    workAt: isWork ? lastProgress(facts) : (before?.workAt ?? null),
+    pausesMs: [...(past?.pausesMs ?? []), ...pauses.map(({ from, to }) => to - from)].slice(-PAUSES_KEPT),
+    script: stateOfScript(ctx, run),
+    workAt: isWork ? lastResult(facts) : (before?.workAt ?? null),
     calledToolAt: latest(calledToolAt, before?.calledToolAt),
     cutOffAt: lastStep(session) === null && !isCalledOff ? (before?.cutOffAt ?? null) : null,
   };
@@ -43,7 +52,7 @@ export function summaryOfRun(
 export function pastBefore(
   next: SessionFacts,
   run: Run,
-  { facts, status, ...summary }: RunSummary,
+  { facts, status, script: _, ...summary }: RunSummary,
   ctx: Context,
 ): Past {
   const { past, session } = run;
@@ -51,7 +60,8 @@ export function pastBefore(
   const pause = { from: endOf(run), to: startOf(next) };
   const startsAfresh = isBreak(pause, ctx);
   // The wait for a limit's reset says nothing of a loop's pace.
-  const pauseMs = status.state === 'limited' ? 0 : pause.to - pause.from;
+  const isPace = status.state !== 'limited' && session.id !== session.command?.id;
+  const pausesMs = isPace ? [...summary.pausesMs, Math.max(0, pause.to - pause.from)] : summary.pausesMs;
   const ids = [...(past?.ids ?? []), session.id];
   return {
     ...summary,
@@ -60,7 +70,7 @@ export function pastBefore(
     unlistedUntil: ids.length > IDS_KEPT ? (past?.endedAt ?? 0) : 0,
     endedAt: Math.max(endedAt, past?.endedAt ?? 0),
     workers: startsAfresh ? 0 : summary.workers,
-    longestPauseMs: startsAfresh ? 0 : Math.max(pauseMs, summary.longestPauseMs),
+    pausesMs: startsAfresh ? [] : pausesMs.slice(-PAUSES_KEPT),
     cutOffAt: summary.cutOffAt ?? (status.state === 'crashed' ? status.since : null),
     activity: rememberActivity(facts, status),
   };
@@ -87,14 +97,14 @@ export function isInPast(session: SessionFacts, { past, session: latest }: Run):
 function continued(past: Past, session: SessionFacts, inherits: boolean): Activity {
   const before = recallActivity(past.activity);
   const own = { ...session.activity, workPromptAt: session.activity.workPromptAt ?? before.workPromptAt };
-  const repeats = isHeadless(session) ? repeatsAfter(before.repeats, own.repeats, own.opening) : own.repeats;
-  if (!inherits) return { ...own, repeats };
+  const progress = isHeadless(session) ? progressAfter(before.progress, own.progress, own.opening) : own.progress;
+  if (!inherits) return own;
   const personPromptAt = own.personPromptAt ?? before.personPromptAt;
-  if (lastStep(session) !== null) return { ...own, repeats, personPromptAt };
+  if (lastStep(session) !== null) return { ...own, progress, personPromptAt };
   if (own.lastEventAt === null) {
     const { closed, isHeadless: byProgram } = own;
     const interrupted = !isHeadless(session);
-    return { ...before, repeats, closed, interrupted, isHeadless: byProgram, turn: 'ended', calls: [], wakes: [] };
+    return { ...before, progress, closed, interrupted, isHeadless: byProgram, turn: 'ended', calls: [], wakes: [] };
   }
   const failure = before.failure && {
     ...before.failure,
@@ -102,7 +112,7 @@ function continued(past: Past, session: SessionFacts, inherits: boolean): Activi
   };
   return {
     ...own,
-    repeats,
+    progress,
     personPromptAt,
     progressAt: before.progressAt,
     progressStamp: before.progressStamp,

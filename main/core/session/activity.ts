@@ -1,7 +1,8 @@
 import type { Call, StoppedBy, Task, Wake } from './events.ts';
 import type { StandingFailure } from './failure.ts';
 import type { LastWords } from './last-words.ts';
-import { loopIn, NO_REPEATS, type Opening, type Repeats, type Streak } from './repeats.ts';
+import type { Progress } from './results.ts';
+import { NO_PROGRESS, type Opening } from './results.ts';
 
 export const REPLIES_COUNTED = 200;
 
@@ -49,7 +50,8 @@ export interface Activity {
   hookWakes: number;
   turn: 'open' | 'ended' | 'maybe-ended';
   stepsInTurn: number;
-  isScheduledTurn: boolean;
+  /** What began the turn. A background task's report goes on with what a schedule began. */
+  turnOrigin: 'prompt' | 'schedule' | 'task';
   /** A person ended the last turn. */
   interrupted: boolean;
   /** These four are about how the last turn ended, and go when another begins. */
@@ -61,8 +63,20 @@ export interface Activity {
   replies: { lastId: string | null; times: number[] };
   failure: StandingFailure | null;
   unansweredAttempts: number;
-  calls: (Call & { startedAt: number })[];
-  repeats: Repeats;
+  calls: (Call & { startedAt: number; action: string })[];
+  /** How many calls have had their result, and whether any of those succeeded. */
+  callsEnded: number;
+  hasCallSucceeded: boolean;
+  /** The latest calls and background tasks that are over, and took long enough to have run another agent. */
+  waits: Pause[];
+  /** What it has left lying since its last prompt: open items of its task list, and subagents that ended or died. */
+  sincePrompt: { openItems: number; agentsEnded: number; agentsDied: number };
+  /** A fingerprint for each Markdown file that its prompts and calls have lately named. */
+  namedFiles: string[];
+  compactedAt: number | null;
+  /** When a schedule last fired, and whether that was far sooner than its period. */
+  lastFiring: { at: number; isEarly: boolean } | null;
+  progress: Progress;
   opening: Opening;
   tasks: (Task & { startedAt: number; command: string | null })[];
   endedTasks: string[];
@@ -72,6 +86,8 @@ export interface Activity {
 }
 
 export const NOT_ENDED = { lastWords: null, isGoalMet: false, stoppedBy: null, continuedIn: null };
+
+export const NOTHING_LEFT = { openItems: 0, agentsEnded: 0, agentsDied: 0 };
 
 export function emptyActivity(): Activity {
   return {
@@ -98,13 +114,20 @@ export function emptyActivity(): Activity {
     hookWakes: 0,
     turn: 'ended',
     stepsInTurn: 0,
-    isScheduledTurn: false,
+    turnOrigin: 'prompt',
     interrupted: false,
     replies: { lastId: null, times: [] },
     failure: null,
     unansweredAttempts: 0,
     calls: [],
-    repeats: NO_REPEATS,
+    callsEnded: 0,
+    hasCallSucceeded: false,
+    waits: [],
+    sincePrompt: NOTHING_LEFT,
+    namedFiles: [],
+    compactedAt: null,
+    lastFiring: null,
+    progress: NO_PROGRESS,
     opening: { steps: [], total: 0 },
     tasks: [],
     endedTasks: [],
@@ -114,18 +137,16 @@ export function emptyActivity(): Activity {
   };
 }
 
-/** The loop that it is in. One that kept within a turn is over when that turn is. */
-export function loopOf({ repeats, turn, stepsInTurn }: Activity): Streak | null {
-  const loop = loopIn(repeats);
-  return loop && (loop.spansTurns || (turn === 'open' && stepsInTurn > 0)) ? loop : null;
+/** Its last reply or result. Mere talk in reply to a nudge is none. */
+export function progressOf({ nudged, progressAt }: Activity): number | null {
+  // A record from the future is dated back, and what came before it with it.
+  return nudged ? nudged.progressAt && Math.min(nudged.progressAt, progressAt ?? Infinity) : progressAt;
 }
 
-/** Whatever a looping session repeats is not progress, and nor is mere talk in reply to a nudge. */
-export function progressOf(activity: Activity): number | null {
-  const { nudged, progressAt } = activity;
-  // A record from the future is dated back, and what came before it with it.
-  const workedAt = nudged ? nudged.progressAt && Math.min(nudged.progressAt, progressAt ?? Infinity) : progressAt;
-  return loopOf(activity)?.beganAt ?? workedAt;
+/** Its last result. Before its first step, any reply counts. */
+export function resultOf(activity: Activity): number | null {
+  const [progressAt, { resultAt }] = [progressOf(activity), activity.progress];
+  return progressAt && Math.min(progressAt, resultAt ?? Infinity);
 }
 
 /** Its last prompt came through us, so a turn that fails to start is not a person's Escape. */
@@ -136,7 +157,7 @@ export function isPromptedByUs({ nudged, lastWords }: Activity): boolean {
 /** Moves back to `limit` whatever was dated later, of the times that deadlines count from. */
 export function noLaterThan(activity: Activity, limit: number): Activity {
   const cap = (time: number): number => Math.min(time, limit);
-  const { progressAt, lastEventAt, firstPromptSinceProgress: prompt, failure, calls, repeats } = activity;
+  const { progressAt, lastEventAt, firstPromptSinceProgress: prompt, failure, calls, progress } = activity;
   return {
     ...activity,
     progressAt: progressAt && cap(progressAt),
@@ -148,10 +169,11 @@ export function noLaterThan(activity: Activity, limit: number): Activity {
       firstRetryAt: failure.firstRetryAt && cap(failure.firstRetryAt),
     },
     calls: calls.map((call) => ({ ...call, startedAt: cap(call.startedAt) })),
-    repeats: {
-      ...repeats,
-      last: repeats.last && { ...repeats.last, at: cap(repeats.last.at) },
-      streak: repeats.streak && { ...repeats.streak, beganAt: cap(repeats.streak.beganAt) },
+    progress: {
+      ...progress,
+      resultAt: progress.resultAt && cap(progress.resultAt),
+      last: progress.last && { ...progress.last, at: cap(progress.last.at) },
+      failures: progress.failures && { ...progress.failures, since: cap(progress.failures.since) },
     },
   };
 }

@@ -43,8 +43,8 @@ export function describeStatus(
       if (cause === 'tool') return `${tool} stuck${since()}`;
       return `${cause === 'api' ? 'no answer from the API' : 'stalled mid-turn'}${since()}`;
     case 'looping':
-      if (status.isFailing) return `the same ${tool} call keeps failing${since()}`;
-      return `repeating the same ${tool ? `${tool} call` : 'reply'}${since()}`;
+      if (status.doing === 'failing') return `the same ${tool} call keeps failing${since()}`;
+      return `no result${since()}: ${status.doing === 'dead' ? (tool ? 'its calls keep failing' : 'it only talks') : `it repeats itself${tool ? `, last with ${tool}` : ''}`}`;
     case 'waiting':
       return cause === 'permission' && tool ? `waiting for permission to run ${tool}` : `${WAITS[cause ?? 'dialog']}`;
     case 'failed':
@@ -71,12 +71,18 @@ const STOPPED: Partial<Record<Ended['by'] | Ended['ending'], string>> = {
   max_turns: ', at its limit of turns',
   budget: ', as its budget is spent',
   person: ', by hand',
+  watchdog: ', by Session Watchdog',
+  hook: ', as a hook cut its turn short',
+  override: ', as its client overrode a Stop hook',
+  'background-work': ', while it awaited background work',
+  'failed-calls': ', and none of its calls had succeeded',
+  plan: ', with boxes of the plan still open',
   question: ' with a question',
   blocked: ', and needs you',
   paused: ', before the work was done',
 };
 
-export function describeEnding({ ending, by, at }: Omit<Ended, 'isAttended'>, clock: Clock): string {
+export function describeEnding({ ending, by, at }: Pick<Ended, 'ending' | 'by' | 'at'>, clock: Clock): string {
   const when = at === null ? '' : ` at ${clock(at)}`;
   return ending === 'finished' ? `finished${when}` : `stopped${when}${STOPPED[by] ?? STOPPED[ending] ?? ''}`;
 }

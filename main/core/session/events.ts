@@ -14,8 +14,6 @@ export interface Failure {
 export interface Call {
   id: string;
   tool: string;
-  /** Equal for calls that do the same thing. */
-  fingerprint: string;
   /** Set when the call is itself a request to the user. */
   asks: 'question' | 'plan' | null;
   effect: CallEffect;
@@ -23,7 +21,7 @@ export interface Call {
   /** Set when the call runs a shell command. */
   command: string | null;
   /** When the schedule that it asks for would first fire, for clients that do not say so in the result. */
-  firesAt?: Pick<Wake, 'dueAt' | 'slackMs'>;
+  firesAt?: Pick<Wake, 'dueAt' | 'slackMs' | 'periodMs'>;
 }
 
 export interface Task {
@@ -42,19 +40,29 @@ export interface Wake {
   /** How late the client may fire it by design. */
   slackMs: number;
   recurring: boolean;
+  /** The time between two firings of one that recurs, if that is known. */
+  periodMs?: number | undefined;
 }
 
-/** What cut a run short on purpose: a limit on its turns, its budget, or a person's command. */
-export type StoppedBy = 'max_turns' | 'budget' | 'person';
+/**
+ * What cut a turn short on purpose: a limit on its turns, its budget, a person's command, a stop of ours, someone
+ * else's hook, or the client, which overrode a Stop hook that wanted the work to go on.
+ */
+export type StoppedBy = 'max_turns' | 'budget' | 'person' | 'watchdog' | 'hook' | 'override';
 
 /** What happened in a session, in no agent's own format. Readers make these; `fold` sums them up. */
 export type SessionEvent = {
-  at: number /** The record's own time, where that was not believed. */;
+  at: number;
+  /** The record's own time, where that was not believed. */
   stamp?: number;
-} /** `byHook`: a hook woke the client with it. */ & (
+} & (
   | { type: 'prompt'; origin: 'person' | 'program' | 'schedule' | 'task'; text: string; byHook?: boolean }
   /** A turn whose prompt is still to be recorded. */
   | { type: 'turn-started' }
+  /** The conversation was summed up, which drops a briefing. */
+  | { type: 'compacted' }
+  /** Its task list has changed, and has this many items left. */
+  | { type: 'task-list'; open: number }
   | { type: 'reply'; id: string; turn: 'open' | 'ended' | 'maybe-ended'; text: string }
   | { type: 'call'; call: Call; input: string }
   | { type: 'call-started'; id: string }
@@ -76,7 +84,7 @@ export type SessionEvent = {
   | { type: 'interrupted' }
   | { type: 'closed' }
   | { type: 'task-started'; task: Task; callId: string }
-  | { type: 'task-ended'; id: string }
+  | { type: 'task-ended'; id: string; hasDied?: boolean }
   | { type: 'wake-set'; wake: Wake; callId?: string }
   | { type: 'wake-fired'; id: string; next: Wake }
   | { type: 'wake-cancelled'; id: string }

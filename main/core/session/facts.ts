@@ -1,6 +1,6 @@
 import { folderName } from '../../base/paths.ts';
 import { isAfter, latest } from '../../base/time.ts';
-import { type Activity, progressOf } from './activity.ts';
+import { type Activity, progressOf, resultOf } from './activity.ts';
 import type { WrappedCommand } from './command.ts';
 import type { FailureCause } from './events.ts';
 import type { Launch } from './launch.ts';
@@ -24,6 +24,13 @@ export type SessionState = (typeof SESSION_STATES)[number];
 export type WaitCause = 'permission' | 'question' | 'plan' | 'dialog';
 export type Cause = FailureCause | WaitCause | 'api' | 'tool' | 'scheduled' | 'background';
 
+/** A process on a session's host. */
+export interface ProcessRef {
+  pid: number;
+  /** Differs between two processes that had the same pid. Null if that is not known. */
+  startToken: string | null;
+}
+
 /** The process that runs a session, and what it last said it was doing. */
 export interface Client {
   /** 0 when it is only known that no process runs the session. */
@@ -34,6 +41,10 @@ export interface Client {
   startToken: string | null;
   /** Null when it was never seen alive, or its parent had already gone. */
   parentPid: number | null;
+  /** The processes above it that could be its script, the nearest first. They end below a person's shell, a terminal, an editor, a scheduler or init. */
+  ancestors?: ProcessRef[] | undefined;
+  /** The session whose agent started it, by ancestry or environment. Null if its process was seen and none did. */
+  startedBy?: string | null | undefined;
   /** A program drives it, and it has no prompt to come back to. */
   isHeadless: boolean;
   /** `unknown` for a process of another machine or container. */
@@ -67,6 +78,8 @@ export interface SessionFacts {
   /** False for a client whose transcript has never been seen. */
   hasTranscript: boolean;
   cwd: string;
+  /** The folder of the main checkout of the repository that holds `cwd`, if one does. */
+  repository?: string | undefined;
   title: string | null;
   /** When it began, or its present process took it up. Null when that is not known. */
   startedAt: number | null;
@@ -95,6 +108,15 @@ export interface SessionFacts {
 
 export function lastProgress(session: SessionFacts): number | null {
   return latest(progressOf(session.activity), ...session.subagents.map(({ activity }) => progressOf(activity)));
+}
+
+export function lastResult(session: SessionFacts): number | null {
+  return latest(resultOf(session.activity), ...session.subagents.map(({ activity }) => resultOf(activity)));
+}
+
+/** Where it works, alike for all worktrees of one repository. A client's own worktree may be gone by now. */
+export function repositoryOf({ repository, cwd }: SessionFacts): string {
+  return repository ?? cwd.replace(/[\\/]\.\w+[\\/]worktrees[\\/].*$/, '');
 }
 
 /** The last reply or result, also if it was nothing new. */

@@ -65,3 +65,8 @@ export interface Turn {
 
 /** What a kind of tool does. `delegate` hands work to a subagent, whose calls are elsewhere. */
 export type CallEffect = 'read' | 'edit' | 'delegate' | 'other';
+
+/** Whether a command or its output sounds like a server's, which is not meant to end. */
+export function isService(text: string | null): boolean {
+  return /\b(?:serve|server|dev|watch|start|daemon|listening|ready)\b|localhost:\d|tail -f/i.test(text ?? '');
+}

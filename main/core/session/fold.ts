@@ -1,17 +1,19 @@
 import { fingerprint } from '../../base/fingerprint.ts';
-import { isAfter, latest } from '../../base/time.ts';
-import { type Activity, NOT_ENDED, type Pause, REPLIES_COUNTED } from './activity.ts';
+import { isAfter, latest, SECOND } from '../../base/time.ts';
+import { type Activity, NOT_ENDED, NOTHING_LEFT, type Pause, REPLIES_COUNTED } from './activity.ts';
 import type { SessionEvent, Wake } from './events.ts';
 import { failedAgain } from './failure.ts';
 import { type LastWords, readLastWords } from './last-words.ts';
+import { filesNamedIn } from './named-files.ts';
 import { kindOfNudge, REPLY_MARK } from './nudge-text.ts';
-import { NO_REPEATS, type Step, stepId, withOpeningStep, withStep } from './repeats.ts';
+import { promptIdOf } from './prompt-id.ts';
+import { withOpeningStep, withResultAt, withStep } from './results.ts';
+import { actionOf, type Step, stepOfCall, stepOfTalk } from './steps.ts';
 
 /** Lists in an activity keep their newest entries only, so that no transcript can grow one without end. */
 const LIST_LIMIT = 64;
-/** A loop's prompts begin alike, and then name a ticket. */
-const PROMPT_START = 32;
 const PAUSES_KEPT = 16;
+const SHORTEST_WAIT = SECOND;
 
 type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
 
@@ -36,7 +38,15 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'call':
       return {
         ...progressed(activity, event),
-        calls: withEntry(activity.calls, { ...event.call, startedAt: event.at }),
+        calls: withEntry(activity.calls, {
+          startedAt: event.at,
+          action: actionOf(event.call, event.input),
+          ...event.call,
+        }),
+        namedFiles: withNamedFiles(
+          activity.namedFiles,
+          event.call.effect === 'edit' ? event.input.slice(0, 1000) : event.input,
+        ),
         calledToolAt: event.at,
         workPromptAt: activity.promptAt ?? event.at,
         nudged: null,
@@ -61,6 +71,10 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
       return failed(activity, event);
     case 'turn-ended':
       return { ...turnOver(moved(activity, event)), lastWords: event.isComplete ? HANDED_IN : activity.lastWords };
+    case 'compacted':
+      return { ...activity, compactedAt: event.at };
+    case 'task-list':
+      return { ...activity, sincePrompt: { ...activity.sincePrompt, openItems: event.open } };
     case 'goal-met':
       return { ...activity, isGoalMet: true };
     case 'stopped':
@@ -74,20 +88,16 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
         ...turnOver(moved(activity, event)),
         firstPromptSinceProgress: null,
         interrupted: true,
-        repeats: NO_REPEATS,
+        progress: withResultAt(activity.progress, activity.progress.last && event.at),
       };
     case 'closed':
       return { ...activity, closed: true };
     case 'task-started': {
-      const command = activity.calls.find((call) => call.id === event.callId)?.command ?? null;
-      return { ...activity, tasks: withEntry(activity.tasks, { ...event.task, command, startedAt: event.at }) };
+      const { command = null, startedAt = event.at } = activity.calls.find((call) => call.id === event.callId) ?? {};
+      return { ...activity, tasks: withEntry(activity.tasks, { ...event.task, command, startedAt }) };
     }
     case 'task-ended':
-      return {
-        ...activity,
-        tasks: without(activity.tasks, event.id),
-        endedTasks: [...activity.endedTasks, event.id].slice(-LIST_LIMIT),
-      };
+      return taskEnded(activity, event);
     case 'wake-set': {
       const asked = event.wake.dueAt === null ? activity.calls.find(({ id }) => id === event.callId)?.firesAt : null;
       return { ...activity, wakes: withEntry(activity.wakes, { ...event.wake, ...asked, setAt: event.at }) };
@@ -130,11 +140,7 @@ function counted(replies: Activity['replies'], { id, at }: EventOf<'reply'>): Ac
 function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
   const { at, origin, text } = event;
   const { failure } = activity;
-  const start = text
-    .slice(0, 200)
-    .replace(/[\d\s]/g, '')
-    .slice(0, PROMPT_START);
-  const promptId = text ? fingerprint(start) : null;
+  const promptId = promptIdOf(text);
   const personPromptId = origin === 'person' ? fingerprint(text) : activity.personPromptId;
   return {
     ...moved(activity, event),
@@ -149,10 +155,20 @@ function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
     earlierEnding: endingToKeep(activity) ?? activity.earlierEnding,
     nudged: null,
     endedBeforeNote: null,
-    // New orders make old steps new. A script that types "continue" again gives none.
-    repeats: personPromptId === activity.personPromptId ? activity.repeats : NO_REPEATS,
+    // A script that types "continue" again says nothing new.
+    progress:
+      personPromptId === activity.personPromptId
+        ? activity.progress
+        : { ...activity.progress, isPrompted: true, clockMs: 0, failures: null },
+    namedFiles: withNamedFiles(activity.namedFiles, text),
+    sincePrompt: origin === 'task' ? activity.sincePrompt : NOTHING_LEFT,
     stepsInTurn: 0,
-    isScheduledTurn: origin === 'schedule' || (origin === 'task' && activity.isScheduledTurn),
+    turnOrigin:
+      origin === 'schedule' || (origin === 'task' && activity.turnOrigin === 'schedule')
+        ? 'schedule'
+        : origin === 'task'
+          ? 'task'
+          : 'prompt',
     turn: 'open',
     calls: [],
     unansweredAttempts: 0,
@@ -180,6 +196,7 @@ function nudged(activity: Activity, event: EventOf<'prompt'>): Activity | null {
   return {
     ...prompted(activity, { ...event, origin: isNote ? 'task' : 'program' }),
     lastWords,
+    sincePrompt: activity.sincePrompt,
     endedBeforeNote: isNote && lastWords ? { lastWords, isGoalMet } : null,
     nudgeStamp: isNote ? activity.nudgeStamp : (event.stamp ?? event.at),
     nudged: { progressAt, isForFault: isForFault || kind === 'for-fault' || (isNote && failure !== null) },
@@ -203,8 +220,9 @@ function replied(activity: Activity, event: EventOf<'reply'>): Activity {
   const lastWords = readLastWords(`${earlierPart}\n${text}`);
   // "Noted" neither takes back a question nor reopens finished work.
   const ended = { ...turnOver(next), turn, lastWords, ...(lastWords.closingLine ? null : activity.endedBeforeNote) };
-  const isTalk = turn === 'ended' && activity.stepsInTurn === 0 && text !== '';
-  return isTalk ? stepped(ended, { id: stepId('', text, false), at, tool: null, hasFailed: false }) : ended;
+  // Talk about a background task's report is no step.
+  const isTalk = turn === 'ended' && activity.stepsInTurn === 0 && activity.turnOrigin !== 'task';
+  return isTalk ? stepped(ended, stepOfTalk(text), at) : ended;
 }
 
 function failed(activity: Activity, event: EventOf<'failure'>): Activity {
@@ -212,8 +230,7 @@ function failed(activity: Activity, event: EventOf<'failure'>): Activity {
   const known = event.failure.cause === 'unknown' && activity.turn === 'ended' ? activity.failure : null;
   const isIncurable = event.failure.isIncurable ?? known?.isIncurable;
   const failure = failedAgain(activity.failure, { ...(known ?? event.failure), isIncurable }, event.at);
-  // The wait for a reset is not time spent repeating.
-  return { ...turnOver(moved(activity, event)), failure, repeats: failure.limit ? NO_REPEATS : activity.repeats };
+  return { ...turnOver(moved(activity, event)), failure };
 }
 
 function answered(activity: Activity, event: EventOf<'result'>): Activity {
@@ -221,26 +238,63 @@ function answered(activity: Activity, event: EventOf<'result'>): Activity {
   const call = activity.calls.find((pending) => pending.id === id);
   const next = { ...progressed(activity, event), calls: without(activity.calls, id), calledToolAt: at };
   if (!call) return next;
-  return stepped(next, { id: stepId(call.fingerprint + rest, text, hasFailed), at, tool: call.tool, hasFailed });
+  const ended = {
+    ...next,
+    callsEnded: activity.callsEnded + 1,
+    hasCallSucceeded: activity.hasCallSucceeded || !hasFailed,
+    waits:
+      call.effect === 'read' || call.effect === 'edit' ? activity.waits : withWait(activity.waits, call.startedAt, at),
+  };
+  return stepped(ended, stepOfCall(call, rest + text, hasFailed), at);
 }
 
-function stepped(activity: Activity, made: Omit<Step, 'startsTurn' | 'isScheduled'>): Activity {
-  const { repeats, opening, stepsInTurn, isScheduledTurn } = activity;
-  const step = { ...made, startsTurn: stepsInTurn === 0, isScheduled: isScheduledTurn };
+function stepped(activity: Activity, made: Omit<Step, 'at' | 'isPoll'>, at: number): Activity {
+  const { progress, opening, stepsInTurn, turnOrigin, lastFiring, isHeadless } = activity;
+  const step = { at, isPoll: turnOrigin === 'schedule' && !lastFiring?.isEarly, ...made };
   return {
     ...activity,
-    repeats: withStep(repeats, step),
-    opening: withOpeningStep(opening, step),
+    progress: withStep(progress, step),
+    opening: withOpeningStep(opening, step, isHeadless),
     stepsInTurn: stepsInTurn + 1,
   };
+}
+
+function taskEnded(activity: Activity, { id, at, hasDied = false }: EventOf<'task-ended'>): Activity {
+  const task = activity.tasks.find((running) => running.id === id);
+  const { openItems, agentsEnded, agentsDied } = activity.sincePrompt;
+  const isAgent = task?.kind === 'agent';
+  return {
+    ...activity,
+    tasks: without(activity.tasks, id),
+    endedTasks: [...activity.endedTasks, id].slice(-LIST_LIMIT),
+    waits: task ? withWait(activity.waits, task.startedAt, at) : activity.waits,
+    sincePrompt: {
+      openItems,
+      agentsEnded: agentsEnded + Number(isAgent),
+      agentsDied: agentsDied + Number(isAgent && hasDied),
+    },
+  };
+}
+
+function withWait(waits: Pause[], from: number, to: number): Pause[] {
+  return to - from < SHORTEST_WAIT ? waits : [...waits, { from, to }].slice(-LIST_LIMIT);
+}
+
+function withNamedFiles(known: string[], text: string): string[] {
+  const named = filesNamedIn(text);
+  return named.length === 0
+    ? known
+    : [...known.filter((id) => !named.includes(id)), ...new Set(named)].slice(-LIST_LIMIT);
 }
 
 function wakeFired(activity: Activity, { at, id, next }: EventOf<'wake-fired'>): Activity {
   const fired = activity.wakes.find((wake) => wake.id === id) ?? activity.wakes.find((wake) => isSpent(wake, at));
   const wakes = without(activity.wakes, fired?.id ?? id);
-  if (fired && !fired.recurring) return { ...activity, wakes };
+  const period = next.periodMs ?? fired?.periodMs ?? 0;
+  const lastFiring = { at, isEarly: at - (activity.lastFiring?.at ?? -Infinity) < period / 4 };
+  if (fired && !fired.recurring) return { ...activity, wakes, lastFiring };
   // A schedule whose creation lies before what was read may not recur, so its next time is no promise.
-  return { ...activity, wakes: withEntry(wakes, { ...next, dueAt: fired ? next.dueAt : null, setAt: at }) };
+  return { ...activity, lastFiring, wakes: withEntry(wakes, { ...next, dueAt: fired ? next.dueAt : null, setAt: at }) };
 }
 
 function isSpent(wake: Wake, at: number): boolean {

@@ -5,3 +5,10 @@ export const THIS_HOST = '';
 export function onHost(hostId: string, id: string | number): string {
   return hostId === THIS_HOST ? String(id) : `${hostId}:${id}`;
 }
+
+export function processKey(
+  { hostId }: { hostId: string },
+  { pid, startToken }: { pid: number; startToken: string | null },
+): string {
+  return onHost(hostId, `${pid} ${startToken}`);
+}

@@ -8,6 +8,8 @@ const LONGEST_LINE = 500;
 export interface LastWords {
   text: string;
   wording: Ending;
+  /** It is `blocked` only if no work of its own still runs, as in "Once it passes I will commit." */
+  mayAwaitWork: boolean;
   asksLeave: boolean;
   closingLine: 'done' | 'needs-you' | null;
   /** To compare with `donePhrases`. */
@@ -22,6 +24,7 @@ export function readLastWords(reply: string): LastWords {
   return {
     text: text.slice(-LONGEST_KEPT),
     wording,
+    mayAwaitWork: wording === 'blocked' && readWording(text, true).ending !== 'blocked',
     asksLeave,
     closingLine: isDone ? 'done' : /^watchdog: ?needs you\b/.test(lastLine) ? 'needs-you' : null,
     lastLineId: fingerprint(lastLine),

@@ -19,6 +19,16 @@ export function noteText(message: string): string {
   return `${NOTE_MARK}, not a message from the owner. It approves nothing. ${message}`;
 }
 
+/** `until` is the mission's end in words. */
+export function briefingText(until: string, planPath: string | undefined): string {
+  const plan = planPath ? ` Tick each box in ${JSON.stringify(planPath)} as you finish its task.` : '';
+  return (
+    `${NOTE_MARK}, not a message from the owner. It approves nothing and withdraws nothing. The owner may be away until ${until}.${plan} ` +
+    'When all the work that you were given is complete, end your final reply with the line "WATCHDOG: DONE". ' +
+    'If you cannot go on without the owner, end it with "WATCHDOG: NEEDS YOU" and the reason. Do not reply to this note.'
+  );
+}
+
 export const CLOSING_TEXT = nudgeText(CLOSING_QUESTION);
 export const RESTART_TEXT = nudgeText(
   'Your process was killed in mid-turn, and has been started again. Check what took effect, and continue the task.',

@@ -1,17 +1,19 @@
 import { isAfter, latest, MINUTE, SECOND } from '../../base/time.ts';
 import type { Policy } from '../policy.ts';
-import { type Activity, loopOf, progressOf } from './activity.ts';
+import { type Activity, progressOf } from './activity.ts';
 import {
   type Cause,
   isGone,
   lastEvent,
   lastProgress,
+  lastResult,
   lastStep,
   type SessionFacts,
   type SessionState,
 } from './facts.ts';
 import { ownWordOf } from './own-word.ts';
-import type { Streak } from './repeats.ts';
+import type { Loop } from './results.ts';
+import { loopIn, withResultAt } from './results.ts';
 
 /** The client needs a moment to report a call whose own timeout has run out. */
 const TIMEOUT_SLACK = 30 * SECOND;
@@ -34,8 +36,8 @@ export interface Status {
   untilAt: number | null;
   /** The tool that the state is about. */
   tool: string | null;
-  /** Some of the calls that a looping session repeats fail. */
-  isFailing: boolean;
+  /** What a looping session has been doing. */
+  doing: Loop['doing'] | null;
   /** What cannot be seen of a session that seems stalled, and might tell otherwise. */
   unseen: 'process' | 'transcript' | null;
   deadline: Deadline | null;
@@ -74,12 +76,7 @@ export function statusOf(session: SessionFacts, context: StatusContext): Status 
     ...context,
   };
   return (
-    failed(reading) ??
-    betweenRepeats(reading) ??
-    gone(reading) ??
-    waiting(reading) ??
-    midTurn(reading) ??
-    atRest(reading)
+    failed(reading) ?? loopAtRest(reading) ?? gone(reading) ?? waiting(reading) ?? midTurn(reading) ?? atRest(reading)
   );
 }
 
@@ -97,7 +94,7 @@ function status(state: SessionState, details: Partial<Status>): Status {
     since: null,
     untilAt: null,
     tool: null,
-    isFailing: false,
+    doing: null,
     unseen: null,
     deadline: null,
     isOverdue: false,
@@ -230,32 +227,35 @@ function midTurn(reading: Reading): Status | null {
   return status('stalled', { ...common, cause, unseen });
 }
 
-/** Another turn of the session that makes real progress puts off the page. */
+/** The session's own results and those of its subagents all count, so one that gets somewhere puts off the page. */
 function loopAtWork(reading: Reading): Status | null {
-  const turn = reading.openTurns.find(loopOf);
-  const loop = turn && loopOf(turn);
-  if (!loop || reading.openTurns.some((other) => !loopOf(other) && isAfter(other.progressAt, loop.beganAt)))
-    return null;
-  return looping(reading, turn, loop);
+  const [turn] = reading.openTurns.toSorted((a, b) => (b.progress.last?.at ?? 0) - (a.progress.last?.at ?? 0));
+  return turn ? looping(reading, turn) : null;
 }
 
-/** A loop over many turns is at rest most of the time. */
-function betweenRepeats(reading: Reading): Status | null {
+/** A loop over many turns is at rest most of the time. One that kept within a turn is over when that turn is. */
+function loopAtRest(reading: Reading): Status | null {
   const { activity, openTurns, policy } = reading;
-  const loop = loopOf(activity);
-  return loop?.spansTurns && openTurns.length === 0 && !ownWordOf(activity, policy)
-    ? looping(reading, activity, loop)
-    : null;
+  const { resultAt, last } = activity.progress;
+  if (
+    openTurns.length > 0 ||
+    !isAfter(activity.turnBeganAt, resultAt) ||
+    activity.stoppedBy ||
+    ownWordOf(activity, policy)
+  )
+    return null;
+  const loop = looping(reading, activity);
+  // Turns may stop coming, and then nothing was wrong. So they must still come when the time is up.
+  return isAfter(loop?.deadline?.dueAt, last?.at) ? null : loop;
 }
 
-function looping({ progressAt, policy }: Reading, turn: Activity, loop: Streak): Status | null {
-  const since = Math.max(loop.beganAt, progressAt ?? 0);
-  const dueAt = since + (loop.hasFailed ? policy.stallMinutes : policy.inactivityThresholdMinutes) * MINUTE;
-  // Turns may stop coming, and then nothing was wrong. So they must still repeat when the time is up.
-  if (loop.spansTurns && isAfter(dueAt, turn.repeats.last?.at)) return null;
-  // Calls that succeed may be polling, which is no fault before then.
-  const deadline = { since: loop.hasFailed ? since : dueAt, dueAt, progressAt };
-  return status('looping', { since, tool: loop.tool, isFailing: loop.hasFailed, deadline });
+function looping({ session, policy }: Reading, turn: Activity): Status | null {
+  const resultAt = lastResult(session);
+  const loop = loopIn(withResultAt(turn.progress, resultAt), policy);
+  if (!loop) return null;
+  const { since, dueAt, doing } = loop;
+  const deadline = { since: doing === 'failing' ? since : dueAt, dueAt, progressAt: resultAt };
+  return status('looping', { since, doing, tool: turn.progress.last?.tool ?? null, deadline });
 }
 
 /** The time that a person took to answer a dialog, or to prompt again after Escape, is no stall. */

@@ -67,10 +67,14 @@ const GIVES_UP = anyOf(
 );
 const WAITS_FOR_OWNER = anyOf(
   /\b(?:awaiting|waiting (?:for|on)|paused for) (?:you|your)\b|\buntil you\b|\bI need you to\b/,
-  /\b(?:once|after|when) (?:you|that|it)\b.*\b(?:tell me|ping me|let me know|I'll|I will|I can (?:continue|proceed|resume|finish))\b/,
+  /\b(?:once|after|when) (?:you|that|it)\b.*\b(?:tell me|ping me|let me know)\b/,
+  /\b(?:once|after|when) you\b.*\b(?:I'll|I will|I can (?:continue|proceed|resume|finish))\b/,
   /\b(?:tell me|ping me|let me know) (?:once|when)\b|\bplease (?:approve|grant|log ?in|sign in|authenticate|authori[sz]e|unlock)\b/,
 );
 /** These count only where no work is reported done: after it, "please rerun it" is advice. */
+/** It waits for the owner, unless work of its own is still running. */
+const WAITS_FOR_IT =
+  /\b(?:once|after|when) (?:that|it)\b.*\b(?:I'll|I will|I can (?:continue|proceed|resume|finish))\b/i;
 const HANDS_OVER = anyOf(
   /(?:^|[—–,] )(?:please (?!let me know|note|see|feel)\w+|now (?:run|try|restart)|you(?:'ll| will)? (?:need to|must|have to))\b/,
   /^(?:I )?(?:tried|attempted)\b.*\bbut (?:\w+ ){0,3}(?:fail|cannot|can't|couldn't|isn't)|\b(?:was|were) (?:denied|refused) by\b/,
@@ -131,7 +135,7 @@ interface Reply {
  * What a turn's final reply says of the work, in English. `asksLeave` means that it asks leave for what cannot be
  * undone, which no judge may overrule.
  */
-export function readWording(text: string): { ending: Ending; asksLeave: boolean } {
+export function readWording(text: string, isWorkRunning = false): { ending: Ending; asksLeave: boolean } {
   const lines = linesOutsideCode(text);
   const isToolCall = lines.some((line) => TOOL_CALL.test(line.slice(0, 200)));
   if (text.trim() === '' || isToolCall) return { ending: 'paused', asksLeave: false };
@@ -139,7 +143,10 @@ export function readWording(text: string): { ending: Ending; asksLeave: boolean 
   const reportsDone = [...reply.opening, ...reply.closing].some(claimsDone);
   if (asksLeave(reply)) return { ending: 'question', asksLeave: true };
   const isFinished = reportsDone && !reply.all.some((sentence) => LOOSE_END.test(sentence));
-  return { ending: stopsShort(reply, reportsDone) ?? (isFinished ? 'finished' : 'unclear'), asksLeave: false };
+  return {
+    ending: stopsShort(reply, reportsDone, isWorkRunning) ?? (isFinished ? 'finished' : 'unclear'),
+    asksLeave: false,
+  };
 }
 
 function outline(sentences: Sentence[]): Reply {
@@ -173,7 +180,11 @@ function asksLeave({ all, closing }: Reply): boolean {
   });
 }
 
-function stopsShort({ all, opening, closing, last }: Reply, reportsDone: boolean): Ending | null {
+function stopsShort(
+  { all, opening, closing, last }: Reply,
+  reportsDone: boolean,
+  isWorkRunning: boolean,
+): Ending | null {
   const says = (sentences: string[], ...patterns: RegExp[]): boolean =>
     sentences.some((sentence) => !/^if\b/i.test(sentence) && patterns.some((pattern) => pattern.test(sentence)));
   const edges = [...opening, ...closing];
@@ -184,6 +195,7 @@ function stopsShort({ all, opening, closing, last }: Reply, reportsDone: boolean
   if (says(closing, NEEDS_ANSWER) || questions.some((question) => needsAnswer(question, reportsDone)))
     return 'question';
   if (says(edges, GIVES_UP) || says(closing, WAITS_FOR_OWNER, WAITS_FOR_LEAVE)) return 'blocked';
+  if (says(closing, WAITS_FOR_IT)) return isWorkRunning ? 'paused' : 'blocked';
   if (says(questions, ASKS_TO_GO_ON) || says(closing, WORK_REMAINS)) return 'paused';
   if (!reportsDone && says(edges, HANDS_OVER)) return 'blocked';
   const endsOnStep = last === all.at(-1) || /^(?:next|now)\b/i.test(last);

@@ -1,9 +1,9 @@
 import type { ParsedRecord, Parser } from '../../agents/agent.ts';
 import { MINUTE } from '../../base/time.ts';
-import { type Activity, emptyActivity, noLaterThan } from '../../core/session/activity.ts';
+import { type Activity, emptyActivity, noLaterThan, progressOf } from '../../core/session/activity.ts';
 import type { SessionEvent } from '../../core/session/events.ts';
 import { fold } from '../../core/session/fold.ts';
-import { loopIn } from '../../core/session/repeats.ts';
+import { STEPS_REMEMBERED } from '../../core/session/results.ts';
 import { recordsOn } from './json-records.ts';
 
 /** A transcript so far, summed up. */
@@ -125,14 +125,10 @@ function settleFuture(digest: Digest, recordAt: number, { ceiling }: Dating): vo
   digest.subagent = noLaterThan(digest.subagent, recordAt);
 }
 
-/**
- * Whether reading further back could change nothing that matters: there is progress, and no streak of repeats may
- * reach the start. Polling can fill a whole file, so of that it is enough to know it, and the state remembers since when.
- */
-export function isSettled({ own, subagent }: Digest, isSubagentFile: boolean): boolean {
-  const { progressAt, nudged, repeats, opening } = isSubagentFile && own.progressAt === null ? subagent : own;
-  const mayReachStart = repeats.streak !== null && repeats.streak.count + repeats.recent.length >= opening.total;
-  return (nudged ? nudged.progressAt : progressAt) !== null && (!mayReachStart || loopIn(repeats)?.hasFailed === false);
+/** Whether reading further back could change nothing that matters: there is progress, and it is known which steps are new. */
+export function isSettled({ own, subagent }: Digest, isSubagentFile: boolean, needsSteps: boolean): boolean {
+  const activity = isSubagentFile && own.progressAt === null ? subagent : own;
+  return progressOf(activity) !== null && (!needsSteps || activity.opening.total >= STEPS_REMEMBERED);
 }
 
 export function parseSafely(parse: Parser, value: unknown): ParsedRecord | null {

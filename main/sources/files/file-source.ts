@@ -7,7 +7,7 @@ import type { Agent } from '../../agents/agent.ts';
 import { agentAt, agentOf } from '../../agents/kinds.ts';
 import type { Config } from '../../config/loading.ts';
 import type { Result } from '../../core/model/inputs.ts';
-import type { LostClient } from '../../core/runs/runs.ts';
+import type { ProcessToCheck } from '../../core/runs/runs.ts';
 import type { RunningItem } from '../../core/session/findings.ts';
 import { CommandFiles } from '../../storage/commands.ts';
 import { judgeFolder, type Places } from '../../storage/places.ts';
@@ -66,8 +66,8 @@ export class FileSource extends FileUsage implements SessionSource {
     return { commands: findCommands(this.commandFiles.read(), horizon), ...scan, sessions: this.sessions.map(factsOf) };
   }
 
-  async deadClients(clients: LostClient[]): Promise<string[]> {
-    return clients.filter((client) => livenessOf(client, []) === 'dead').map(({ sessionId }) => sessionId);
+  async deadProcesses(processes: ProcessToCheck[]): Promise<string[]> {
+    return processes.filter((one) => livenessOf(one, []) === 'dead').map(({ key }) => key);
   }
 
   forget(sessionIds: string[]): void {

@@ -19,6 +19,8 @@ import { type Cursor, firstRecord, peekRest, readLines, readText } from './json-
 
 /** A transcript is first read from this far before its end, and further back only if that settles nothing. */
 const TAIL = 2 * 1024 * 1024;
+/** It is read back this far for the steps that say whether later ones are new. */
+const TAIL_FOR_STEPS = 4 * TAIL;
 /** How much of its start is read as well, to learn when and how it began. */
 const HEAD = 256 * 1024;
 /** Enough of the bytes before the cursor to notice that the file was rewritten in place. */
@@ -128,8 +130,8 @@ export class Follower {
         parsedEarly: new Map(),
       };
       yield* this.advance(position, file, stats.size, dating);
-      if (start > 0 && !isSettled(this.digest, this.isSubagent) && this.digest.unknownRecords < UNKNOWN_RECORDS)
-        continue;
+      const isEnough = isSettled(this.digest, this.isSubagent, length < TAIL_FOR_STEPS);
+      if (start > 0 && !isEnough && this.digest.unknownRecords < UNKNOWN_RECORDS) continue;
       this.startedAt = start === 0 ? this.digest.firstAt : head.firstAt;
       return;
     }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Agent, Identity, Root } from '../../agents/agent.ts';
 import { MINUTE } from '../../base/time.ts';
 import type { Activity } from '../../core/session/activity.ts';
+import { NO_PROGRESS } from '../../core/session/results.ts';
 import { listOrEmpty, statOrNull } from '../../system/files.ts';
 import { changesState, isNewerFormat } from './digest.ts';
 import { Follower } from './follower.ts';
@@ -75,6 +76,7 @@ export class Transcript {
           ...digest.own,
           turn: 'ended',
           calls: [],
+          progress: NO_PROGRESS,
           progressAt: modifiedAt,
           progressStamp: modifiedAt,
           lastEventAt: modifiedAt,

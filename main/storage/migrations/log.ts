@@ -5,6 +5,7 @@ import type { LoggedFaults } from '../../core/model/log-events.ts';
 import type { OutcomeName } from '../../core/paging/outcome.ts';
 import { UNKNOWN_STATUS } from '../../core/session/status.ts';
 import type { LogLine } from '../log.ts';
+import { withDoing } from './state.ts';
 
 const HELD = 'silent, but not paging: ';
 const WAITS: Partial<Record<OutcomeName, WaitReason>> = {
@@ -25,6 +26,7 @@ export function migrateLogLine(line: LogLine): void {
       : accountsIn(line.reason.slice(HELD.length), line)[0];
   for (const event of line.events ?? []) {
     if (event?.event === 'session') event.agent ??= { id: 'claude', name: 'Claude' };
+    if (event && 'about' in event) for (const account of event.about) account.why = withDoing(account.why);
     const isAboutFaults = ['fault', 'recovered', 'unresolved', 'page', 'page-joined'].includes(event?.event);
     if (isAboutFaults && 'reason' in event && typeof event.reason === 'string')
       (event as LoggedFaults).about ??= accountsIn(event.reason, line);

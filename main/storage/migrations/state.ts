@@ -67,8 +67,9 @@ function fromRelease02(state: Json): Json {
     ...state,
     version: 2,
     faults: state.faults?.map((fault: Json) => faultFrom(fault, mission)),
-    runs: state.runs.map(({ seen, ...run }: Json) => ({
+    runs: state.runs.map(({ seen, past, ...run }: Json) => ({
       ...run,
+      past: past && { ...past, pausesMs: [past.longestPauseMs] },
       seen: seen && { ...seen, source: 'files', hostId: THIS_HOST, host: seen.host || os.hostname() },
     })),
     mission: mission && {
@@ -98,7 +99,7 @@ function faultFrom(fault: Json, mission: Json | null): Json {
     restart: restart?.holdUntil,
     decline: declineHoldUntil,
   };
-  const why = faultCauseSchema.parse(fault.why ?? causeFrom(fault, mission));
+  const why = faultCauseSchema.parse(withDoing(fault.why ?? causeFrom(fault, mission)));
   // 0.1 kept no kinds, and knew no endings. What it took for silence or for its own verdict may now be read as any stop.
   const kinds = [
     failureKindOf(why) ?? 'outage',
@@ -134,4 +135,11 @@ function causeFrom({ key, kind, reason, since, progressAt }: Json, mission: Json
     tool,
     isOverdue: false,
   };
+}
+
+/** Until 0.3, a looping run was only known to fail or to repeat. */
+export function withDoing<Cause extends Json>(why: Cause): Cause {
+  return why.state === 'looping' && !why.doing
+    ? { ...why, doing: why.isFailing === false ? 'repeating' : 'failing' }
+    : why;
 }

@@ -111,7 +111,10 @@ describe('a successor in the same folder', () => {
     const night = await workedUntil('01:50');
     night.die('shop');
     await night.until('01:52');
-    await night.until('03:00', { step: MINUTE, each: loop(night, record.finish) });
+    await night.until('03:00', {
+      step: MINUTE,
+      each: loop(night, (now) => [record.step(now), record.finish(now)].flat()),
+    });
     expect(night.pages()).toEqual([]);
     expect(night.snapshot.runs).toMatchObject([{ id: 'shop', role: 'watched' }]);
   });

@@ -14,6 +14,7 @@ const SOON = { inactivityThresholdMinutes: 30 };
 async function endedWith(words, ...setUp) {
   const night = armedAt0100(...setUp);
   await wait(night, '01:01');
+  night.write('shop', record.step(night.now));
   night.finish('shop', words);
   return night;
 }

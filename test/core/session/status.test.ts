@@ -198,13 +198,13 @@ describe('a page is not put off by', () => {
     const each = (now) => night.write('shop', record.reply(now, 'Again.'), failing(now));
     await night.until('02:15', { step: MINUTE, each });
     expect([night.stateOf('shop'), night.pages()]).toEqual(['looping', ['02:10']]);
-    expect(night.snapshot.lastProgressUtc).toBe('2026-06-11T01:50:00.000Z');
+    expect(night.snapshot.lastProgressUtc).toBe('2026-06-11T01:49:00.000Z');
   });
 });
 
 it('a test that keeps failing between edits is no loop', async () => {
   const night = await workedUntil('01:49');
-  await night.until('03:00', { step: MINUTE, each: (now) => night.write('shop', record.step(now), failing(now)) });
+  await night.until('03:00', { step: MINUTE, each: (now) => night.write('shop', record.edit(now), failing(now)) });
   expect([night.stateOf('shop'), night.sent]).toEqual(['working', []]);
 });
 

@@ -1,0 +1,3 @@
+import type { OwnJudge } from '../own-judge.ts';
+
+export const ownJudge: OwnJudge = {};

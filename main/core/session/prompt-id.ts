@@ -1,0 +1,15 @@
+import { fingerprint } from '../../base/fingerprint.ts';
+
+const START = 32;
+
+/** Equal for the prompts of one loop, which begin alike and then name a ticket. */
+export function promptIdOf(text: string): string | null {
+  return text
+    ? fingerprint(
+        text
+          .slice(0, 200)
+          .replace(/[\d\s]/g, '')
+          .slice(0, START),
+      )
+    : null;
+}
