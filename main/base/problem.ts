@@ -2,7 +2,7 @@
 export interface Problem {
   text: string;
   /** Set where some advice depends on it. */
-  about?: 'transcripts' | 'spec';
+  about?: 'transcripts' | 'spec' | 'plan';
   /** It cannot watch, or cannot page. */
   disabling?: boolean;
 }

@@ -22,6 +22,7 @@ export interface ArmOptions {
   project?: string[];
   add?: boolean;
   spec?: string;
+  plan?: string;
   nudge?: boolean;
   restart?: boolean;
   whenIdle?: WhenIdle;
@@ -71,6 +72,7 @@ export function armWith(
     projects: options.project?.map((folder) => realPath(folder, places)),
     adds: options.add,
     spec: options.spec && realPath(options.spec, places),
+    plan: options.plan && realPath(options.plan, places),
     nudge,
     restart,
     whenIdle,

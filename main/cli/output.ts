@@ -40,7 +40,21 @@ export function missionLines(snapshot: Snapshot): string[] {
       ? []
       : [`Its budget is ${dollarText(budgetUsd)}, of which about ${dollarText(spentUsd ?? 0)} is spent.`];
   const quiet = mission.quiet ? ['All work is finished. New work will be watched.'] : [];
-  return [`Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`, pages, ...budget, ...quiet];
+  return [
+    `Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`,
+    pages,
+    ...planLines(snapshot),
+    ...budget,
+    ...quiet,
+  ];
+}
+
+function planLines({ mission, plan }: Snapshot): string[] {
+  if (!mission?.plan) return [];
+  if (!plan) return [`The plan ${mission.plan} cannot be used.`];
+  return [
+    `Ticked in ${mission.plan}: ${plan.done} of ${plan.total}. The agent must tick each box, as a run with an open one has not finished.`,
+  ];
 }
 
 const MARKS: Record<Readiness['status'], string> = { ok: 'ok  ', warn: 'warn', fail: 'FAIL' };

@@ -27,9 +27,8 @@ export async function runCommand(
     return;
   }
 
-  const before = await dryRun(places);
-  if (!before.snapshot.armed || Object.keys(options).length > 0)
-    await armWith(places, before, options.name, { ...options, add: true, armedBy: 'run' });
+  // Arming again also lengthens a mission that would end under the command.
+  await armWith(places, await dryRun(places), options.name, { ...options, add: true, armedBy: 'run' });
   const armed = await dryRun(places);
   const failures = (await checkReadiness(armed, thisMachine(places))).filter(({ status }) => status === 'fail');
   warn(...missionLines(armed.snapshot), ...readinessLines(failures));

@@ -2,6 +2,7 @@ import type { Problem } from '../base/problem.ts';
 import type { Config } from '../config/loading.ts';
 import type { Snapshot } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
+import type { PlanCopy } from '../core/model/context.ts';
 import type { Marker } from '../core/model/mission-plan.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Heartbeat } from '../pagers/heartbeat.ts';
@@ -15,6 +16,7 @@ export interface Observation extends MergedScan {
   config: Config;
   marker: Marker | null;
   isSpecUnusable: boolean;
+  planCopies: PlanCopy[];
   pagers: Pager[];
   heartbeat: Heartbeat | null;
 }

@@ -87,15 +87,16 @@ export class RealWorld implements World {
     const { marker, problems } = this.markers.read(config.markerPath);
     this.pagerSet = pagerSetOf(config, this.pagerSet, this.places, this.options, this.now());
     const { pagers, heartbeat } = this.pagerSet;
-    const ofSpec = this.markerPaths.problems;
-    const all = [...config.problems, ...problems, ...ofSpec, ...scan.problems, ...this.pagerSet.problems];
+    const { problems: ofPaths, planCopies } = this.markerPaths;
+    const all = [...config.problems, ...problems, ...ofPaths, ...scan.problems, ...this.pagerSet.problems];
     return {
       sources: this.sources,
       config,
       marker: marker && this.markerPaths.withRealFolders(marker),
       pagers,
       heartbeat,
-      isSpecUnusable: ofSpec.length > 0,
+      isSpecUnusable: ofPaths.some(({ about }) => about === 'spec'),
+      planCopies,
       ...scan,
       problems: [...all, ...allowProblems(scan.sessions, config)],
     };

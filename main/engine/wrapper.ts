@@ -89,6 +89,7 @@ function newRecord(id: string, argv: string[], pid: number): CommandRecord {
     // A moment before the command, so that nothing beneath it can seem to have come first.
     startedAt: Date.now() - Math.round(process.uptime() * SECOND),
     aliveAt: Date.now(),
+    hasOutlivedWrapper: false,
     outputAt: null,
     sessions: [],
     strangers: [],

@@ -25,6 +25,8 @@ const commandSchema = z.object({
   startedAt: z.number(),
   /** To the minute. It dates an end that the wrapper did not live to see. */
   aliveAt: z.number().default(0),
+  /** The command was seen alive after its wrapper had died, so nobody learns how it ends. */
+  hasOutlivedWrapper: z.boolean().default(false),
   outputAt: z.number().nullable(),
   sessions: z.array(z.string()),
   strangers: z.array(z.string()),
@@ -37,7 +39,7 @@ const commandSchema = z.object({
 
 export type CommandRecord = z.infer<typeof commandSchema>;
 
-/** What each `session-watchdog run` says of its command, a file for each. Only that wrapper writes it. */
+/** What each `session-watchdog run` says of its command, a file for each. Only that wrapper writes it, while it lives. */
 export class CommandFiles {
   private readonly folder: string;
   private readonly files: JsonFolder<CommandRecord>;

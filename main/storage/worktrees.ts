@@ -32,7 +32,7 @@ function gitFolderIn(root: string): string {
   return follow(path.join(root, '.git')) ?? path.join(root, '.git');
 }
 
-function checkoutHolding(folder: string): string | null {
+export function checkoutHolding(folder: string): string | null {
   if (statOrNull(path.join(folder, '.git'))) return folder;
   const parent = path.dirname(folder);
   return parent === folder ? null : checkoutHolding(parent);

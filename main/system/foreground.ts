@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { execa } from 'execa';
+import { openPipe } from './pipe.ts';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
 /** A terminal sends these to the command itself, and a second one would mean "quit at once" to many. */
@@ -34,7 +35,14 @@ export async function startInForeground(
     stream,
     isShared: stream.isTTY || fs.fstatSync(stream.fd).isFile(),
   }));
-  const [stdout, stderr] = outputs.map(({ isShared }) => (isShared ? ('inherit' as const) : ('pipe' as const)));
+  const outPipe = outputs[0]?.isShared ? null : openPipe();
+  // After `2>&1` both take one pipe, which keeps their order.
+  const errPipe = outputs[1]?.isShared ? null : isSameFile(1, 2) ? outPipe : openPipe();
+  const pipes = [outPipe, errPipe];
+  // execa's types allow only the lowest descriptors, though it takes any.
+  const [stdout, stderr] = outputs.map(({ isShared }, index) =>
+    isShared ? 'inherit' : ((pipes[index]?.writeFd as 3 | undefined) ?? 'pipe'),
+  );
   const options = {
     reject: false,
     buffer: false,
@@ -49,12 +57,16 @@ export async function startInForeground(
     stderr,
     env: { ...env, ELECTRON_RUN_AS_NODE: undefined },
   });
+  for (const pipe of new Set(pipes)) if (pipe) fs.closeSync(pipe.writeFd);
   if (child.pid === undefined) throw new Error(`${program} cannot be started (${(await child).code})`);
 
   let pipedAt: number | null = null;
-  for (const [index, from] of [child.stdout, child.stderr].entries()) {
+  const readers = [outPipe?.reader ?? child.stdout, errPipe?.reader ?? child.stderr];
+  const drained: Promise<unknown>[] = [];
+  for (const [index, from] of readers.entries()) {
     const to = outputs[index]?.stream;
-    if (!from || !to) continue;
+    if (!from || !to || readers.indexOf(from) < index) continue;
+    drained.push(new Promise((resolve) => from.once('close', resolve)));
     from.on('data', () => {
       pipedAt = Date.now();
     });
@@ -83,7 +95,12 @@ export async function startInForeground(
       .map(({ stream }) => Math.round(fs.fstatSync(stream.fd).mtimeMs));
     return Math.max(pipedAt ?? 0, ...times) || null;
   };
-  return { pid: child.pid, lastOutputAt, exited, closed: child };
+  return { pid: child.pid, lastOutputAt, exited, closed: Promise.all([child, ...drained]) };
+}
+
+function isSameFile(fd: number, other: number): boolean {
+  const [a, b] = [fs.fstatSync(fd, { bigint: true }), fs.fstatSync(other, { bigint: true })];
+  return a.ino === b.ino && a.dev === b.dev;
 }
 
 /** Ends this process as the command ended, so that a shell's loop above us stops at Ctrl-C too. */

@@ -7,9 +7,15 @@ import { Card, Check, ErrorLine, Row, Select } from '../parts.tsx';
 type Choices = Pick<Mission, 'name' | 'watchNow' | 'projects' | 'nudge' | 'restart' | 'whenIdle'> & {
   hours: string;
   spec: string;
+  plan: string;
   budget: string;
 };
 type Mission = NonNullable<View['snapshot']['mission']>;
+
+const FILE_HINTS = {
+  plan: 'With a Markdown plan, a run has finished when the agent has ticked every box.',
+  spec: 'With a spec, the work is checked for drift.',
+};
 
 /** It sends only what the person has changed, so the rest goes on following the settings, or whoever armed. */
 export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX.Element {
@@ -23,6 +29,7 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
     watchNow: mission?.watchNow ?? false,
     projects: mission && !mission.everyFolder ? mission.projects : [],
     spec: mission?.spec ?? '',
+    plan: mission?.plan ?? '',
     nudge: mission?.nudge ?? view.usual.nudge,
     restart: mission?.restart ?? view.usual.restart,
     whenIdle: mission?.whenIdle ?? view.usual.whenIdle,
@@ -49,9 +56,9 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
     setChanged();
     onArmed();
   }
-  async function pick(what: 'folder' | 'file'): Promise<void> {
-    const picked = await ask({ type: 'pick', what });
-    if (picked) change(what === 'file' ? { spec: picked } : { projects: [...new Set([...form.projects, picked])] });
+  async function pick(field: 'projects' | 'spec' | 'plan'): Promise<void> {
+    const picked = await ask({ type: 'pick', what: field === 'projects' ? 'folder' : 'file' });
+    if (picked) change({ [field]: field === 'projects' ? [...new Set([...form.projects, picked])] : picked });
   }
 
   return (
@@ -93,7 +100,7 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
           onChange={(whenIdle) => change({ whenIdle: whenIdle as WhenIdle })}
         />
         <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-          <summary>Reviving, budget, folders and spec</summary>
+          <summary>Reviving, budget, folders, plan and spec</summary>
           <Check
             label="Nudge a stopped run before waking me"
             hint="Needs the hooks, or tmux."
@@ -122,7 +129,7 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
             <span id="mission-budget-unit">US dollars</span>
           </Row>
           <div class="row">
-            <button type="button" onClick={() => pick('folder')}>
+            <button type="button" onClick={() => pick('projects')}>
               Add a folder
             </button>
             {form.projects.length === 0 && (
@@ -138,16 +145,18 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
               />
             ))}
           </div>
-          <div class="row">
-            <button type="button" onClick={() => pick('file')}>
-              Choose a spec
-            </button>
-            {form.spec ? (
-              <Chosen path={form.spec} onRemove={() => change({ spec: '' })} />
-            ) : (
-              <span class="quiet">With a spec, the work is checked for drift.</span>
-            )}
-          </div>
+          {(['plan', 'spec'] as const).map((field) => (
+            <div class="row" key={field}>
+              <button type="button" onClick={() => pick(field)}>
+                Choose a {field}
+              </button>
+              {form[field] ? (
+                <Chosen path={form[field]} onRemove={() => change({ [field]: '' })} />
+              ) : (
+                <span class="quiet">{FILE_HINTS[field]}</span>
+              )}
+            </div>
+          ))}
         </details>
         <div class="row">
           <button type="submit" class="primary">

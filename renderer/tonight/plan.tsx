@@ -11,6 +11,11 @@ export function Plan({ view: { plan, wristband, snapshot } }: { view: View }): J
   const { send, error } = useAction();
   return (
     <Card title={snapshot.armed ? 'What would happen' : 'What would happen once armed'}>
+      {snapshot.plan && (
+        <p>
+          Boxes ticked in the plan: {snapshot.plan.done} of {snapshot.plan.total}.
+        </p>
+      )}
       <ol class="plan">
         {plan.map((sentence) => (
           <li key={sentence}>{sentence}</li>

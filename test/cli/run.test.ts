@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
-import { Home, IS_WINDOWS, IS_WINE, until } from '../support/home.ts';
+import { CLI, Home, IS_WINDOWS, IS_WINE, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
 const QUICK = { graceMinutes: 0 };
@@ -88,4 +89,43 @@ describe('run', () => {
       await wrapper.ended;
     },
   );
+});
+
+describe.skipIf(IS_WINDOWS)('a wrapped script', () => {
+  it('can open /dev/stderr behind a pipe, and keeps the order of its two outputs', async () => {
+    const home = new Home().configure();
+    const script = 'for n in 1 2 3; do echo out $n; echo err $n > /dev/stderr; done';
+    const line = '"$0" "$1" run -- /bin/sh -ec "$2" 2>&1 | /bin/cat';
+    const out = execFileSync('/bin/sh', ['-c', line, process.execPath, CLI, script], {
+      env: home.env,
+      encoding: 'utf8',
+    });
+    expect(out).toMatch(/\nout 1\nerr 1\nout 2\nerr 2\nout 3\nerr 3\n/);
+  });
+
+  it('lengthens a mission that would end under it', async () => {
+    const home = new Home().configure();
+    await home.cli('arm', '--hours', '0.5');
+    await home.cli(...node(''));
+    expect(Date.parse((await home.json('status')).mission.expiresUtc)).toBeGreaterThan(Date.now() + 6 * 3_600_000);
+  });
+
+  it.each([
+    ['has not failed if it was seen to outlive its wrapper', true, 0],
+    ['has failed if it went with its wrapper', false, 1],
+  ])('%s', async (_, isSeen, faults) => {
+    const home = new Home().configure(QUICK);
+    const wrapper = home.start(node('console.log(process.pid); setInterval(() => {}, 1e6)'));
+    const pid = Number(await until(() => wrapper.out));
+    await until(async () => (await home.json('status')).runs.length === 1);
+    wrapper.kill('SIGKILL');
+    await until(() => wrapper.signalCode);
+    if (isSeen) await home.cli('check');
+    process.kill(pid, 'SIGKILL');
+    const status = await until(async () => {
+      const seen = await home.json('status');
+      return seen.sessions[0].state !== 'working' && seen;
+    });
+    expect(status.faults).toHaveLength(faults);
+  });
 });

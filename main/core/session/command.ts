@@ -16,10 +16,10 @@ export interface WrappedCommand {
   strangers: string[];
   /** It has exited, and processes that it started live on. */
   hasLeftovers?: boolean;
-  /** With neither a code nor a signal, it went while its wrapper could not see. */
-  exit: { at: number; code: number | null; signal: string | null; isByCtrlC: boolean } | null;
+  /** With neither a code nor a signal, it died with its wrapper or, if `isUnknown`, went on after that and ended unseen. */
+  exit: { at: number; code: number | null; signal: string | null; isByCtrlC: boolean; isUnknown?: boolean } | null;
 }
 
 export function hasFailed({ exit }: WrappedCommand): boolean {
-  return exit !== null && exit.code !== 0 && !exit.isByCtrlC;
+  return exit !== null && exit.code !== 0 && !exit.isByCtrlC && !exit.isUnknown;
 }
