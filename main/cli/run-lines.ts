@@ -1,8 +1,8 @@
 import { durationText } from '../base/time.ts';
 import type { Snapshot } from '../contract.ts';
 
-/** Less than a printed line may hold, and up to a space if there is one. */
-const LINE_PART = /.{1,1900}(?=\s|$)|.{1,1900}/gu;
+/** Less than a printed line may hold even if each character is two units, and up to a space if there is one. */
+const LINE_PART = /.{1,950}(?=\s|$)|.{1,950}/gu;
 
 /** All of a request's text. A line that is too long to print goes on after a `+`. */
 export function quotedLines(text: string): string[] {

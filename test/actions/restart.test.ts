@@ -98,7 +98,7 @@ describe.skipIf(IS_WINDOWS)('a restart', () => {
   it('is not made from the flags alone, which were all that release 0.2 kept', async () => {
     const home = await afterKill();
     const state = home.state();
-    state.mission.members[ID].started.launch = { flags: ['--model', 'opus'] };
+    state.mission.remedies[ID].started.launch = { flags: ['--model', 'opus'] };
     home.write('.claude-watchdog/state.json', state);
     expect([await home.outcomes(), home.calls()]).toEqual([[expect.stringMatching(/variables .* were not seen/)], []]);
   });

@@ -31,13 +31,12 @@ describe('the snapshot', () => {
   it('costs no page or shock when it fails, and fails no pass', async () => {
     const night = (await failedAt0150()).addPager('wrist', { shocks: true });
     views.before = fail;
-    await night.until('02:00');
+    await night.until('02:00', { each: () => expect(() => night.snapshot).toThrow('no such field') });
     expect([night.pages(), night.pages('wrist'), night.look.decision.state.breakdown]).toEqual([
       ['01:55'],
       ['01:55'],
       null,
     ]);
-    expect(night.log.at(-1).problems).toEqual([expect.stringContaining('no such field')]);
   });
 
   it('still opens the popup when the runs cannot be shown', async () => {
