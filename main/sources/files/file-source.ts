@@ -24,7 +24,7 @@ import type {
 } from '../source.ts';
 import { type FoundSession, factsOf } from './assemble.ts';
 import { livenessOf } from './clients.ts';
-import { findCommands } from './commands.ts';
+import { findCommands, readCommands } from './commands.ts';
 import { readConversation } from './conversation.ts';
 import { FileUsage } from './file-usage.ts';
 import { HookEvents } from './hook-events.ts';
@@ -63,7 +63,11 @@ export class FileSource extends FileUsage implements SessionSource {
     const scan = await this.tracker.scan({ roots, horizon, ignoredFolder, isArmed }, now);
     this.reportsWatch?.renew();
     this.sessions = this.hookEvents.applyTo(scan.sessions, Math.max(now, Date.now()));
-    return { commands: findCommands(this.commandFiles.read(), horizon), ...scan, sessions: this.sessions.map(factsOf) };
+    return {
+      commands: findCommands(readCommands(this.commandFiles, Date.now()), horizon),
+      ...scan,
+      sessions: this.sessions.map(factsOf),
+    };
   }
 
   async deadProcesses(processes: ProcessToCheck[]): Promise<string[]> {
