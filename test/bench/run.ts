@@ -63,7 +63,7 @@ function afterLoop(sessions) {
   const home = armedHome().arm(sessions / 12 + 5);
   for (let left = sessions; left > 0; left--) {
     const at = ago(left / 12);
-    const steps = [1, 2, 3].map((step) => record.step(at + step * 500, `make ${left}-${step}`, 'ok '.repeat(200)));
+    const steps = [1, 2, 3].map((step) => record.step(at + step * 500, undefined, 'ok '.repeat(200)));
     const records = [
       record.prompt(at, 'Take the next ticket', 'sdk'),
       steps,
@@ -128,7 +128,7 @@ const PARTS = {
   },
 
   status() {
-    const steps = Array.from({ length: 400 }, () => record.step(ago(1), 'make', 'x'.repeat(2200)));
+    const steps = Array.from({ length: 400 }, () => record.step(ago(1), undefined, 'x'.repeat(2200)));
     const block = record.lines(steps).padEnd(2 ** 20, '\n');
     const homes = [1, 1024].map((blocks) => {
       const home = armedHome();

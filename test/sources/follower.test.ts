@@ -136,6 +136,6 @@ describe('following a transcript', () => {
       record.step(START + index * 1000, 'make', 'x'.repeat(100_000), { isError: true }),
     );
     const file = new Home().append('s', [record.step(START - 1000), ...loop]);
-    expect(catchUp(follow(file)).own.repeats.streak).toMatchObject({ count: 59, beganAt: START });
+    expect(catchUp(follow(file)).own.progress.failures).toEqual({ count: 60, since: START });
   });
 });

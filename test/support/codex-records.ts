@@ -1,5 +1,7 @@
 // Rollout records in Codex's format, with only the fields that matter.
 
+import { lettersOf } from './records.ts';
+
 let serial = 0;
 const dated = (at, type, payload) => ({ timestamp: new Date(at).toISOString(), type, payload });
 export const event = (at, type, fields = {}) => dated(at, 'event_msg', { type, ...fields });
@@ -39,7 +41,7 @@ export const printed = (at, id, text) =>
 /** `fields` is what the command's own result holds, such as `{ output, exit_code }`. */
 export const output = (at, id, fields) => printed(at, id, JSON.stringify({ chunk_id: `${++serial}`, ...fields }));
 
-export function step(at, command = `make ${++serial}`, text = 'ok', { isError = false } = {}) {
+export function step(at, command = `make ${lettersOf(++serial)}`, text = 'ok', { isError = false } = {}) {
   const id = `call_${++serial}`;
   return [call(at, id, { command }), output(at, id, { output: text, exit_code: Number(isError) })];
 }

@@ -1,5 +1,7 @@
 // Session entries in pi's format, with only the fields that matter.
 
+import { lettersOf } from './records.ts';
+
 let serial = 0;
 export const entry = (at, type, fields = {}) => ({
   type,
@@ -19,7 +21,7 @@ export const call = (at, id, args = { command: 'npm test' }) =>
     stopReason: 'toolUse',
   });
 
-export function step(at, command = `make ${++serial}`, text = 'ok', { isError = false } = {}) {
+export function step(at, command = `make ${lettersOf(++serial)}`, text = 'ok', { isError = false } = {}) {
   const id = `call_${++serial}`;
   return [call(at, id, { command }), message(at, 'toolResult', { toolCallId: id, content: said(text), isError })];
 }

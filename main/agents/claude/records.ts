@@ -1,8 +1,9 @@
-import { REPLY_MARK } from '../../core/session/nudge-text.ts';
+import { REPLY_MARK, STOP_MARK } from '../../core/session/nudge-text.ts';
 import type { ParsedRecord, Parser, UndatedEvent } from '../agent.ts';
 import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from '../json.ts';
 
 import { failureOf } from './failures.ts';
+import { TaskList } from './task-list.ts';
 import { callEvents, endedTaskEvents, resultEvents, wakeFiredEvent } from './tools.ts';
 
 type Origin = Extract<UndatedEvent, { type: 'prompt' }>['origin'];
@@ -15,6 +16,8 @@ const BOOKKEEPING =
 /** What the client writes in the user's name about a command that it ran itself. */
 const LOCAL_COMMAND = /^\s*<(local-command-|command-name>|bash-(input|stdout|stderr)>)/;
 const HOOK_WAKE = /^<task-notification>\s*<summary>Stop hook feedback/;
+const PROMPT_STOPPED = 'Operation stopped by hook: ';
+const HOOK_OVERRIDDEN = 'A hook blocked the turn from ending';
 const RESUMED = 'Continue from where you left off.';
 const UNDATED = ['closed', 'continued-in'];
 const ORIGINS = new Map<string, Origin>([
@@ -29,7 +32,7 @@ export function isStep(line: string): boolean {
 }
 
 export function createParser(): Parser {
-  const readers = [withoutResumeFiller(), withBudgetStop()];
+  const readers = [withoutResumeFiller(), withBudgetStop(), withLastingStop(), withTaskList()];
   return (value) => {
     const record = parseRecord(value);
     return record && { ...record, events: readers.reduce((all, read) => read(asObject(value), all), record.events) };
@@ -59,6 +62,21 @@ function withBudgetStop(): Rereader {
     const isSpent = has(events, 'closed') && (asNumber(totalCostUSD) ?? 0) >= budget;
     return isSpent ? [{ type: 'stopped', by: 'budget' }, ...events] : events;
   };
+}
+
+/** Calls that ran beside the one that a hook stopped still get their results, which take up no turn again. */
+function withLastingStop(): Rereader {
+  let stop: UndatedEvent | undefined;
+  return (_, events) => {
+    if (has(events, 'prompt', 'attempt', 'reply')) stop = undefined;
+    stop = events.find(({ type }) => type === 'stopped') ?? stop;
+    return stop && has(events, 'result') ? [...events, stop] : events;
+  };
+}
+
+function withTaskList(): Rereader {
+  const list = new TaskList();
+  return (record, events) => (has(events, 'call', 'result') ? [...events, ...list.read(record)] : events);
 }
 
 function has(events: UndatedEvent[], ...types: UndatedEvent['type'][]): boolean {
@@ -139,6 +157,7 @@ function userEvents(record: Json): UndatedEvent[] {
 
   const text = textOf(content);
   if (text.startsWith('[Request interrupted by user')) return [{ type: 'interrupted' }];
+  if (record.promptStopEndsTurn === true) return [stopByHook(text.replace(PROMPT_STOPPED, ''))];
   const origin = originOf(record, text);
   if (origin === null) return [];
   const byHook = HOOK_WAKE.test(text);
@@ -164,7 +183,16 @@ function originOf(record: Json, text: string): Origin | null {
   return ORIGINS.get(asText(asObject(record.origin).kind) ?? 'human') ?? 'program';
 }
 
-function attachmentEvents({ type, met, sentinel, prompt }: Json): UndatedEvent[] {
+function stopByHook(reason: string): UndatedEvent {
+  return { type: 'stopped', by: reason.startsWith(STOP_MARK) ? 'watchdog' : 'hook' };
+}
+
+function attachmentEvents({ type, met, sentinel, prompt, message, hookEvent }: Json): UndatedEvent[] {
+  if (type === 'hook_stopped_continuation') {
+    const reason = asText(message) ?? '';
+    // Someone's Stop hook only agrees to an end that the model has chosen.
+    return [hookEvent === 'Stop' && !reason.startsWith(STOP_MARK) ? { type: 'turn-ended' } : stopByHook(reason)];
+  }
   if (type === 'max_turns_reached') return [{ type: 'stopped', by: 'max_turns' }];
   // A sentinel marks a goal that was set or cleared.
   if (type === 'goal_status') return met === true && sentinel !== true ? [{ type: 'goal-met' }] : [];
@@ -177,6 +205,10 @@ function systemEvents(record: Json, at: number): UndatedEvent[] {
       return [{ type: 'turn-ended' }];
     case 'api_error':
       return [{ type: 'retry' }];
+    case 'compact_boundary':
+      return [{ type: 'compacted' }];
+    case 'informational':
+      return asText(record.content)?.startsWith(HOOK_OVERRIDDEN) ? [{ type: 'stopped', by: 'override' }] : [];
     case 'scheduled_task_fire':
       return [wakeFiredEvent(record, at)];
     default:

@@ -1,7 +1,7 @@
 import { Cron } from 'croner';
 import { fingerprint } from '../../base/fingerprint.ts';
 import { MINUTE } from '../../base/time.ts';
-import type { Call, Wake } from '../../core/session/events.ts';
+import type { Call, Firing } from '../../core/session/events.ts';
 import type { UndatedEvent } from '../agent.ts';
 
 import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from '../json.ts';
@@ -9,6 +9,8 @@ import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from 
 /** There is one self-paced wake-up at most, and its result carries no id. */
 const SELF_PACED = 'self-paced';
 const MAX_JITTER = 30 * MINUTE;
+/** The gaps of a schedule may differ, and its period is the shortest. */
+const FIRINGS_COMPARED = 5;
 const ASKS = new Map<string, Call['asks']>([
   ['AskUserQuestion', 'question'],
   ['ExitPlanMode', 'plan'],
@@ -60,13 +62,14 @@ export function endedTaskEvents(text: string): UndatedEvent[] {
     .slice(1)
     .flatMap((report) => {
       const id = /<task-id>([^<]{1,80})</.exec(report)?.[1];
-      return id && /<status>(?!running)/.test(report) ? [{ type: 'task-ended', id } as const] : [];
+      const status = /<status>(\w*)/.exec(report)?.[1] ?? 'running';
+      // One that is `killed` was stopped on purpose.
+      return id && status !== 'running' ? [{ type: 'task-ended', id, hasDied: status === 'failed' } as const] : [];
     });
 }
 
 export function wakeFiredEvent(record: Json, at: number): UndatedEvent {
-  const id = asText(record.taskId) ?? '';
-  return { type: 'wake-fired', id, next: { id, recurring: true, ...nextFiring(asText(record.cron), at) } };
+  return { type: 'wake-fired', id: asText(record.taskId), next: nextFiring(asText(record.cron), at) };
 }
 
 function backgroundEvents(callId: string, details: Json): UndatedEvent[] {
@@ -83,12 +86,13 @@ function backgroundEvents(callId: string, details: Json): UndatedEvent[] {
 }
 
 /** The client spreads its load by firing a recurring job late, by up to half its period. */
-function nextFiring(pattern: string | null, after: number): Pick<Wake, 'dueAt' | 'slackMs'> {
+function nextFiring(pattern: string | null, after: number): Firing {
   try {
     // Five fields only: croner takes other texts for dates.
     const isCron = pattern !== null && /^[\w*,/-]+( [\w*,/-]+){4}$/.test(pattern);
-    const [next, following] = isCron ? new Cron(pattern).nextRuns(2, new Date(after)) : [];
-    if (next && following) return { dueAt: +next, slackMs: Math.min((+following - +next) / 2, MAX_JITTER) };
+    const [dueAt, ...later] = isCron ? new Cron(pattern).nextRuns(FIRINGS_COMPARED, new Date(after)).map(Number) : [];
+    const gaps = later.map((time, index) => time - (later[index - 1] ?? dueAt ?? 0));
+    if (dueAt && gaps[0]) return { dueAt, slackMs: Math.min(gaps[0] / 2, MAX_JITTER), periodMs: Math.min(...gaps) };
   } catch {
     // A pattern that we cannot read leaves the time unknown.
   }

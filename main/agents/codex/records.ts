@@ -9,7 +9,7 @@ import { type ToolUse, toolOutputOf, toolUseOf } from './tools.ts';
 
 /** Known, and of no consequence. Messages are read from their events, as the model's own copies also hold boilerplate. */
 const BOOKKEEPING =
-  /^(session_meta|world_state|token_usage_record|compacted|retained_context|inter_agent_\w+|(response_item|event_msg)\/(message|additional_tools|\w*compact\w*|ghost_snapshot|thread_\w+|agent_reasoning\w*|\w+_(end|review_mode|output)|item_started)|response_item\/agent_message)$/;
+  /^(session_meta|world_state|token_usage_record|retained_context|inter_agent_\w+|(response_item|event_msg)\/(message|additional_tools|\w*compact\w*|ghost_snapshot|thread_\w+|agent_reasoning\w*|\w+_(end|review_mode|output)|item_started)|response_item\/agent_message)$/;
 
 /** Nothing in a patch says that it needs approval. But it is applied in a moment, unless a dialog holds it up. */
 const PATCH_DIALOG = { cause: 'permission', text: '', after: 30 * SECOND } as const;
@@ -28,7 +28,10 @@ export function createParser(header: Header): Parser {
 
 /** Reads one session's records in order. Much of what a record means depends on those before it in its turn. */
 class Rollout {
-  private isHeadless: boolean;
+  /** Its turn is one of `codex exec`. */
+  private isExec: boolean;
+  /** It runs behind an MCP call. */
+  private readonly isServed: boolean;
   private toldHeadless: boolean | null = null;
   private approvals: 'none' | 'outside-sandbox' | 'all' = 'outside-sandbox';
   private windowResetAt: number | null = null;
@@ -36,7 +39,12 @@ class Rollout {
   private readonly running = new RunningCommands();
 
   constructor(private readonly meta: Json) {
-    this.isHeadless = meta.source === 'exec';
+    this.isExec = meta.source === 'exec';
+    this.isServed = meta.source === 'mcp';
+  }
+
+  private get isHeadless(): boolean {
+    return this.isExec || this.isServed;
   }
 
   parse(record: Json): ParsedRecord | null {
@@ -58,7 +66,7 @@ class Rollout {
   private withDriver(events: UndatedEvent[]): UndatedEvent[] {
     if (this.toldHeadless === this.isHeadless) return events;
     this.toldHeadless = this.isHeadless;
-    return [{ type: 'driven', isHeadless: this.isHeadless }, ...events];
+    return [{ type: 'driven', isHeadless: this.isHeadless, isServed: this.isServed }, ...events];
   }
 
   /** Null for a record of no known kind. */
@@ -70,6 +78,8 @@ class Rollout {
       case 'turn_context':
         this.approvals = approvalsIn(payload);
         return [];
+      case 'compacted':
+        return [{ type: 'compacted' }];
       case 'event_msg/token_count':
         this.windowResetAt = resetOfSpentWindows(asObject(payload.rate_limits));
         return [];
@@ -78,12 +88,12 @@ class Rollout {
       case 'event_msg/task_complete': {
         const events = this.completed(payload, at);
         // `codex exec` ends with its turn, and writes nothing more.
-        return this.isHeadless ? [...events, { type: 'closed' }] : events;
+        return this.isExec ? [...events, { type: 'closed' }] : events;
       }
       case 'event_msg/turn_aborted':
         this.turn = newTurn();
         // `codex exec` has no Escape key. It writes this when a signal cuts its work off.
-        return [{ type: this.isHeadless ? 'closed' : 'interrupted' }];
+        return [{ type: this.isExec ? 'closed' : 'interrupted' }];
       case 'event_msg/item_completed':
         return this.itemEvents(asObject(payload.item), at);
       case 'event_msg/user_message':
@@ -110,12 +120,12 @@ class Rollout {
   private started({ turn_attribution: attribution }: Json): UndatedEvent[] {
     const trigger = asObject(attribution).turn_trigger;
     // A session that `codex exec` began can be resumed in a terminal, and the other way round.
-    if (trigger === 'exec' || trigger === 'user') this.isHeadless = trigger === 'exec';
+    if (trigger === 'exec' || trigger === 'user') this.isExec = trigger === 'exec';
     this.turn = { ...newTurn(), hasStart: true, isSlashCommand: !trigger && !isSubagent(this.meta) };
     if (this.turn.isSlashCommand) return [];
     // A goal's turns and a subagent's have no prompt.
-    const hasPrompt = trigger === 'user' || trigger === 'exec' || trigger === 'queue';
-    return [hasPrompt ? { type: 'turn-started' } : { type: 'prompt', origin: 'task', text: '' }];
+    if (trigger === 'user' || trigger === 'exec' || trigger === 'queue') return [{ type: 'turn-started' }];
+    return [{ type: 'prompt', origin: trigger === 'goal' ? 'program' : 'task', text: '' }];
   }
 
   private completed({ error, last_agent_message: lastMessage }: Json, at: number): UndatedEvent[] {
@@ -144,7 +154,7 @@ class Rollout {
         return this.prompt(text);
       case 'HookPrompt':
         this.turn.hasAnswered = false;
-        return [{ type: 'prompt', origin: 'task', text }];
+        return [{ type: 'prompt', origin: 'program', text }];
       case 'AgentMessage':
         return this.reply(at, text, item.phase);
       case 'Plan':
@@ -193,7 +203,7 @@ class Rollout {
 
   private called(use: ToolUse, at: number): UndatedEvent[] {
     const { turn } = this;
-    const { input, isPoll } = use;
+    const { isPoll, openItems } = use;
     if (isPoll && turn.poll) {
       turn.poll.lastId = use.call.id;
       return [];
@@ -201,13 +211,16 @@ class Rollout {
     turn.isSlashCommand = false;
     const polled = isPoll ? this.running.find(use.handle) : undefined;
     const call = polled ? { ...polled.call, id: use.call.id } : use.call;
+    // A poll's result is its command's, and two commands may print the same.
+    const { input } = polled ?? use;
     const events: UndatedEvent[] = [
       ...this.endPoll(),
       ...this.reply(at, '', 'commentary'),
       { type: 'call', call, input },
     ];
+    if (openItems !== null) events.push({ type: 'task-list', open: openItems });
     turn.poll = isPoll ? { id: call.id, lastId: call.id } : null;
-    turn.calls.set(call.id, { call, polled });
+    turn.calls.set(call.id, { call, input, polled });
     turn.hasCommandEnded = false;
     turn.hasCommandFailed = false;
     turn.isGoalMet ||= use.completesGoal;
@@ -231,10 +244,10 @@ class Rollout {
     const output = toolOutputOf(payload);
     const poll = turn.poll?.lastId === payload.call_id ? turn.poll : null;
     const id = poll?.id ?? asText(payload.call_id) ?? '';
-    const { call, polled } = turn.calls.get(id) ?? {};
+    const made = turn.calls.get(id);
     // Older clients do not record a command's end.
     const isRunning =
-      output.isRunning ?? (!!call?.command && !turn.hasCommandEnded && this.meta.history_mode !== undefined);
+      output.isRunning ?? (!!made?.call.command && !turn.hasCommandEnded && this.meta.history_mode !== undefined);
     if (poll && isRunning && output.text.trim() === '') return [];
     if (poll) turn.poll = null;
     turn.calls.delete(id);
@@ -243,7 +256,7 @@ class Rollout {
 
     const { text, rest } = output;
     const result = { type: 'result', id, hasFailed: output.hasFailed || turn.hasCommandFailed, text, rest } as const;
-    const running = polled ?? (isRunning && call ? this.running.add(call, output.handle, at) : undefined);
+    const running = made?.polled ?? (isRunning && made ? this.running.add(made, output.handle, at) : undefined);
     if (!running) return [result];
     this.running.append(running, text);
     // The result of a call that is no longer awaited is progress, but no step.
@@ -271,7 +284,7 @@ interface Turn {
   hasPlan: boolean;
   isGoalMet: boolean;
   /** Its unanswered calls by their ids, each with the command that it polls. */
-  calls: Map<string, { call: Call; polled: Running | undefined }>;
+  calls: Map<string, { call: Call; input: string; polled: Running | undefined }>;
   /** Those that stand, the oldest first. Each but a plan's lasts until its call is answered. */
   dialogs: (ParsedRecord['dialog'] & { callId?: string })[];
   /** These two are since the last call. A script's own output says "Script completed" whatever its command did. */

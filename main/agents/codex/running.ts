@@ -9,6 +9,7 @@ const EDGE_LENGTH = 4000;
 /** A command or a script that had not ended when its call returned. Its output comes in pieces, one for each poll. */
 export interface Running {
   call: Call;
+  input: string;
   /** What a poll names it by. It differs on every run. */
   handle: string | null;
   output: string;
@@ -20,9 +21,9 @@ export class RunningCommands {
   private all: Running[] = [];
 
   /** One that is begun again before it has ended may never end, and so never be judged whole. */
-  add(call: Call, handle: string | null, at: number): Running {
+  add({ call, input }: Pick<Running, 'call' | 'input'>, handle: string | null, at: number): Running {
     const isAgain = this.all.some((other) => other.call.command === call.command);
-    const running = { call, handle, output: '', isWholeUntil: isAgain ? 0 : at + JUDGED_WHOLE_FOR };
+    const running = { call, input, handle, output: '', isWholeUntil: isAgain ? 0 : at + JUDGED_WHOLE_FOR };
     this.all = [...this.all.slice(1 - COMMANDS_KEPT), running];
     return running;
   }

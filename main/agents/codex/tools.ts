@@ -8,6 +8,7 @@ import { asNumber, asObject, asText, blocksOf, type Json } from '../json.ts';
 const SCRIPT_LIMIT = 20_000;
 const TOOL_IN_SCRIPT = /\btools\.(\w+)\(/g;
 const COMMAND_IN_SCRIPT = /\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|'([^'\\]*)'|`([^`\\$]*)`)/g;
+const OPEN_ITEM = /\bstatus["']?\s*:\s*["'](?:pending|in_progress)/g;
 const EFFECTS: [RegExp, Call['effect']][] = [
   [/^(sleep|update_plan|view_image|read_file|list_\w+|grep_files|\w+_goal|request_user_input_async)$/, 'read'],
   [/^apply_patch$/, 'edit'],
@@ -25,6 +26,8 @@ export interface ToolUse {
   isPatch: boolean;
   leavesSandbox: boolean;
   completesGoal: boolean;
+  /** How many items it leaves open, if it writes the task list. */
+  openItems: number | null;
   /** What it asks the user, with the options. */
   question: string;
 }
@@ -34,18 +37,19 @@ export function toolUseOf(item: Json): ToolUse {
   const input = asText(item.input ?? item.arguments) ?? JSON.stringify(item.action ?? {});
   const start = input.slice(0, SCRIPT_LIMIT);
   const args = objectIn(start);
-  const tools = name === 'exec' ? [...input.matchAll(TOOL_IN_SCRIPT)].map(([, tool]) => tool) : [name];
+  const tools = name === 'exec' ? [...input.matchAll(TOOL_IN_SCRIPT)].map(([, tool = '']) => tool) : [name];
   // The text of a patch may hold `cmd:` too.
   const inScript = tools.includes('exec_command') ? commandsIn(start) : null;
   const command = name === 'exec' ? inScript : commandOf(args.cmd ?? args.command);
-  const tool = command ? 'shell' : (tools[0] ?? name);
+  // A script is named after what it does besides looking and keeping its task list.
+  const tool = command ? 'shell' : (tools.find((one) => effectOf(one) !== 'read') ?? tools[0] ?? name);
   const timeoutMs = asNumber(args.timeout_ms ?? args.duration_ms);
   return {
     call: {
       id: asText(item.call_id) ?? '',
       tool,
       asks: name === 'request_user_input' ? 'question' : null,
-      effect: EFFECTS.find(([pattern]) => pattern.test(tool))?.[1] ?? 'other',
+      effect: command?.startsWith('apply_patch') ? 'edit' : effectOf(tool),
       timeoutMs: timeoutMs && Math.min(timeoutMs, DAY),
       command,
     },
@@ -56,7 +60,12 @@ export function toolUseOf(item: Json): ToolUse {
     leavesSandbox: /\bsandbox_permissions["']?\s*:\s*["']require_escalated/.test(start),
     question: blocksOf(args.questions).map(questionText).join('\n\n'),
     completesGoal: tools.includes('update_goal') && /\bstatus["']?\s*:\s*["']complete/.test(start),
+    openItems: tools.includes('update_plan') ? (input.match(OPEN_ITEM)?.length ?? 0) : null,
   };
+}
+
+function effectOf(tool: string): Call['effect'] {
+  return EFFECTS.find(([pattern]) => pattern.test(tool))?.[1] ?? 'other';
 }
 
 export interface ToolOutput {

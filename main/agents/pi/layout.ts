@@ -27,6 +27,8 @@ export const layout: Layout = {
   // A folder that was moved has no folders for projects.
   depths: [0, 1],
   isTranscript: (fileName) => fileName.endsWith('.jsonl'),
+  // pi has no subagents of its own. This is where extensions put theirs.
+  subagentFolder: (transcript) => transcript.slice(0, -'.jsonl'.length),
 
   identify(file, header) {
     const first = header();

@@ -10,7 +10,7 @@ import { NUDGE_TYPE } from './extension-files.ts';
 const NEWEST_VERSION = 3;
 /** Known, and of no consequence. `usage` is written while the cache is kept warm, also when the session is idle or hung. */
 const BOOKKEEPING =
-  /^(session|session_info|\w+_change|custom|custom_message|context_edit|compaction|branch_summary|label|usage|message\/(system|custom|bashExecution|\w+Summary))$/;
+  /^(session|session_info|\w+_change|custom|custom_message|context_edit|branch_summary|label|usage|message\/(system|custom|bashExecution|\w+Summary))$/;
 const EFFECTS: [RegExp, Call['effect']][] = [
   [/^(read|grep|find|ls)$/, 'read'],
   [/^(edit|write)$/, 'edit'],
@@ -41,7 +41,7 @@ export function createParser(header: Header): Parser {
       if (last.isRetriable) return { ...record, withdrawsFailure: true, events: [{ type: 'retry' }] };
     }
     if (entry.type === 'compaction' && last?.isDropped)
-      return { ...record, withdrawsFailure: true, events: [{ type: 'turn-started' }] };
+      return { ...record, withdrawsFailure: true, events: [{ type: 'compacted' }, { type: 'turn-started' }] };
     const events = eventsOf(entry, at);
     if (!events) return { ...record, isUnknown: true };
     const [first] = events;
@@ -56,6 +56,7 @@ function eventsOf(entry: Json, at: number): UndatedEvent[] | null {
   const message = asObject(entry.message);
   const kind = entry.type === 'message' ? `message/${asText(message.role)}` : (asText(entry.type) ?? '');
   const text = textOf(message.content);
+  if (kind === 'compaction') return [{ type: 'compacted' }];
   if (kind === 'message/user') return [{ type: 'prompt', origin: 'person', text }];
   if (kind === 'message/assistant') return replyEvents(asText(entry.id) ?? `${at}`, message, at);
   if (kind === 'message/toolResult') {

@@ -15,6 +15,8 @@ export interface Pause {
 /** All that the rules need to know of a transcript, in constant space. */
 export interface Activity {
   isHeadless: boolean;
+  /** A server runs it for a caller, which need not be among that server's ancestors. */
+  isServed: boolean;
   /** Equal for sessions whose first prompts begin alike. */
   firstPromptId: string | null;
   /** The same for its latest prompt. */
@@ -74,8 +76,8 @@ export interface Activity {
   /** A fingerprint for each Markdown file that its prompts and calls have lately named. */
   namedFiles: string[];
   compactedAt: number | null;
-  /** When a schedule last fired, and whether that was far sooner than its period. */
-  lastFiring: { at: number; isEarly: boolean } | null;
+  /** The schedule that fired last did so far sooner than its period. */
+  hasFiredEarly: boolean;
   progress: Progress;
   opening: Opening;
   tasks: (Task & { startedAt: number; command: string | null })[];
@@ -92,6 +94,7 @@ export const NOTHING_LEFT = { openItems: 0, agentsEnded: 0, agentsDied: 0 };
 export function emptyActivity(): Activity {
   return {
     isHeadless: false,
+    isServed: false,
     firstPromptId: null,
     promptId: null,
     pauses: [],
@@ -126,7 +129,7 @@ export function emptyActivity(): Activity {
     sincePrompt: NOTHING_LEFT,
     namedFiles: [],
     compactedAt: null,
-    lastFiring: null,
+    hasFiredEarly: false,
     progress: NO_PROGRESS,
     opening: { steps: [], total: 0 },
     tasks: [],

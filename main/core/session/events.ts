@@ -21,7 +21,7 @@ export interface Call {
   /** Set when the call runs a shell command. */
   command: string | null;
   /** When the schedule that it asks for would first fire, for clients that do not say so in the result. */
-  firesAt?: Pick<Wake, 'dueAt' | 'slackMs' | 'periodMs'>;
+  firesAt?: Firing;
 }
 
 export interface Task {
@@ -43,6 +43,8 @@ export interface Wake {
   /** The time between two firings of one that recurs, if that is known. */
   periodMs?: number | undefined;
 }
+
+export type Firing = Pick<Wake, 'dueAt' | 'slackMs' | 'periodMs'>;
 
 /**
  * What cut a turn short on purpose: a limit on its turns, its budget, a person's command, a stop of ours, someone
@@ -79,13 +81,14 @@ export type SessionEvent = {
   | { type: 'stopped'; by: StoppedBy }
   /** The work goes on in another session. */
   | { type: 'continued-in'; sessionId: string }
-  /** Whether a program drives the client that wrote this. */
-  | { type: 'driven'; isHeadless: boolean }
+  /** Whether a program drives the client that wrote this, and whether it does so through a server, as by MCP. */
+  | { type: 'driven'; isHeadless: boolean; isServed?: boolean }
   | { type: 'interrupted' }
   | { type: 'closed' }
   | { type: 'task-started'; task: Task; callId: string }
   | { type: 'task-ended'; id: string; hasDied?: boolean }
   | { type: 'wake-set'; wake: Wake; callId?: string }
-  | { type: 'wake-fired'; id: string; next: Wake }
+  /** The id is null where the client does not say which it was. */
+  | { type: 'wake-fired'; id: string | null; next: Firing }
   | { type: 'wake-cancelled'; id: string }
 );

@@ -1,5 +1,5 @@
 import { fingerprint } from '../../base/fingerprint.ts';
-import { isAfter, latest, SECOND } from '../../base/time.ts';
+import { isAfter, latest, MINUTE, SECOND } from '../../base/time.ts';
 import { type Activity, NOT_ENDED, NOTHING_LEFT, type Pause, REPLIES_COUNTED } from './activity.ts';
 import type { SessionEvent, Wake } from './events.ts';
 import { failedAgain } from './failure.ts';
@@ -14,6 +14,8 @@ import { actionOf, type Step, stepOfCall, stepOfTalk } from './steps.ts';
 const LIST_LIMIT = 64;
 const PAUSES_KEPT = 16;
 const SHORTEST_WAIT = SECOND;
+/** A client rounds the time of a wake-up. */
+const FIRES_EARLY_BY = 2 * MINUTE;
 
 type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
 
@@ -81,8 +83,10 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
       return { ...turnOver(moved(activity, event)), stoppedBy: event.by };
     case 'continued-in':
       return { ...turnOver(activity), continuedIn: event.sessionId, closed: true };
-    case 'driven':
-      return activity.isHeadless === event.isHeadless ? activity : { ...activity, isHeadless: event.isHeadless };
+    case 'driven': {
+      const { isHeadless, isServed = false } = event;
+      return activity.isHeadless === isHeadless ? activity : { ...activity, isHeadless, isServed };
+    }
     case 'interrupted':
       return {
         ...turnOver(moved(activity, event)),
@@ -99,8 +103,9 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'task-ended':
       return taskEnded(activity, event);
     case 'wake-set': {
-      const asked = event.wake.dueAt === null ? activity.calls.find(({ id }) => id === event.callId)?.firesAt : null;
-      return { ...activity, wakes: withEntry(activity.wakes, { ...event.wake, ...asked, setAt: event.at }) };
+      const asked = activity.calls.find(({ id }) => id === event.callId)?.firesAt;
+      const timing = event.wake.dueAt === null ? asked : { periodMs: asked?.periodMs };
+      return { ...activity, wakes: withEntry(activity.wakes, { ...event.wake, ...timing, setAt: event.at }) };
     }
     case 'wake-fired':
       return wakeFired(activity, event);
@@ -249,8 +254,8 @@ function answered(activity: Activity, event: EventOf<'result'>): Activity {
 }
 
 function stepped(activity: Activity, made: Omit<Step, 'at' | 'isPoll'>, at: number): Activity {
-  const { progress, opening, stepsInTurn, turnOrigin, lastFiring, isHeadless } = activity;
-  const step = { at, isPoll: turnOrigin === 'schedule' && !lastFiring?.isEarly, ...made };
+  const { progress, opening, stepsInTurn, turnOrigin, hasFiredEarly, isHeadless } = activity;
+  const step = { at, isPoll: turnOrigin === 'schedule' && !hasFiredEarly, ...made };
   return {
     ...activity,
     progress: withStep(progress, step),
@@ -287,14 +292,20 @@ function withNamedFiles(known: string[], text: string): string[] {
     : [...known.filter((id) => !named.includes(id)), ...new Set(named)].slice(-LIST_LIMIT);
 }
 
-function wakeFired(activity: Activity, { at, id, next }: EventOf<'wake-fired'>): Activity {
-  const fired = activity.wakes.find((wake) => wake.id === id) ?? activity.wakes.find((wake) => isSpent(wake, at));
-  const wakes = without(activity.wakes, fired?.id ?? id);
-  const period = next.periodMs ?? fired?.periodMs ?? 0;
-  const lastFiring = { at, isEarly: at - (activity.lastFiring?.at ?? -Infinity) < period / 4 };
-  if (fired && !fired.recurring) return { ...activity, wakes, lastFiring };
+function wakeFired(activity: Activity, { at, id: statedId, next }: EventOf<'wake-fired'>): Activity {
+  const isDue = (wake: Wake): boolean => (wake.dueAt ?? at) <= at + FIRES_EARLY_BY;
+  const fired =
+    activity.wakes.find((wake) => wake.id === statedId) ??
+    activity.wakes.find((wake) => isSpent(wake, at)) ??
+    (statedId === null ? activity.wakes.find(isDue) : undefined);
+  const id = statedId ?? fired?.id;
+  const wakes = without(activity.wakes, fired?.id ?? '');
+  if (id === undefined || fired?.recurring === false) return { ...activity, wakes, hasFiredEarly: false };
+  const periodMs = next.periodMs ?? fired?.periodMs;
   // A schedule whose creation lies before what was read may not recur, so its next time is no promise.
-  return { ...activity, lastFiring, wakes: withEntry(wakes, { ...next, dueAt: fired ? next.dueAt : null, setAt: at }) };
+  const wake = { ...next, id, recurring: true, periodMs, dueAt: fired ? next.dueAt : null, setAt: at };
+  const hasFiredEarly = at - (fired?.setAt ?? -Infinity) < (periodMs ?? 0) / 4;
+  return { ...activity, wakes: withEntry(wakes, wake), hasFiredEarly };
 }
 
 function isSpent(wake: Wake, at: number): boolean {

@@ -3,6 +3,8 @@ import { type Ending, readWording } from './wording.ts';
 
 const LONGEST_KEPT = 16_000;
 const LONGEST_LINE = 500;
+/** A line that is meant for the client and not shown, such as `::git-commit{…}`. */
+const DIRECTIVE = /^::[\w-]+\{.*\}$/;
 
 /** What a turn's final reply says. Only `text` is transcript text, and it is never saved with the rest. */
 export interface LastWords {
@@ -17,7 +19,7 @@ export interface LastWords {
 }
 
 export function readLastWords(reply: string): LastWords {
-  const text = reply.trim();
+  const text = withoutDirectives(reply);
   const lastLine = plain(text.slice(text.lastIndexOf('\n') + 1));
   const { ending: wording, asksLeave } = readWording(text);
   const isDone = /^watchdog: ?done$/.test(lastLine);
@@ -33,6 +35,15 @@ export function readLastWords(reply: string): LastWords {
 
 export function endsWithAny({ lastLineId }: Pick<LastWords, 'lastLineId'>, phrases: string[]): boolean {
   return phrases.map(plain).some((phrase) => phrase !== '' && fingerprint(phrase) === lastLineId);
+}
+
+function withoutDirectives(reply: string): string {
+  const lines = reply.split('\n');
+  const last = lines.findLastIndex((line) => line.trim() !== '' && !DIRECTIVE.test(line.trim()));
+  return lines
+    .slice(0, last + 1)
+    .join('\n')
+    .trim();
 }
 
 /** A line without its Markdown emphasis, its case or its full stop. */

@@ -1,8 +1,11 @@
 /** By this a nudge is known again in a transcript, whichever way it took. */
 const MARK = 'This is an automatic nudge from Session Watchdog';
 const NOTE_MARK = 'This is an automatic note from Session Watchdog';
+export const BRIEFING_MARK = '[Session Watchdog]';
 /** Begins a reply to a stopped turn. */
 export const REPLY_MARK = 'The owner answered through Session Watchdog:';
+/** Begins the reason that our hook gives for a stop. */
+export const STOP_MARK = 'Stopped by Session Watchdog';
 /** A client may put a few words of its own before it. */
 const MARK_WITHIN = 400;
 
@@ -36,7 +39,7 @@ export const RESTART_TEXT = nudgeText(
 
 /** Null for a prompt that is not ours. */
 export function kindOfNudge(prompt: string): 'closing-question' | 'for-fault' | 'note' | null {
-  if (prompt.startsWith(NOTE_MARK)) return 'note';
+  if (prompt.startsWith(NOTE_MARK) || prompt.startsWith(BRIEFING_MARK)) return 'note';
   if (!prompt.slice(0, MARK_WITHIN).includes(MARK)) return null;
   return prompt.includes(CLOSING_QUESTION) ? 'closing-question' : 'for-fault';
 }

@@ -17,3 +17,15 @@ export function withUntoldEnds(activity: Activity, subagents: SessionFacts['suba
     failure: activity.failure ?? ended.map((subagent) => subagent.activity).find(isUnseen)?.failure ?? null,
   };
 }
+
+/** Counts the subagents that died by their own files. A parent's records show that only of background tasks, if at all. */
+export function withUntoldDeaths(activity: Activity, subagents: SessionFacts['subagents']): Activity {
+  const { sincePrompt, nudged, workPromptAt, promptAt } = activity;
+  const ended = subagents.filter(
+    ({ activity: { turn, lastEventAt } }) => turn === 'ended' && isAfter(lastEventAt, nudged ? workPromptAt : promptAt),
+  );
+  const agentsDied = ended.filter((subagent) => subagent.activity.failure).length;
+  if (agentsDied <= sincePrompt.agentsDied) return activity;
+  const agentsEnded = Math.max(ended.length, sincePrompt.agentsEnded);
+  return { ...activity, sincePrompt: { ...sincePrompt, agentsEnded, agentsDied } };
+}

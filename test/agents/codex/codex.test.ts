@@ -109,12 +109,12 @@ describe('a command that is polled', () => {
   });
 
   it.each([
-    ['prints the same for ever', (minutes, id) => (minutes === 30 ? record.call(ago(30), id) : poll(minutes, id, 7))],
+    ['prints the same for ever', (minutes, id) => (minutes === 150 ? record.call(ago(150), id) : poll(minutes, id, 7))],
     ['is begun again and again', (minutes, id) => record.call(ago(minutes), id)],
   ])('is a loop if it %s', async (_, call) => {
     const { home, shop } = unseen();
-    shop.write(record.prompt(ago(31)));
-    for (let minutes = 30; minutes > 0; minutes--)
+    shop.write(record.prompt(ago(151)));
+    for (let minutes = 150; minutes > 0; minutes--)
       shop.write(
         call(minutes, `c${minutes}`),
         record.output(ago(minutes), `c${minutes}`, { session_id: 7, output: 'waiting' }),
@@ -124,8 +124,12 @@ describe('a command that is polled', () => {
 
   it('is a loop if the model sleeps between empty polls', async () => {
     const { home, shop } = unseen();
-    shop.write(record.prompt(ago(41)), record.call(ago(40), 'run'), record.output(ago(40), 'run', { session_id: 7 }));
-    for (let minutes = 39; minutes > 1; minutes -= 2)
+    shop.write(
+      record.prompt(ago(151)),
+      record.call(ago(150), 'run'),
+      record.output(ago(150), 'run', { session_id: 7 }),
+    );
+    for (let minutes = 149; minutes > 1; minutes -= 2)
       shop.write(
         poll(minutes, `p${minutes}`, 7),
         record.output(ago(minutes), `p${minutes}`, { session_id: 7, output: '' }),
