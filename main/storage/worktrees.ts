@@ -21,6 +21,14 @@ export function worktreesOf(folder: string): string[] {
     .map((dotGit) => path.join(path.dirname(dotGit), path.relative(root, folder)));
 }
 
+/** The main checkout of the repository that holds a folder or, for a bare repository, that itself. */
+export function mainCheckoutOf(folder: string): string | null {
+  const root = checkoutHolding(folder);
+  const shared = root && follow(path.join(gitFolderIn(root), 'commondir'));
+  if (!shared) return root;
+  return path.basename(shared) === '.git' ? path.dirname(shared) : shared;
+}
+
 /** Where git keeps the state of the checkout that holds a folder. */
 export function gitFolderOf(folder: string): string | null {
   const root = checkoutHolding(folder);

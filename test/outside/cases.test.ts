@@ -6,5 +6,6 @@ it.each([
   ['paging', ''],
   ['nudging', ''],
   ['guards', '^(?!real)'],
-  ['loops', 'warm-up|last question|automatic arming|armed the mission|after disarm'],
+  ['evidence', ''],
+  ['loops', ''],
 ])('the cases of %s hold', { timeout: 600_000 }, (name, only) => expectCasesToHold(name, only));

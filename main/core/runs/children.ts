@@ -27,14 +27,17 @@ export function findChildren(sessions: SessionFacts[], { saved }: Context): Map<
 
   const byRepository = groupBy(parents, (session) => onHost(session.hostId, repositoryOf(session)));
   const byId = new Map(parents.map((session) => [session.id, session]));
-  const runIds = new Set(saved.runs.flatMap(({ sessionId, past }) => (past ? [sessionId, ...past.ids] : [])));
+  // Rounds of a loop, and sessions that were found to be nobody's while their process could be seen.
+  const runIds = new Set(
+    saved.runs.flatMap(({ sessionId, past, seen }) => (past || seen?.client ? [sessionId, ...(past?.ids ?? [])] : [])),
+  );
   const loopsAtWork = new Map<string, number>();
   for (const session of sessions.toSorted((a, b) => startOf(a) - startOf(b))) {
     const { id, client, activity } = session;
     const place = onHost(session.hostId, repositoryOf(session));
     const loop = `${place} ${activity.firstPromptId}`;
     const isRound = runIds.has(id) || (loopsAtWork.get(loop) ?? -Infinity) > startOf(session) - HOUR;
-    const mayBeChild = client?.startedBy === undefined && isHeadless(session) && !isRound;
+    const mayBeChild = (client?.startedBy === undefined || activity.isServed) && isHeadless(session) && !isRound;
     const nearby = (byRepository.get(place) ?? []).filter(
       (other) => startOf(other) < startOf(session) && other.id !== id,
     );

@@ -157,7 +157,8 @@ function sessionsAsKnown(ctx: Context): SessionFacts[] {
   const sessions = new Map(ctx.facts.sessions.map((session) => [session.id, session]));
   for (const saved of ctx.saved.runs as SavedRun[]) {
     const session = latestSession(ctx, saved, sessions.get(saved.sessionId));
-    if (session) sessions.set(session.id, session);
+    // Its worktree may have been removed since.
+    if (session) sessions.set(session.id, { ...session, repository: session.repository ?? saved.seen?.repository });
   }
   return [...sessions.values()];
 }

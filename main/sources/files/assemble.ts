@@ -1,14 +1,16 @@
 import type { Root } from '../../agents/agent.ts';
+import { groupBy } from '../../base/lists.ts';
 import { plainLine } from '../../base/text.ts';
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { type Activity, emptyActivity } from '../../core/session/activity.ts';
 import type { Client, SessionFacts } from '../../core/session/facts.ts';
 import { fold } from '../../core/session/fold.ts';
 import { THIS_HOST } from '../../core/session/host.ts';
-import { withUntoldEnds } from '../../core/session/untold-ends.ts';
+import { withUntoldDeaths, withUntoldEnds } from '../../core/session/untold-ends.ts';
 import { FILE_SOURCE } from '../source-set.ts';
 import type { FoundClient } from './clients.ts';
 import { hostOf } from './host.ts';
+import { originOf } from './lineage.ts';
 import type { Transcript } from './transcript.ts';
 
 /** A session's facts, with what is needed to look closer or to act on it. */
@@ -29,12 +31,14 @@ export function factsOf(session: FoundSession): SessionFacts {
 
 function clientFactsOf(client: FoundClient): Client {
   const { pid, isShared = false, startToken, parentPid, isHeadless, liveness, startedAt, outputAt, launch } = client;
-  const { status, statusAt, waitingFor } = client;
+  const { status, statusAt, waitingFor, ancestors, startedBy } = client;
   return {
     pid,
     isShared,
     startToken,
     parentPid,
+    ancestors,
+    startedBy,
     isHeadless,
     liveness,
     startedAt,
@@ -58,6 +62,9 @@ export function assembleSessions(
     if (id !== null && transcript.modifiedAt > 0) filesById.set(id, [...(filesById.get(id) ?? []), transcript]);
   }
 
+  const living = [...clients.values()].filter(({ liveness }) => liveness === 'alive');
+  const livingByPid = groupBy(living, ({ pid }) => pid);
+
   return [...filesById].flatMap(([id, files]) => {
     const registered = clients.get(id);
     const writtenAt = latest(registered?.statusAt, ...files.map(({ modifiedAt }) => modifiedAt)) ?? 0;
@@ -67,9 +74,11 @@ export function assembleSessions(
     // A session resumed from another folder has a file in each.
     const [main] = files.filter(({ isSubagent }) => !isSubagent).sort((a, b) => b.modifiedAt - a.modifiedAt);
     const subagents = files.flatMap((file) => file.subagents);
-    const recorded = withUntoldEnds(main?.activity ?? emptyActivity(), subagents);
+    const recorded = withUntoldDeaths(withUntoldEnds(main?.activity ?? emptyActivity(), subagents), subagents);
     const activity = withStopByHand(withQuit(recorded, registered), root, id);
-    const client = registered ? withoutFuture(registered, activity.lastEventAt ?? 0, now) : null;
+    const client = registered
+      ? { ...withoutFuture(registered, activity.lastEventAt ?? 0, now), ...originOf(registered, clients, livingByPid) }
+      : null;
     const title = main?.main.digest.title ?? client?.title;
     return {
       id,

@@ -11,9 +11,11 @@ import {
   withoutFolders,
 } from '../../system/processes.ts';
 import { readLaunch } from './launch.ts';
+import { type Lineage, readLineage } from './lineage.ts';
 
 export interface FoundClient extends ClientEntry, Client {
   root: Root;
+  lineage?: Lineage | undefined;
   /** The dialog in its transcript, where that can be answered. */
   request?: Request | undefined;
 }
@@ -30,7 +32,8 @@ export function withLiveness(entry: ClientEntry, root: Root, table: ProcessInfo[
   // A client that writes its launch down may change it. One may also say, as it ends, that it must not be restarted.
   const known = entry.launchFile ? undefined : before?.launch;
   const launch = liveness === 'alive' ? (known ?? readLaunch(entry, root.agent, table)) : entry.launch;
-  const found = { ...entry, root, liveness, parentPid, launch };
+  const lineage = before?.lineage ?? (liveness === 'alive' ? readLineage(entry.pid, table) : undefined);
+  const found = { ...entry, root, liveness, parentPid, launch, lineage };
   lastFound.set(entry, found);
   return found;
 }

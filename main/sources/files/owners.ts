@@ -9,6 +9,7 @@ import { platform } from '../../system/platform/current.ts';
 import { type InspectedProcess, inspectProcesses, type ProcessInfo, withoutFolders } from '../../system/processes.ts';
 import { type FoundClient, livenessOf, mayBeClient } from './clients.ts';
 import { readLaunch } from './launch.ts';
+import { type Lineage, readLineage } from './lineage.ts';
 import type { Transcript } from './transcript.ts';
 
 /** A process's start is known to the second. */
@@ -27,6 +28,7 @@ interface OwnerMatch {
   request: { at: number; grantedAt: number | null; isSettled: boolean } | null;
   title: string | null;
   launch?: Client['launch'];
+  lineage?: Lineage | undefined;
 }
 
 /** The clients of an agent that keeps no registry, found by matching processes to transcripts. */
@@ -111,10 +113,12 @@ export class Owners {
         request,
         title,
         launch: readLaunch(ownership, agent, table),
+        lineage: (owner?.pid === ownership.pid && before?.lineage) || readLineage(ownership.pid, table),
       };
     }
     const isDead = hasDied || (ownership === 'none' && (owner !== null || this.wouldBeInSight(files[0])));
-    return { owner: isDead ? owner : null, liveness: isDead ? 'dead' : 'unknown', stamp, request: null, title };
+    const last = isDead ? { owner, lineage: before?.lineage } : { owner: null };
+    return { ...last, liveness: isDead ? 'dead' : 'unknown', stamp, request: null, title };
   }
 
   /** Another folder may be another machine's. Only Linux sees into containers, whose projects lie outside the home. */
@@ -143,6 +147,8 @@ export class Owners {
       isHeadless: activity.isHeadless,
       isShared,
       launch: liveness === 'alive' ? match.launch : undefined,
+      // Whoever started a daemon did not start each of its sessions.
+      lineage: isShared ? undefined : match.lineage,
       liveness,
       startedAt: main.startedAt ?? 0,
       ...status,

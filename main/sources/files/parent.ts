@@ -4,26 +4,47 @@ import type { Restartable } from '../../core/session/launch.ts';
 import { platform } from '../../system/platform/current.ts';
 import { type ProcessInfo, withoutFolders } from '../../system/processes.ts';
 
+const MAX_ANCESTORS = 32;
 /** A shell that was given neither a file nor a command to run. */
 const PERSONS_SHELL =
   /^-?((ba|da|z|k|t?c|fi)?sh|nu|pwsh|powershell|cmd)(\.exe)?( --(init-file|rcfile) \S+| --(?!command)[\w-]+| -[il]+| -nologo)*$/i;
 /** Terminals, editors, schedulers and init. Any program that is not known could be a script. */
 const NO_SCRIPT =
-  /^(tmux|screen|zellij|sshd(-session)?|login|alacritty|kitty|konsole|wezterm-gui|ghostty|foot|xterm|gnome-terminal-server|code|cursor|zed|n?vim|emacs|crond?|atd|systemd|launchd)(\.exe)?([: ]|$)/i;
+  /^(tmux|screen|zellij|sshd(-session)?|login|alacritty|kitty|konsole|wezterm-gui|ghostty|foot|xterm|gnome-terminal-server|code|cursor|zed|n?vim|emacs|windowsterminal|conhost|explorer|crond?|anacron|atd|svchost|systemd|launchd|init|tini)(\.exe)?([: ]|$)/i;
 /** These run one program and end with it, so whoever started them is the parent that counts. */
 const WRAPPER = /^(g?timeout|time|caffeinate|systemd-inhibit|flock|npm exec)( |$)|^node \S.*[\\/]codex(\.js)?( |$)/;
 
+export interface Ancestor {
+  pid: number;
+  startToken: string;
+  /** Its command line, from its program's name on. */
+  line: string;
+  kind: 'shell' | 'script';
+}
+
+/** The processes above one, the nearest first and without wrappers. They end below a terminal, an editor, a scheduler or init. */
+export function* processesAbove(pid: number, table: ProcessInfo[]): Generator<Ancestor> {
+  const listedAs = (wanted: number): ProcessInfo | undefined => table.find((found) => found.pid === wanted);
+  for (let child = pid, depth = 0; depth < MAX_ANCESTORS; depth++) {
+    const parent = platform.quickParent(child) ?? listedAs(child)?.parent ?? 0;
+    const listed = listedAs(parent);
+    const startToken = platform.quickStartToken(parent);
+    // Windows goes on naming a parent that has ended, whose pid a later process may have.
+    const isGone = startToken === null && (!listed || listed.startedAt > (listedAs(child)?.startedAt ?? Infinity));
+    if (parent <= 1 || isGone) return;
+    const [program, ...args] = platform.quickArguments(parent) ?? [];
+    const line = program ? [path.basename(program), ...args].join(' ') : listed ? withoutFolders(listed) : '';
+    if (NO_SCRIPT.test(line)) return;
+    const kind = PERSONS_SHELL.test(line.trim()) ? 'shell' : 'script';
+    if (!WRAPPER.test(line)) yield { pid: parent, startToken: startToken ?? listed?.startToken ?? '', line, kind };
+    child = parent;
+  }
+}
+
 /** What started a client, if that may go on to start another. */
 export function starterOf(pid: number, table: ProcessInfo[]): Restartable['parent'] {
-  const parent = platform.quickParent(pid) ?? table.find((found) => found.pid === pid)?.parent ?? 0;
-  if (parent <= 1) return undefined;
-  const listed = table.find((found) => found.pid === parent);
-  const [program, ...args] = platform.quickArguments(parent) ?? [];
-  const line = program ? [path.basename(program), ...args].join(' ') : listed ? withoutFolders(listed) : '';
-  if (WRAPPER.test(line)) return starterOf(parent, table);
-  if (NO_SCRIPT.test(line)) return undefined;
-  const startToken = platform.quickStartToken(parent) ?? listed?.startToken ?? '';
-  return { pid: parent, startToken, kind: PERSONS_SHELL.test(line.trim()) ? 'shell' : 'script' };
+  const [parent] = processesAbove(pid, table);
+  return parent && { pid: parent.pid, startToken: parent.startToken, kind: parent.kind };
 }
 
 /**

@@ -6,6 +6,7 @@ import { listProcesses, type ProcessInfo, withVariables } from '../../system/pro
 import type { SessionScan } from '../source.ts';
 import { assembleSessions, type FoundSession } from './assemble.ts';
 import { bySession, countClients, isClientProcess } from './clients.ts';
+import { Repositories } from './repositories.ts';
 import { MAX_WATCHES, RootTracker } from './root-tracker.ts';
 import { Shares } from './shares.ts';
 import { inSlices } from './slices.ts';
@@ -39,6 +40,7 @@ type TrackerScan = Omit<SessionScan, 'sessions' | 'commands'> & { sessions: Foun
  */
 export class SessionTracker {
   private readonly shares = new Shares();
+  private readonly repositories = new Repositories();
   private roots: RootTracker[] = [];
   /** The sessions whose client keeps no transcript. */
   private unrecorded = new Set<string>();
@@ -146,7 +148,9 @@ export class SessionTracker {
     }
     // Last, as the search for owners may have just read it.
     if (isTableDue()) await this.readTable(now);
-    return this.summarize(scope, now);
+    const scan = this.summarize(scope, now);
+    await this.repositories.addTo(scan.sessions, scope.roots[0]?.places.userHome);
+    return scan;
   }
 
   forget(sessionIds: Iterable<string>): void {

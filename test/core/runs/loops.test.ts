@@ -60,6 +60,24 @@ describe('a session that an agent starts', () => {
     expect(night.pages()).toEqual(['01:07']);
   });
 
+  it('stays no child once that process has gone', async () => {
+    const { night, child } = await withChild(record.step);
+    night.client(child, { status: 'busy', isHeadless: true, startedBy: null });
+    await night.pass();
+    night.write(child, record.apiError(night.now), record.closing());
+    night.session(child).client = null;
+    await wait(night, '01:10');
+    expect(night.pages()).toEqual(['01:07']);
+  });
+
+  it('is a child if a server runs it for the call, whoever started that server', async () => {
+    const { night, child } = await withChild(record.apiError);
+    night.session(child).digest.own.isServed = true;
+    night.client(child, { startedBy: null });
+    await wait(night, '01:10');
+    expect(night.pages()).toEqual([]);
+  });
+
   it('is no child if it is a round of a loop that was running already', async () => {
     const night = armedAt0100();
     await every(night, 2, '01:06', () => night.headless('shop', working(FINISHED)));
