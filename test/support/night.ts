@@ -166,7 +166,7 @@ export class Night {
           return { where: 'home', problem: null };
         },
       },
-      inbox: { post() {}, hasMail: () => false, collect: () => ({ orders: [], discard() {} }) },
+      inbox: { post() {}, hasMail: () => false, collect: () => ({ userCommands: [], discard() {} }) },
       log: { append: (line) => void this.log.push(line) || null },
       keepConfig() {},
       writeMarker: (_, plan) => this.arm(plan),
