@@ -1,5 +1,4 @@
 import { MINUTE, SECOND } from '../base/time.ts';
-import { lastProgress } from '../core/session/facts.ts';
 import type { PassResult } from './pass-result.ts';
 
 /** The time between passes while no change is announced. The slow one must stay well below a frozen lock's age. */
@@ -15,19 +14,23 @@ export function isUnsettled({ decision: { faults, state }, observation, acted }:
  * The time until the next pass of a settled engine: until the next deadline that can be foreseen. No other overruns by
  * more than a fifth of the shortest wait in the settings.
  */
-export function settledTick({ decision: { policy, mission, runs, state, now } }: PassResult): number {
+export function settledTick({ decision: { policy, mission, runs, silence, state, now } }: PassResult): number {
   const { graceMinutes, stallMinutes, inactivityThresholdMinutes, drift, stuckTools } = policy;
-  const silences = [stallMinutes, inactivityThresholdMinutes].map((minutes) => minutes * MINUTE);
-  const otherWaits = [
+  const waits = [
     graceMinutes,
+    stallMinutes,
+    inactivityThresholdMinutes,
     ...(drift.enabled ? [drift.warmUpMinutes, drift.executionEveryMinutes, drift.directionEveryMinutes] : []),
     ...(stuckTools.enabled ? [stuckTools.firstCheckMinutes, stuckTools.intervalMinutes] : []),
-  ].map((minutes) => minutes * MINUTE);
-  const starts = [mission?.startedAt, ...runs.map(({ facts }) => lastProgress(facts))];
+  ];
   const deadlines = [
-    ...starts.flatMap((start) => silences.map((silence) => (start ?? 0) + silence)),
-    ...[...silences, ...otherWaits].map((wait) => now + wait / 5),
-    ...[mission?.expiresAt, mission?.paging?.start, state.snoozedUntil, state.heartbeat.nextAt],
+    ...runs.flatMap(({ status, upcomingFault, stop }) => [
+      status.deadline?.dueAt,
+      upcomingFault?.dueAt,
+      stop && stop.at + graceMinutes * MINUTE,
+    ]),
+    ...waits.map((minutes) => now + (minutes * MINUTE) / 5),
+    ...[silence.dueAt, mission?.expiresAt, mission?.paging?.start, state.snoozedUntil, state.heartbeat.nextAt],
   ];
   const next = Math.min(now + TICK.slow, ...deadlines.flatMap((time) => (time && time > now ? time : [])));
   return Math.max(TICK.quick, next - now);
