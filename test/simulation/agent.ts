@@ -26,6 +26,17 @@ const REPEATED = {
   polling: (now) => record.step(now, 'gh run view', 'in progress'),
 };
 
+/** A step adds no more than this to a run's clock, so a repeat cannot be left out for longer. */
+const MOST_FOR_A_STEP = 10;
+/** After failures only an edit is a result, until they are no longer among the run's last steps. */
+const STEPS_TO_MEND = 16;
+const PAUSES_COUNTED = 9;
+
+const median = (values) => {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 || 0;
+};
+
 let lastPid = 1000;
 
 /** Acts out one run of a script as an interactive client: it writes records, and keeps its entry in the registry. */
@@ -33,6 +44,7 @@ export class Agent {
   sessions = 0;
   steppedAt = -Infinity;
   repeats = 0;
+  editsLeft = 0;
   files = new Map();
 
   /** `stage` has the night, its minute, and the notes that an onlooker takes. */
@@ -72,6 +84,7 @@ export class Agent {
     if (kind in LAST_WORDS) this.stop(record.finish(now, LAST_WORDS[kind]));
     if (kind in ERRORS) this.stop(ERRORS[kind](now));
     if (kind in REPEATED) this.write(REPEATED[kind](now), REPEATED[kind](now));
+    if (kind in REPEATED) this.editsLeft = STEPS_TO_MEND;
     if (kind === 'limit') this.stop(record.usageLimit(now, back));
     if (kind === 'wake-up') this.stop(record.scheduleWakeup(now, back), record.finish(now));
     if (kind === 'escape') this.stop(record.interrupt(now));
@@ -88,7 +101,8 @@ export class Agent {
     const { minute } = this.stage;
     if (kind === 'subagent' && isSeen) this.step(true);
     if (kind === 'crash' && minute - from === strayAfter) this.stray();
-    if (kind in REPEATED && (this.repeats++ < 12 || isSeen)) this.write(REPEATED[kind](this.night.now));
+    const isCounted = isSeen || minute - this.wroteAt >= MOST_FOR_A_STEP;
+    if (kind in REPEATED && (this.repeats++ < 12 || isCounted)) this.write(REPEATED[kind](this.night.now));
   }
 
   resume({ kind, isResumed }) {
@@ -163,7 +177,7 @@ export class Agent {
 
   step(isSubagents = false) {
     const { minute, seen } = this.stage;
-    const records = record.step(this.night.now);
+    const records = (this.editsLeft-- > 0 ? record.edit : record.step)(this.night.now);
     this.write(isSubagents ? record.bySubagent(records, this.id) : records);
     this.steppedAt = minute;
     seen.progress.push({ minute, run: this.run.name });
@@ -200,7 +214,7 @@ export class LoopAgent extends Agent {
   parentPid = ++lastPid;
   isBetween = false;
   changesAt = 0;
-  longestPause = 0;
+  pauses = [];
 
   work(isSeen) {
     const { minute, random } = this.stage;
@@ -216,7 +230,7 @@ export class LoopAgent extends Agent {
 
   begin(episode) {
     if (this.isBetween) this.open();
-    episode.longestPause = this.longestPause;
+    episode.usualPause = median(this.pauses);
     super.begin(episode);
     if (episode.kind === 'error-loop') this.stop(record.finish(this.night.now, LAST_WORDS.unclear));
   }
@@ -231,6 +245,7 @@ export class LoopAgent extends Agent {
     this.start();
     if (kind === 'outage') this.stop(record.apiError(now));
     else this.stop(REPEATED[kind](now), record.finish(now, `Try ${minute} did not help.`));
+    Object.assign(episode, { triedAt: minute, usualPause: median(this.pauses) });
   }
 
   resume(episode) {
@@ -246,7 +261,7 @@ export class LoopAgent extends Agent {
 
   start() {
     const { minute } = this.stage;
-    this.longestPause = Math.max(this.longestPause, minute - (this.wroteAt ?? minute));
+    if (this.sessions > 0) this.pauses = [...this.pauses, minute - this.wroteAt].slice(-PAUSES_COUNTED);
     this.isBetween = false;
     this.register({ isHeadless: true, parentPid: this.parentPid });
     const prompt = record.prompt(this.night.now, `Take the next ticket from the list: ${this.sessions}`, 'sdk');

@@ -1,4 +1,4 @@
-import { GRACE, SILENCE, STALL, within } from './script.ts';
+import { GRACE, PATIENCE, SILENCE, STALL, within } from './script.ts';
 
 // The faults of a night, worked out from its script and the documented rules alone.
 // A fault may page from `dueAt` until `to`. It must from `owedAt`, which is Infinity where the rules leave it open.
@@ -47,10 +47,15 @@ export function isRestartable({ settings }, { kind, isLoop }) {
   return Boolean(settings.restart) && !isLoop && kind === 'crash';
 }
 
+const roundAwaitedFor = ({ usualPause }) => Math.max(STALL, Math.ceil(3 * usualPause));
+
 /** How long after the stop its page may still be waiting for a remedy. */
 function patienceWith(script, episode) {
   const { nudging, lookEvery, settings } = script;
   if (isRestartable(script, episode)) return GRACE + 2 * lookEvery;
+  // A loop that keeps trying through an outage is given the same patience, for as long as its rounds come.
+  if (episode.triedAt && hasSlowTries(script, episode))
+    return Math.min(PATIENCE, episode.triedAt - episode.from + roundAwaitedFor(episode));
   if (!isNudgeable(script, episode)) return 0;
   // A client that is busy trying by itself is never at its prompt, so no nudge is found to fail.
   if (nudging !== 'arrives' && episode.kind !== 'retry-loop') return 2 * GRACE + 2 * lookEvery;
@@ -58,30 +63,28 @@ function patienceWith(script, episode) {
 }
 
 /** When an episode becomes a fault that is due, or null if it never does. */
-export function dueTimeOf({ settings }, { kind, from, backAt, repliedAt, isLoop, longestPause, verdict }) {
+export function dueTimeOf({ settings }, episode) {
+  const { kind, from, backAt, repliedAt, isLoop, verdict } = episode;
   const isWording = BY_WORDING.includes(kind) && !(verdict in BY_VERDICT);
   if (!(kind in MINUTES_TO_PAGE) || (isWording && settings.whenIdle === 'notify')) return null;
-  return (
-    (backAt ?? repliedAt ?? from) + (isLoop && isWording ? Math.max(STALL, 3 * longestPause) : MINUTES_TO_PAGE[kind])
-  );
+  return (backAt ?? repliedAt ?? from) + (isLoop && isWording ? roundAwaitedFor(episode) : MINUTES_TO_PAGE[kind]);
 }
 
-function ownFaults(script) {
-  return episodesOf(script).flatMap((episode) => {
-    const dueAt = dueTimeOf(script, episode);
-    if (dueAt === null) return [];
-    const stoppedAt = episode.backAt ?? episode.from;
-    const owedAt = Math.max(
-      dueAt,
-      stoppedAt + patienceWith(script, episode),
-      // A loop's first new try gets its own grace, and repeating is proved by the next repeat.
-      episode.isLoop && (episode.kind === 'outage' || episode.kind === 'error-loop') ? dueAt + 2 : 0,
-      // A judge has a minute to answer, from the look that asks it.
-      script.judge && BY_WORDING.includes(episode.kind) ? dueAt + script.lookEvery : 0,
-    );
-    // The look that sends a cure may send a page too.
-    return [{ ...episode, stoppedAt, dueAt, owedAt, to: episode.to + (episode.isCured ? 0.5 : 0) }];
-  });
+/** The fault of an episode, if it has one. */
+export function faultsIn(script, episode) {
+  const dueAt = dueTimeOf(script, episode);
+  if (dueAt === null) return [];
+  const stoppedAt = episode.backAt ?? episode.from;
+  const owedAt = Math.max(
+    dueAt,
+    stoppedAt + patienceWith(script, episode),
+    // A loop's first new try gets its own grace, and repeating is proved by the next repeat.
+    episode.isLoop && (episode.kind === 'outage' || episode.kind === 'error-loop') ? dueAt + 2 : 0,
+    // A judge has a minute to answer, from the look that asks it.
+    script.judge && BY_WORDING.includes(episode.kind) ? dueAt + script.lookEvery : 0,
+  );
+  // The look that sends a cure may send a page too.
+  return [{ ...episode, stoppedAt, dueAt, owedAt, to: episode.to + (episode.isCured ? 0.5 : 0) }];
 }
 
 /** Each two hours without progress, unless the fault of the run that worked last explains them. */
@@ -127,7 +130,7 @@ function acrossNewMission(faults, script, { progress }, at) {
 }
 
 export function faultsOf(script, seen) {
-  const own = ownFaults(script);
+  const own = episodesOf(script).flatMap((episode) => faultsIn(script, episode));
   const faults = [...own, ...silences(script, seen, own)];
   return seen.armedAfreshAt ? acrossNewMission(faults, script, seen, seen.armedAfreshAt) : faults;
 }

@@ -1,11 +1,10 @@
 import { dueTimeOf, episodesOf, faultsOf, hasSlowTries, isNudgeable, isRestartable } from './faults.ts';
-import { CAP, GRACE, PATIENCE, QUICK_NUDGES, REPAGE, RETRY_EVERY, within } from './script.ts';
+import { CAP, GRACE, LONGEST_BACKOFF, PATIENCE, QUICK_NUDGES, REPAGE, RETRY_EVERY, within } from './script.ts';
 
 // What the promises require of a night. Each check returns what was broken, in words.
 
 const SHOCKS = 3;
 const SHOCK_PERIOD = 8 * 60;
-const LONGEST_BACKOFF = 5;
 const JUDGED = ['question', 'blocked', 'paused', 'finished', 'clear'];
 
 export function brokenPromises(script, seen) {

@@ -2,8 +2,8 @@ import { HOUR, MINUTE, SECOND } from '../../main/base/time.ts';
 import { planMission } from '../../main/core/model/mission-plan.ts';
 import { Night } from '../support/night.ts';
 import { Agent, LoopAgent } from './agent.ts';
-import { dueTimeOf, episodesOf } from './faults.ts';
-import { GRACE, QUICK_NUDGES, RETRY_EVERY, SILENCE, STALL, within } from './script.ts';
+import { episodesOf, faultsIn } from './faults.ts';
+import { GRACE, LONGEST_BACKOFF, QUICK_NUDGES, REPAGE, RETRY_EVERY, SILENCE, STALL, within } from './script.ts';
 
 const SNOOZE = 10;
 const QUIET_LOOK_EVERY = 45;
@@ -55,8 +55,9 @@ class Stage {
     const { script, night, seen, agents } = this;
     const { window, setBack, sleeps, armsAgain } = script;
     night.arm({ expiresAt: night.now + this.firstLength() * MINUTE });
-    this.lookIn(1, 2, window.from, window.to, armsAgain?.at, setBack?.at, setBack?.at - 1);
+    this.lookIn(1, 2, window.from, window.to, armsAgain?.at, setBack?.at, setBack?.at - 1, setBack?.at + GRACE);
     for (const { from, to } of [...sleeps, ...script.diskFails]) this.lookIn(from - 1, to, to + GRACE);
+    for (const { to } of script.offline) this.lookIn(to, to + LONGEST_BACKOFF);
     for (const { from, to } of episodesOf(script)) this.lookIn(from, to - 1, to);
 
     for (; this.minute <= window.to; this.minute++, night.now += MINUTE) {
@@ -83,12 +84,11 @@ class Stage {
   advance(agent, isSeen) {
     agent.advance(isSeen);
     const { episode, run } = agent;
-    if (episode?.from !== this.minute) return;
-    const [known] = episodesOf({ runs: [{ ...run, episodes: [episode] }] });
-    const dueIn = dueTimeOf(this.script, known) - this.minute;
+    if (!episode || ![episode.from, episode.triedAt].includes(this.minute)) return;
+    this.lookForFaultOf(run, episode);
+    if (episode.from !== this.minute) return;
     const backIn = episode.backAt - this.minute;
-    this.lookIn(1, dueIn - 1, dueIn, backIn + 1, backIn + 2, backIn + 2 * GRACE);
-    this.lookIn(run.isLoop ? dueIn + 2 : this.script.nudging ? 2 : 0);
+    this.lookIn(1, backIn + 1, backIn + 2, backIn + 2 * GRACE, this.script.nudging && !run.isLoop ? 2 : 0);
   }
 
   // The watchdog
@@ -97,9 +97,16 @@ class Stage {
     for (const minute of minutes) this.moments.add(this.minute + minute);
   }
 
+  /** Just before a page would be too early, when it may come, and when it must. */
+  lookForFaultOf(run, episode) {
+    const [known] = episodesOf({ runs: [{ ...run, episodes: [episode] }] });
+    for (const { dueAt, owedAt } of faultsIn(this.script, known))
+      for (const minute of [dueAt - 1, dueAt, owedAt]) this.moments.add(minute);
+  }
+
   /**
    * The tray looks every two seconds, which would take hours. So it is made to look when the script does something,
-   * when a rule falls due or nearly so, when it says itself that it will page, and else every 45 minutes.
+   * when a documented rule falls due or nearly so, and else every 45 minutes. The engine has no say in it.
    */
   isLooking() {
     const { script, night, minute, seen } = this;
@@ -108,8 +115,7 @@ class Stage {
     if (!night.world || minute % QUIET_LOOK_EVERY === 0 || this.moments.has(minute)) return true;
     const quietFor = minute - seen.progress.at(-1).minute;
     const isSilenceDue = [-1, 0, script.setBack?.by].includes(quietFor - SILENCE);
-    const isDue = isSilenceDue || night.now >= this.announcedAt;
-    return isDue || minute >= this.answerAt || night.timers.length > 0;
+    return isSilenceDue || minute >= this.answerAt || night.timers.length > 0;
   }
 
   async look() {
@@ -124,11 +130,6 @@ class Stage {
     await night.pass();
     night.afterSave = null;
     if (night.world && night.timers.length > 0 && random.chance(script.crashOdds)) this.crash();
-
-    const { faults, incident } = night.snapshot;
-    const pending = incident?.deliveries.filter(({ status }) => status === 'waiting' || status === 'retry') ?? [];
-    const times = [...faults.map(({ nextPageUtc }) => nextPageUtc), ...pending.map(({ dueUtc }) => dueUtc)];
-    this.announcedAt = Math.min(...times.filter(Boolean).map(Date.parse));
   }
 
   isJustBack() {
@@ -143,6 +144,8 @@ class Stage {
     this.night.kill();
     this.restartAt = this.minute + this.random.between(1, 3);
     this.seen.crashes.push({ from: this.minute, to: this.restartAt });
+    // A page may have been booked that nobody saw.
+    this.lookIn(REPAGE, this.restartAt - this.minute + GRACE);
   }
 
   /** By a little under whole minutes, so that no new record has the very time of an old one. */
@@ -163,9 +166,11 @@ class Stage {
       reason,
       sessions.map(({ id }) => id),
     );
+    if (status === 'retry') this.lookIn(1, LONGEST_BACKOFF, REPAGE);
     if (status === 'retry' || kind !== 'page') return { status, detail: 'simulated' };
 
     this.seen.sends.push({ minute, pager, status, isShock: pager === 'wrist' && mayShock, names, reason, incidentId });
+    if (pager === 'phone') this.lookIn(script.wristAfter, script.wristAfter + 1, REPAGE, REPAGE + 1);
     if (script.owner !== 'sleeps on') this.answerAt = Math.min(this.answerAt, minute + random.between(1, 8));
     const afterMs = script.isSlow ? (pager === 'wrist' ? 2 * MINUTE : 30 * SECOND) : 0;
     return { status, detail: 'simulated', afterMs, withoutShock: mayShock === false };
@@ -187,6 +192,7 @@ class Stage {
     const { script, seen, minute } = this;
     seen.nudges.push({ minute, run: run.name });
     if (script.nudging === 'arrives' && episode) agent.takeNudge(message);
+    if (episode?.repliedAt === minute) this.lookForFaultOf(run, episode);
     const tries = seen.nudges.filter((nudge) => nudge.run === run.name && nudge.minute >= episode?.from).length;
     this.lookIn(RETRY_EVERY, ...(tries <= QUICK_NUDGES || seen.armedAfreshAt ? [1, 2, 4] : []));
     const way = script.nudging === 'has no way' ? null : 'tmux';
@@ -236,7 +242,7 @@ class Stage {
       planMission({ until: script.armedAt + 14 * HOUR }, isAfresh ? null : night.marker, script.settings, night.now),
     );
     if (isAfresh) this.seen.armedAfreshAt = this.minute;
-    this.lookIn(1, STALL);
+    this.lookIn(1, GRACE, STALL);
   }
 
   async answer() {

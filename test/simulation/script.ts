@@ -11,6 +11,7 @@ export const CAP = 3;
 export const QUICK_NUDGES = 3;
 export const RETRY_EVERY = 10;
 export const PATIENCE = 120;
+export const LONGEST_BACKOFF = 5;
 
 export const within = (minute, spans) => spans.some(({ from, to }) => from <= minute && minute < to);
 
