@@ -1,5 +1,6 @@
 import { backoff, DAY, MINUTE, SECOND } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
+import type { SendResult } from '../model/inputs.ts';
 import type { PhaseContext } from '../model/phase.ts';
 import type { State } from '../model/state.ts';
 import type { DeliveryContext } from './context.ts';
@@ -15,6 +16,8 @@ const LEEWAY = 15 * MINUTE;
 /** So that a check on a five-minute schedule never finds it just too early. */
 const EARLY = 30 * SECOND;
 const QUICK_RETRIES = 3;
+/** A call whose result never comes is tried again, or no alarm might be set for hours. */
+const CUT_OFF: SendResult = { status: 'unknown', detail: 'the watchdog stopped while sending it' };
 
 /** Keeps an alarm set off this machine for as long as a page could be owed, and takes it back afterwards. */
 export function keepHeartbeat(ctx: DeliveryContext, isQuiet: boolean): void {
@@ -52,7 +55,9 @@ function isOverspent({ calledAt }: State['heartbeat']): boolean {
 
 function recordBeats(beat: State['heartbeat'], ctx: PhaseContext): void {
   beat.calledAt = beat.calledAt.filter((at) => ctx.now - at < DAY);
-  for (const { stopped, result, at } of inputsOf(ctx, 'heartbeat-sent')) {
+  const sent = inputsOf(ctx, 'heartbeat-sent');
+  const isCutOff = sent.length === 0 && beat.busyUntil !== null && beat.busyUntil <= ctx.now;
+  for (const { stopped, result, at } of isCutOff ? [{ stopped: false, result: CUT_OFF, at: ctx.now }] : sent) {
     const mayHaveCost = ctx.facts.heartbeat?.takesDeadline && result.status !== 'retry' && result.status !== 'failed';
     if (mayHaveCost) beat.calledAt.push(at);
     beat.busyUntil = null;

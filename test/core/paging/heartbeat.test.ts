@@ -60,6 +60,16 @@ describe('the heartbeat', () => {
     expect(calls.map((call) => call.replace(/ by.*/, ''))).toEqual(['22:00', '22:05', '22:10', '22:12 stop']);
   });
 
+  it('is set after all when the watchdog is killed before the first beat has left', async () => {
+    const night = armedNight();
+    const calls = withHeartbeat(night, true);
+    night.afterSave = () => night.kill();
+    await night.pass();
+    night.afterSave = null;
+    await night.restart().workUntil('22:10');
+    expect(calls).toEqual(['22:02 by 00:00']);
+  });
+
   it('is shown as a problem, and tried again, while it fails', async () => {
     const night = armedNight();
     const calls = withHeartbeat(night, true, () =>
