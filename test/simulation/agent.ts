@@ -1,5 +1,6 @@
 import { createParser } from '../../main/agents/claude/records.ts';
 import { MINUTE } from '../../main/base/time.ts';
+import { fold } from '../../main/core/session/fold.ts';
 import { datingFor, digestLine, emptyDigest } from '../../main/sources/files/digest.ts';
 import * as record from '../support/records.ts';
 
@@ -12,6 +13,9 @@ const LAST_WORDS = {
   done: 'That was the last ticket.\n**WATCHDOG: DONE**',
   unclear: 'The cart keeps its totals in cents.',
   'loop-stop': 'The cart keeps its totals in cents.',
+  'loose-end': 'All 12 tests pass, and the work is complete.',
+  'open-box': 'That was the last ticket.\n**WATCHDOG: DONE**',
+  ticked: 'The cart keeps its totals in cents.',
 };
 
 const ERRORS = {
@@ -23,6 +27,7 @@ const ERRORS = {
 const REPEATED = {
   'retry-loop': (now) => [record.apiError(now), record.prompt(now, 'continue', 'sdk'), record.attempt(now)],
   'error-loop': (now) => record.step(now, './migrate.sh', 'refused', { isError: true }),
+  flailing: (now) => record.step(now, undefined, 'refused', { isError: true }),
   polling: (now) => record.step(now, 'gh run view', 'in progress'),
 };
 
@@ -45,6 +50,7 @@ export class Agent {
   steppedAt = -Infinity;
   repeats = 0;
   editsLeft = 0;
+  isHeld = false;
   files = new Map();
 
   /** `stage` has the night, its minute, and the notes that an onlooker takes. */
@@ -81,6 +87,8 @@ export class Agent {
     // A turn that a wake-up began may poll for ever.
     if (kind === 'polling') this.write(record.prompt(now, 'Wait for the build', 'sdk'));
     this.step();
+    if (kind === 'ticked') Object.assign(this.night.planCopies[0], { done: 3, modifiedAt: now });
+    if (kind === 'loose-end') this.leaveItemsOpen();
     if (kind in LAST_WORDS) this.stop(record.finish(now, LAST_WORDS[kind]));
     if (kind in ERRORS) this.stop(ERRORS[kind](now));
     if (kind in REPEATED) this.write(REPEATED[kind](now), REPEATED[kind](now));
@@ -90,7 +98,8 @@ export class Agent {
     if (kind === 'escape') this.stop(record.interrupt(now));
     if (kind === 'hang') this.write(record.attempt(now));
     if (kind === 'dialog' || kind === 'crash') this.write(record.call(now, kind));
-    if (kind === 'dialog') this.night.client(this.id, { status: 'waiting', waitingFor: 'permission' });
+    if (kind === 'dialog') this.ask();
+    if (kind.startsWith('child')) this.startChild();
     if (kind === 'crash') this.night.client(this.id, { liveness: 'dead' });
     if (kind === 'clear') this.stop(record.finish(now, LAST_WORDS.question));
     if (kind.startsWith('subagent')) this.write(record.call(now, 'task', { prompt: 'Look into it' }, 'Task'));
@@ -100,6 +109,8 @@ export class Agent {
   carryOn({ kind, from, strayAfter }, isSeen) {
     const { minute } = this.stage;
     if (kind === 'subagent' && isSeen) this.step(true);
+    if (kind === 'child' && isSeen) this.as(this.childId, () => this.step());
+    if (kind === 'unstopped') this.work(isSeen);
     if (kind === 'crash' && minute - from === strayAfter) this.stray();
     const isCounted = isSeen || minute - this.wroteAt >= MOST_FOR_A_STEP;
     if (kind in REPEATED && (this.repeats++ < 12 || isCounted)) this.write(REPEATED[kind](this.night.now));
@@ -116,6 +127,8 @@ export class Agent {
     }
     if (kind === 'crash') night.client(this.id, this.newProcess());
     if (kind.startsWith('subagent')) this.write(record.bySubagent(record.finish(night.now), this.id));
+    if (kind.startsWith('child')) return this.loseChild();
+    night.session(this.id).requests = [];
     this.write(record.prompt(night.now, 'go on', kind === 'wake-up' ? 'scheduled' : 'sdk'));
     night.client(this.id, { status: 'busy' });
     this.step();
@@ -140,6 +153,25 @@ export class Agent {
     this.recover();
   }
 
+  takeAnswer({ dialogId, answer }) {
+    const { night, id } = this;
+    night.session(id).requests = [];
+    this.write(dialogId ? record.result(night.now, 'dialog', answer.text) : record.prompt(night.now, answer.text));
+    this.recover();
+  }
+
+  /** A stop ends what the run was at, and the rest of its script. */
+  takeStop(continueAt) {
+    const { episode, run, night } = this;
+    const { minute } = this.stage;
+    this.isHeld = true;
+    if (episode?.kind === 'unstopped') return;
+    if (episode) Object.assign(episode, { to: minute, isCured: true });
+    const past = run.episodes.filter(({ from }) => from <= minute);
+    run.episodes = [...past, { kind: 'stopped', from: minute, to: Infinity, continueAt }];
+    if (night.session(this.id).client?.liveness === 'alive') this.stop(record.interrupt(night.now));
+  }
+
   /** A cure ends the episode there and then. */
   recover() {
     Object.assign(this.episode, { to: this.stage.minute, isCured: true });
@@ -154,18 +186,58 @@ export class Agent {
 
   /** Somebody's `claude -p` in the same folder, which has nothing to do with this run. */
   stray() {
-    const { night, id, wroteAt } = this;
-    this.id = `stray-${++lastPid}`;
-    night.session(this.id, `/work/${this.run.name}`);
-    const prompt = { ...record.prompt(night.now, 'Sort the inbox', 'sdk'), entrypoint: 'sdk-cli' };
-    this.write(prompt, record.step(night.now), record.finish(night.now, LAST_WORDS.done), record.closing());
+    const { now } = this.night;
+    const records = [record.step(now), record.finish(now, LAST_WORDS.done), record.closing()];
+    this.as(this.startHeadless('stray', 'Sort the inbox'), () => this.write(...records));
     this.stage.seen.progress.push({ minute: this.stage.minute, run: 'stray' });
+  }
+
+  /** A `claude -p` of its own, which it waits for in a call. */
+  startChild() {
+    this.write(record.call(this.night.now, 'review', { command: './review.sh' }));
+    this.childId = this.startHeadless('child', 'Review the diff');
+    this.as(this.childId, () => this.step());
+  }
+
+  /** The child's failure is for the parent to handle. */
+  loseChild() {
+    const { now } = this.night;
+    this.as(this.childId, () => this.write(record.apiError(now), record.closing()));
+    this.write(record.result(now, 'review', 'The review failed'));
+    this.step();
+  }
+
+  startHeadless(name, prompt) {
+    const id = `${name}-${++lastPid}`;
+    this.night.session(id, `/work/${this.run.name}`);
+    this.as(id, () => this.write({ ...record.prompt(this.night.now, prompt, 'sdk'), entrypoint: 'sdk-cli' }));
+    return id;
+  }
+
+  /** Acts as another session. */
+  as(otherId, act) {
+    const { id, wroteAt } = this;
+    this.id = otherId;
+    act();
     Object.assign(this, { id, wroteAt });
+  }
+
+  /** A hook holds the dialog, so that it can be answered. */
+  ask() {
+    const { night, id } = this;
+    const request = { id: `${id} ${night.now}`, kind: 'permission', at: night.now, tool: 'Bash', text: 'npm test' };
+    night.client(id, { status: 'waiting', waitingFor: 'permission' });
+    night.session(id).requests = [{ ...request, isWhole: true }];
+  }
+
+  leaveItemsOpen() {
+    const { digest } = this.night.session(this.id);
+    digest.own = fold(digest.own, { type: 'task-list', at: this.night.now, open: 2 });
   }
 
   open(client = {}) {
     this.register(client);
-    this.write(record.prompt(this.night.now));
+    this.write(record.prompt(this.night.now, this.run.hasPlan ? 'Work through PLAN.md' : undefined));
     this.step();
   }
 
@@ -176,9 +248,13 @@ export class Agent {
   }
 
   step(isSubagents = false) {
-    const { minute, seen } = this.stage;
     const records = (this.editsLeft-- > 0 ? record.edit : record.step)(this.night.now);
     this.write(isSubagents ? record.bySubagent(records, this.id) : records);
+    this.noteProgress();
+  }
+
+  noteProgress() {
+    const { minute, seen } = this.stage;
     this.steppedAt = minute;
     seen.progress.push({ minute, run: this.run.name });
   }

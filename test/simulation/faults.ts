@@ -15,7 +15,14 @@ const MINUTES_TO_PAGE = {
   hang: STALL,
   'subagent-hang': STALL,
   'error-loop': STALL,
+  flailing: STALL,
   polling: SILENCE,
+  'child-hang': STALL,
+  exit: GRACE,
+  'command-hang': SILENCE,
+  unstopped: GRACE,
+  'open-box': GRACE,
+  'loose-end': SILENCE,
   'needs-you': GRACE,
   question: GRACE,
   blocked: GRACE,
@@ -25,18 +32,25 @@ const MINUTES_TO_PAGE = {
 const BY_WORDING = ['question', 'blocked', 'paused', 'loop-stop'];
 const BY_VERDICT = { DONE: 'done', NEEDS_NUDGE: 'paused', ESCALATE: 'blocked' };
 const API_FAILURES = ['outage', 'retry-loop', 'limit'];
+const LOOPING = ['error-loop', 'flailing', 'polling'];
 /** A new mission takes these up however old they are, as long as their client lives. */
 const ERRORS_AND_DIALOGS = ['outage', 'logged-out', 'refusal', 'retry-loop', 'dialog'];
 
 /** Every episode, with the judge's word on it where the judge has spoken. */
 export function episodesOf({ runs }) {
   return runs.flatMap(({ name, isLoop, episodes }) =>
-    episodes.map((episode) => ({ ...episode, run: name, isLoop, kind: BY_VERDICT[episode.verdict] ?? episode.kind })),
+    episodes.map((episode) => ({ ...episode, run: name, isLoop, kind: kindOf(episode) })),
   );
 }
 
+const kindOf = ({ kind, verdict }) => BY_VERDICT[verdict] ?? (kind === 'ticked' ? 'done' : kind);
+
+export const isDeclined = ({ settings }, { kind }) => settings.whenAsked === 'decline' && kind === 'dialog';
+
+export const isStoppedAsRunaway = ({ settings }, { kind }) => settings.whenRunaway === 'stop' && LOOPING.includes(kind);
+
 export function isNudgeable({ nudging }, { kind, isLoop }) {
-  return Boolean(nudging) && !isLoop && (API_FAILURES.includes(kind) || kind === 'paused');
+  return Boolean(nudging) && !isLoop && (API_FAILURES.includes(kind) || kind === 'paused' || kind === 'open-box');
 }
 
 export function hasSlowTries({ settings }, { kind }) {
@@ -70,13 +84,20 @@ export function dueTimeOf({ settings }, episode) {
   return (backAt ?? repliedAt ?? from) + (isLoop && isWording ? roundAwaitedFor(episode) : MINUTES_TO_PAGE[kind]);
 }
 
+/** A run's clock counts little of a sleep, and a call that hangs has a moment to report its own timeout. */
+function delayOf({ sleeps }, { kind, from }, dueAt) {
+  if (kind === 'command-hang') return 1;
+  const slept = sleeps.filter((sleep) => sleep.to > from && sleep.from <= dueAt);
+  return kind === 'flailing' || kind === 'polling' ? slept.reduce((sum, sleep) => sum + sleep.to - sleep.from + 2, 0) : 0;
+}
+
 /** The fault of an episode, if it has one. */
 export function faultsIn(script, episode) {
   const dueAt = dueTimeOf(script, episode);
   if (dueAt === null) return [];
   const stoppedAt = episode.backAt ?? episode.from;
   const owedAt = Math.max(
-    dueAt,
+    dueAt + delayOf(script, episode, dueAt),
     stoppedAt + patienceWith(script, episode),
     // A loop's first new try gets its own grace, and repeating is proved by the next repeat.
     episode.isLoop && (episode.kind === 'outage' || episode.kind === 'error-loop') ? dueAt + 2 : 0,
@@ -94,7 +115,9 @@ function silences(script, { progress }, own) {
   return progress.flatMap(({ minute: from }, index) => {
     const to = progress[index + 1]?.minute ?? Infinity;
     if (to - from <= SILENCE || whenIdle === 'notify') return [];
-    const standing = episodes.filter((episode) => within(from, [episode]) && episode.kind !== 'done');
+    const isStopped = ({ run }) =>
+      episodes.some((other) => other.run === run && other.kind === 'stopped' && within(from + SILENCE, [other]));
+    const standing = episodes.filter((one) => within(from, [one]) && one.kind !== 'done' && !isStopped(one));
     const hasFault = ({ run }) => own.some((fault) => fault.run === run && within(from + 0.5, [fault]));
     const workedAt = ({ run }) => progress.findLast((step) => step.run === run && step.minute <= from).minute;
     const lastWorkedAt = Math.max(...standing.map(workedAt));
@@ -129,8 +152,14 @@ function acrossNewMission(faults, script, { progress }, at) {
   return [...split, ...quiet];
 }
 
+/** Work goes on past a budget, so it pages once. */
+function overspending({ settings }, { overBudgetAt: from }) {
+  if (from === undefined || settings.whenRunaway === 'stop') return [];
+  return [{ run: 'budget', kind: 'budget', from, stoppedAt: from, dueAt: from, owedAt: from, to: Infinity, cap: 1 }];
+}
+
 export function faultsOf(script, seen) {
   const own = episodesOf(script).flatMap((episode) => faultsIn(script, episode));
-  const faults = [...own, ...silences(script, seen, own)];
+  const faults = [...own, ...silences(script, seen, own), ...overspending(script, seen)];
   return seen.armedAfreshAt ? acrossNewMission(faults, script, seen, seen.armedAfreshAt) : faults;
 }

@@ -1,5 +1,6 @@
-import { dueTimeOf, episodesOf, faultsOf, hasSlowTries, isNudgeable, isRestartable } from './faults.ts';
+import { dueTimeOf, episodesOf, faultsOf, hasSlowTries, isDeclined, isNudgeable, isRestartable, isStoppedAsRunaway } from './faults.ts';
 import { CAP, GRACE, LONGEST_BACKOFF, PATIENCE, QUICK_NUDGES, REPAGE, RETRY_EVERY, within } from './script.ts';
+import { repeatedDeclines, wrongAnswers, wrongBeats, wrongStops } from './twist-checks.ts';
 
 // What the promises require of a night. Each check returns what was broken, in words.
 
@@ -9,14 +10,17 @@ const JUDGED = ['question', 'blocked', 'paused', 'finished', 'clear'];
 
 export function brokenPromises(script, seen) {
   const night = readNight(script, seen);
-  const checks = [missedPages, missedShocks, unfoundedSends, passedLimits, wrongNudges, wrongRestarts, wrongQuestions];
-  return checks.flatMap((check) => check(night));
+  const ofPages = [missedPages, missedShocks, unfoundedSends, passedLimits, repeatedDeclines, wrongBeats];
+  const ofRemedies = [wrongNudges, wrongRestarts, wrongQuestions, wrongAnswers, wrongStops, needlessWakings];
+  return [...ofPages, ...ofRemedies].flatMap((check) => check(night));
 }
 
 export function readNight(script, seen) {
   const faults = faultsOf(script, seen).map((fault) => ({ ...fault, ...answerTo(fault, seen) }));
   const [pages, shocks] = ['phone', 'wrist'].map((name) => seen.sends.filter(({ pager }) => pager === name));
-  return { script, seen, faults, pages, shocks, obstacles: obstaclesOf(script, seen) };
+  const obstacles = obstaclesOf(script, seen);
+  const isDisturbed = (from, to) => obstacles.some((obstacle) => obstacle.from <= to && obstacle.to >= from);
+  return { script, seen, faults, pages, shocks, obstacles, isDisturbed };
 }
 
 /** An acknowledgement covers exactly what was shown. */
@@ -69,7 +73,7 @@ function missedPages(night) {
     // A shock that was cut short is taken to have landed, and so counts as a page.
     const cutShort = seen.crashes.filter(({ from }) => from >= dueAt && from < told.at(-1)?.minute).length;
     const repeats = told
-      .slice(0, Math.max(0, CAP - 1 - cutShort))
+      .slice(0, Math.max(0, (fault.cap ?? CAP) - 1 - cutShort))
       .map(({ minute }) => deadlineOf(night, Math.max(minute + REPAGE, fault.owedAt)));
     return [first, ...(script.isForgetful ? [] : repeats)].flatMap((deadline, index) =>
       deadline < standsUntil(night, fault) && !(told[index]?.minute <= deadline)
@@ -87,7 +91,8 @@ function missedShocks(night) {
     const causes = night.faults.filter((fault) => isNamedIn(page, fault));
     const isAnswered = seen.answers.some(({ minute }) => minute >= page.minute && minute <= deadline);
     // A watchdog that was killed while sending must take it that the shock landed.
-    const spent = [...shocks.map(({ minute }) => minute), ...seen.crashes.map(({ from }) => from)];
+    const landed = shocks.filter(({ status }) => status !== 'declined');
+    const spent = [...landed.map(({ minute }) => minute), ...seen.crashes.map(({ from }) => from)];
     const isExcused =
       isAnswered ||
       (script.isForgetful && within(deadline, script.diskFails)) ||
@@ -118,10 +123,9 @@ function unfoundedSends({ script, seen, faults }) {
   });
 }
 
-function passedLimits({ script, seen, faults, pages, shocks, obstacles }) {
+function passedLimits({ script, seen, faults, pages, shocks, isDisturbed }) {
   const given = shocks.filter(({ isShock }) => isShock).map(({ minute }) => minute);
   const overBudget = given.filter((minute, index) => minute - given[index - SHOCKS] < SHOCK_PERIOD);
-  const isDisturbed = (from, to) => obstacles.some((obstacle) => obstacle.from <= to && obstacle.to >= from);
   // The end of a snooze earns a page, and so does a tap that did not cover the fault.
   const earned = seen.answers.filter(({ until, shownAt }) => until || shownAt).length;
   const overCap = (script.isForgetful ? [] : faults).flatMap((fault) => {
@@ -134,7 +138,7 @@ function passedLimits({ script, seen, faults, pages, shocks, obstacles }) {
     const isEarly = (minute, index) =>
       minute - distinct[index - 1] < REPAGE && !isDisturbed(distinct[index - 1] - script.lookEvery, minute);
     return [
-      ...(distinct.length > CAP + earned ? [`cap passed: ${fault.run} got ${distinct.length} pages`] : []),
+      ...(distinct.length > (fault.cap ?? CAP) + earned ? [`cap passed: ${fault.run} got ${distinct.length} pages`] : []),
       ...distinct.filter(isEarly).map((minute) => `doubled page: ${fault.run} at ${minute}`),
     ];
   });
@@ -187,6 +191,14 @@ function wrongNudges(night) {
       .map(({ run }) => `closing question repeated: ${run}`),
     ...wrong,
   ];
+}
+
+/** Nobody is woken for a dialog that is to be declined, or for a run that is to be stopped. */
+function needlessWakings(night) {
+  const { script, faults } = night;
+  return faults
+    .filter((fault) => (isDeclined(script, fault) || isStoppedAsRunaway(script, fault)) && isWokenFor(night, fault))
+    .map(({ run, kind }) => `woken needlessly: ${run} ${kind}`);
 }
 
 /** Only a client that was killed is restarted, once, and never one that a loop starts. */

@@ -3,14 +3,19 @@ import { planMission } from '../../main/core/model/mission-plan.ts';
 import { Night } from '../support/night.ts';
 import { Agent, LoopAgent } from './agent.ts';
 import { episodesOf, faultsIn } from './faults.ts';
+import { replyToPage, stopAndContinue } from './owner.ts';
+import { CommandAgent, Poller } from './side-runs.ts';
 import { GRACE, LONGEST_BACKOFF, QUICK_NUDGES, REPAGE, RETRY_EVERY, SILENCE, STALL, within } from './script.ts';
 
 const SNOOZE = 10;
+/** A beat is due this long before the alarm that the last one set. */
+const BEAT_LEEWAY = 15;
 const QUIET_LOOK_EVERY = 45;
 
-/** The runs that a page or the popup names, with null for the mission's silence. */
+/** The runs that a page or the popup names, with null for the mission's silence, and its budget as a run. */
 function namesIn(reason, sessionIds) {
   const runs = sessionIds.filter(Boolean).map((id) => id.split('-')[0]);
+  if (reason.includes('over its budget')) runs.push('budget');
   return /no progress since [^;]*live|no session activity/.test(reason) ? [...runs, null] : runs;
 }
 
@@ -36,6 +41,11 @@ class Stage {
     nudges: [],
     restarts: [],
     questions: [],
+    replies: [],
+    given: [],
+    stopsAsked: [],
+    stops: [],
+    beats: [],
   };
   /** The minutes at which the tray's look could matter. */
   moments = new Set();
@@ -44,7 +54,10 @@ class Stage {
     const role = script.lookEvery > 1 ? 'check' : 'tray';
     const night = new Night(script.settings, { start: script.armedAt, role });
     Object.assign(this, { script, night, random: script.random, keepsRecords: script.setBack !== null });
-    this.agents = script.runs.map((run) => new (run.isLoop ? LoopAgent : Agent)(run, this));
+    this.agents = script.runs.map((run) => new (run.isLoop ? LoopAgent : run.isCommand ? CommandAgent : Agent)(run, this));
+    if (script.hasPoller) this.agents.push(new Poller(this));
+    if (script.hasHeartbeat)
+      night.heartbeat = { takesDeadline: true, identity: '', beat: (inMs) => this.beat(inMs), stop: () => this.beat() };
     const wrist = { shocks: true, afterMinutes: script.wristAfter };
     night.addPager('phone', { poll: async (alarm) => this.poll(alarm) }, (message) => this.send('phone', message));
     night.addPager('wrist', wrist, (message, { mayShock }) => this.send('wrist', message, mayShock));
@@ -54,7 +67,7 @@ class Stage {
   async play() {
     const { script, night, seen, agents } = this;
     const { window, setBack, sleeps, armsAgain } = script;
-    night.arm({ expiresAt: night.now + this.firstLength() * MINUTE });
+    night.arm({ expiresAt: night.now + this.firstLength() * MINUTE, plan: this.writePlan() });
     this.lookIn(1, 2, window.from, window.to, armsAgain?.at, setBack?.at, setBack?.at - 1, setBack?.at + GRACE);
     for (const { from, to } of [...sleeps, ...script.diskFails]) this.lookIn(from - 1, to, to + GRACE);
     for (const { to } of script.offline) this.lookIn(to, to + LONGEST_BACKOFF);
@@ -75,8 +88,10 @@ class Stage {
       if (!within(minute - 1, sleeps)) for (const agent of agents) this.advance(agent, isSeen);
       if (agents.some(({ wroteAt }) => wroteAt === minute)) seen.writes.push(minute);
       if (minute === armsAgain?.at) this.armAgain(armsAgain);
+      if (isLooking && minute >= script.spendsBudgetAt) this.overspend();
       if (isLooking) await this.look();
-      if (minute >= this.answerAt) await this.answer();
+      if (isLooking) await stopAndContinue(this);
+      if (minute >= this.answerAt) await this.wakeUp();
     }
     return seen;
   }
@@ -89,6 +104,14 @@ class Stage {
     if (episode.from !== this.minute) return;
     const backIn = episode.backAt - this.minute;
     this.lookIn(1, backIn + 1, backIn + 2, backIn + 2 * GRACE, this.script.nudging && !run.isLoop ? 2 : 0);
+  }
+
+  /** It is the work of this minute that passes the budget. */
+  overspend() {
+    const isAtWork = ({ episode, wroteAt, run }) => !episode && wroteAt === this.minute && run.name !== 'poller';
+    if (!this.agents.some(isAtWork)) return;
+    this.night.spent.usd = this.script.settings.budgetUsd + 1;
+    this.seen.overBudgetAt ??= this.minute;
   }
 
   // The watchdog
@@ -161,7 +184,8 @@ class Stage {
   send(pager, { kind, reason, sessions, incidentId }, mayShock) {
     const { script, minute, random } = this;
     const isLost = pager === 'wrist' && random.chance(0.05);
-    const status = within(minute, script.offline) ? 'retry' : isLost ? 'unknown' : 'delivered';
+    const declines = pager === 'wrist' && within(minute, script.wristDeclines);
+    const status = within(minute, script.offline) ? 'retry' : declines ? 'declined' : isLost ? 'unknown' : 'delivered';
     const names = namesIn(
       reason,
       sessions.map(({ id }) => id),
@@ -169,10 +193,11 @@ class Stage {
     if (status === 'retry') this.lookIn(1, LONGEST_BACKOFF, REPAGE);
     if (status === 'retry' || kind !== 'page') return { status, detail: 'simulated' };
 
-    this.seen.sends.push({ minute, pager, status, isShock: pager === 'wrist' && mayShock, names, reason, incidentId });
+    const isShock = pager === 'wrist' && mayShock && !declines;
+    this.seen.sends.push({ minute, pager, status, isShock, names, reason, incidentId });
     if (pager === 'phone') this.lookIn(script.wristAfter, script.wristAfter + 1, REPAGE, REPAGE + 1);
     if (script.owner !== 'sleeps on') this.answerAt = Math.min(this.answerAt, minute + random.between(1, 8));
-    const afterMs = script.isSlow ? (pager === 'wrist' ? 2 * MINUTE : 30 * SECOND) : 0;
+    const afterMs = script.isSlow && !declines ? (pager === 'wrist' ? 2 * MINUTE : 30 * SECOND) : 0;
     return { status, detail: 'simulated', afterMs, withoutShock: mayShock === false };
   }
 
@@ -180,6 +205,15 @@ class Stage {
     return within(this.minute, this.script.offline)
       ? { status: 'retry', detail: 'simulated' }
       : alarmId === this.tappedAlarm;
+  }
+
+  /** Without a deadline, it takes the alarm back. */
+  async beat(deadlineInMs = Infinity) {
+    const { minute } = this;
+    if (within(minute, this.script.offline)) return { status: 'retry', detail: 'simulated' };
+    this.seen.beats.push({ minute, until: minute + deadlineInMs / MINUTE });
+    this.lookIn(deadlineInMs / MINUTE - BEAT_LEEWAY);
+    return { status: 'delivered' };
   }
 
   agentOf(sessionId) {
@@ -197,6 +231,30 @@ class Stage {
     this.lookIn(RETRY_EVERY, ...(tries <= QUICK_NUDGES || seen.armedAfreshAt ? [1, 2, 4] : []));
     const way = script.nudging === 'has no way' ? null : 'tmux';
     return [{ type: 'nudged', faultKey, sessionId, way, detail: 'simulated' }];
+  }
+
+  answer(job) {
+    const agent = this.agentOf(job.sessionId);
+    const { run, episode, isHeld } = agent;
+    this.seen.given.push({ minute: this.minute, run: run.name, choice: job.answer.choice, isHeld });
+    if (episode) agent.takeAnswer(job);
+    return [{ type: 'answer-sent', id: job.id, obstacle: null }];
+  }
+
+  'stop-run'({ key, sessionId }) {
+    const agent = this.agentOf(sessionId);
+    const { script, seen, minute } = this;
+    seen.stops.push({ minute, run: agent.run.name });
+    // The owner lets no loop go on, and nothing on a night that has a budget.
+    const after = agent.run.isLoop || script.settings.budgetUsd ? Infinity : script.continuesAfter;
+    agent.takeStop(minute + after);
+    this.lookIn(GRACE, after);
+    return [{ type: 'stop-sent', key, obstacle: null }];
+  }
+
+  'release-run'({ sessionId }) {
+    this.agentOf(sessionId).isHeld = false;
+    return [];
   }
 
   brief({ sessionId }) {
@@ -226,6 +284,14 @@ class Stage {
 
   // The owner
 
+  /** One of its three boxes is ticked. */
+  writePlan() {
+    const { name } = this.script.runs.find(({ hasPlan }) => hasPlan) ?? {};
+    if (!name) return undefined;
+    this.night.planCopies = [{ folder: `/work/${name}`, done: 1, total: 3, modifiedAt: this.night.now }];
+    return `/work/${name}/PLAN.md`;
+  }
+
   /** A mission that will be extended would run out soon after, though not before a reset that it waits for. */
   firstLength() {
     const { armsAgain, window } = this.script;
@@ -245,12 +311,13 @@ class Stage {
     this.lookIn(1, GRACE, STALL);
   }
 
-  async answer() {
+  async wakeUp() {
     const { script, night, minute, seen } = this;
     const isTray = script.lookEvery === 1;
     if (isTray && !night.world) return;
     if (script.owner === 'taps the phone') return this.tap();
 
+    if (script.ownerReplies) await replyToPage(this);
     const isSnooze = script.owner === 'snoozes' && seen.answers.length === 0;
     if (!isTray) this.startEngine('command');
     await night.submit(isSnooze ? { type: 'snooze', minutes: SNOOZE } : { type: 'ack', by: 'owner' });

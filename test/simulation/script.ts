@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import { generator } from './random.ts';
+import { addTwists } from './twists.ts';
 
 // A night's script: what happens, in whole minutes since arming, with no word of the engine's.
 
@@ -158,7 +159,7 @@ export function scriptOf(seed) {
   const armsAgainAt = random.between(30, window.to - 70);
   const mayArmAgain = !isForgetful && !mishaps.setBack && !within(armsAgainAt, mishaps.sleeps);
 
-  return {
+  const script = {
     seed,
     random,
     armedAt: armed.toMillis(),
@@ -185,4 +186,5 @@ export function scriptOf(seed) {
     wristAfter: random.pick([0, 3]),
     owner: isForgetful ? 'sleeps on' : random.pick(['acknowledges', 'taps the phone', 'snoozes', 'sleeps on']),
   };
+  return { ...script, ...addTwists(script) };
 }
