@@ -88,7 +88,9 @@ export function dueTimeOf({ settings }, episode) {
 function delayOf({ sleeps }, { kind, from }, dueAt) {
   if (kind === 'command-hang') return 1;
   const slept = sleeps.filter((sleep) => sleep.to > from && sleep.from <= dueAt);
-  return kind === 'flailing' || kind === 'polling' ? slept.reduce((sum, sleep) => sum + sleep.to - sleep.from + 2, 0) : 0;
+  return kind === 'flailing' || kind === 'polling'
+    ? slept.reduce((sum, sleep) => sum + sleep.to - sleep.from + 2, 0)
+    : 0;
 }
 
 /** The fault of an episode, if it has one. */

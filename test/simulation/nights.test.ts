@@ -21,3 +21,15 @@ it.each([
     broken.push(...brokenPromises(script, await play({ ...script, ...spoil(script) })));
   expect(broken.join('\n')).toContain(complaint);
 });
+
+const withSettings = (changed) => (script) => ({ settings: { ...script.settings, ...changed } });
+
+it.each([
+  ['stops no run that has run away', 47, withSettings({ whenRunaway: 'page' }), 'woken needlessly'],
+  ['stops no run for the budget', 4, withSettings({ whenRunaway: 'page' }), 'not stopped for the budget'],
+  ['declines no dialog', 440, withSettings({ whenAsked: undefined }), 'woken needlessly'],
+  ['keeps no heartbeat', 11, () => ({ hasHeartbeat: false }), 'no heartbeat'],
+])('a night catches a watchdog that %s', async (_, seed, spoil, complaint) => {
+  const script = scriptOf(seed);
+  expect(brokenPromises(script, await play({ ...script, ...spoil(script) })).join('\n')).toContain(complaint);
+});

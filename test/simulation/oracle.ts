@@ -1,4 +1,13 @@
-import { dueTimeOf, episodesOf, faultsOf, hasSlowTries, isDeclined, isNudgeable, isRestartable, isStoppedAsRunaway } from './faults.ts';
+import {
+  dueTimeOf,
+  episodesOf,
+  faultsOf,
+  hasSlowTries,
+  isDeclined,
+  isNudgeable,
+  isRestartable,
+  isStoppedAsRunaway,
+} from './faults.ts';
 import { CAP, GRACE, LONGEST_BACKOFF, PATIENCE, QUICK_NUDGES, REPAGE, RETRY_EVERY, within } from './script.ts';
 import { repeatedDeclines, wrongAnswers, wrongBeats, wrongStops } from './twist-checks.ts';
 
@@ -138,7 +147,9 @@ function passedLimits({ script, seen, faults, pages, shocks, isDisturbed }) {
     const isEarly = (minute, index) =>
       minute - distinct[index - 1] < REPAGE && !isDisturbed(distinct[index - 1] - script.lookEvery, minute);
     return [
-      ...(distinct.length > (fault.cap ?? CAP) + earned ? [`cap passed: ${fault.run} got ${distinct.length} pages`] : []),
+      ...(distinct.length > (fault.cap ?? CAP) + earned
+        ? [`cap passed: ${fault.run} got ${distinct.length} pages`]
+        : []),
       ...distinct.filter(isEarly).map((minute) => `doubled page: ${fault.run} at ${minute}`),
     ];
   });

@@ -8,8 +8,16 @@ const CHOICES = { dialog: 'deny', question: 'reply', blocked: 'reply', 'needs-yo
 async function answer({ night, seen, minute }, { id: sessionId, run, episode }) {
   const shown = night.look.decision.runs.find(({ facts }) => facts.id === sessionId);
   const requestId = requestOf(shown, night.config.settings)?.id ?? null;
-  const attempt = { sessionId, requestId, choice: CHOICES[episode.kind], text: 'Yes', by: 'the popup', sender: 'owner' };
-  for (const click of [1, 2]) night.engine.submit({ type: 'answer', id: `${sessionId} ${minute} ${click}`, ...attempt });
+  const attempt = {
+    sessionId,
+    requestId,
+    choice: CHOICES[episode.kind],
+    text: 'Yes',
+    by: 'the popup',
+    sender: 'owner',
+  };
+  for (const click of [1, 2])
+    night.engine.submit({ type: 'answer', id: `${sessionId} ${minute} ${click}`, ...attempt });
   seen.replies.push({ minute, run: run.name });
   await night.pass();
 }

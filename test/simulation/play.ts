@@ -4,8 +4,8 @@ import { Night } from '../support/night.ts';
 import { Agent, LoopAgent } from './agent.ts';
 import { episodesOf, faultsIn } from './faults.ts';
 import { replyToPage, stopAndContinue } from './owner.ts';
-import { CommandAgent, Poller } from './side-runs.ts';
 import { GRACE, LONGEST_BACKOFF, QUICK_NUDGES, REPAGE, RETRY_EVERY, SILENCE, STALL, within } from './script.ts';
+import { CommandAgent, Poller } from './side-runs.ts';
 
 const SNOOZE = 10;
 /** A beat is due this long before the alarm that the last one set. */
@@ -54,7 +54,9 @@ class Stage {
     const role = script.lookEvery > 1 ? 'check' : 'tray';
     const night = new Night(script.settings, { start: script.armedAt, role });
     Object.assign(this, { script, night, random: script.random, keepsRecords: script.setBack !== null });
-    this.agents = script.runs.map((run) => new (run.isLoop ? LoopAgent : run.isCommand ? CommandAgent : Agent)(run, this));
+    this.agents = script.runs.map(
+      (run) => new (run.isLoop ? LoopAgent : run.isCommand ? CommandAgent : Agent)(run, this),
+    );
     if (script.hasPoller) this.agents.push(new Poller(this));
     if (script.hasHeartbeat)
       night.heartbeat = { takesDeadline: true, identity: '', beat: (inMs) => this.beat(inMs), stop: () => this.beat() };

@@ -26,7 +26,10 @@ function rulesCompared({ script, seen, faults, pages }) {
   const isAnsweredUnpaged = ({ stoppedAt, answeredAt }) =>
     answeredAt < Infinity && !sent.some((minute) => minute >= stoppedAt && minute <= answeredAt);
   const counted = faults.filter(
-    (fault) => fault.kind !== 'budget' && Math.max(fault.owedAt, window.from) + 30 <= Math.min(fault.to, window.to) && !isAnsweredUnpaged(fault),
+    (fault) =>
+      fault.kind !== 'budget' &&
+      Math.max(fault.owedAt, window.from) + 30 <= Math.min(fault.to, window.to) &&
+      !isAnsweredUnpaged(fault),
   );
   const stops = episodesOf(script).map(({ from, backAt = from, to }) => ({ from: backAt, to: to + 1 }));
   if (seen.overBudgetAt) stops.push({ from: seen.overBudgetAt, to: Infinity });

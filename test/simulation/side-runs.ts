@@ -45,6 +45,11 @@ export class Poller extends Agent {
     // Its first round finds something new: that the queue is empty.
     this.dueAt = minute === 0 ? 1 : minute + POLL_EVERY;
     const wakeUp = record.scheduleWakeup(now, now + (this.dueAt - minute) * MINUTE);
-    this.stop(record.prompt(now, 'Poll', 'scheduled'), record.step(now, 'ls queue'), wakeUp, record.finish(now, 'Empty.'));
+    this.stop(
+      record.prompt(now, 'Poll', 'scheduled'),
+      record.step(now, 'ls queue'),
+      wakeUp,
+      record.finish(now, 'Empty.'),
+    );
   }
 }

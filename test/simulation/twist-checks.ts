@@ -16,7 +16,8 @@ const isOwed = ({ faults }, { run, minute }, isMeant) =>
 export function wrongAnswers(night) {
   const { replies, given } = night.seen;
   const isFounded = (one) =>
-    replies.some(isSame(one)) || (one.choice === 'deny' && isOwed(night, one, (fault) => isDeclined(night.script, fault)));
+    replies.some(isSame(one)) ||
+    (one.choice === 'deny' && isOwed(night, one, (fault) => isDeclined(night.script, fault)));
   return [
     ...replies.flatMap((reply) => {
       const times = given.filter(isSame(reply)).length;
