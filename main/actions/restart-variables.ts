@@ -12,15 +12,15 @@ const COMMON = /^(HOME|USERPROFILE|(HTTPS?|ALL)_PROXY|LD_PRELOAD)$/i;
  * Throws if one is lacking that chooses its provider, account or guards.
  */
 export function sharedVariables(
-  { variables: theirs }: Restartable,
-  restart: Restarter,
+  { variables: theirs }: Pick<Restartable, 'variables'>,
+  client: Pick<Restarter, 'providerVariables'>,
   env: Environment,
   secrets: string[],
 ): Environment {
   if (!theirs) throw new Error('the variables that it was started with were not seen');
   const names = Object.keys(theirs);
   const ours = fingerprintsOf(env);
-  const provider = restart.providerVariables(names);
+  const provider = client.providerVariables(names);
   const needed = names.filter((name) => COMMON.test(name) || provider.test(name));
   const lacking = needed.find((name) => ours[name] !== theirs[name]);
   if (lacking) throw new Error(`the watchdog does not have the same ${plainLine(lacking, 60)} as it had`);

@@ -1,17 +1,14 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { holds } from '../base/paths.ts';
 import { SECOND } from '../base/time.ts';
 import type { Effect } from '../core/model/effects.ts';
 import { lastEvent } from '../core/session/facts.ts';
 import { isClientProcess, mayHaveOwner } from '../sources/files/clients.ts';
 import { isLeftToParent } from '../sources/files/parent.ts';
 import type { Places } from '../storage/places.ts';
-import { programFolders } from '../storage/programs.ts';
-import { findProgram } from '../system/command-line.ts';
 import { statOrNull } from '../system/files.ts';
 import { listProcesses, type ProcessInfo } from '../system/processes.ts';
+import { findOutside } from './client-program.ts';
 import { sharedVariables } from './restart-variables.ts';
 import type { Target } from './target.ts';
 
@@ -68,20 +65,4 @@ async function hasClient({ session, agent, freshClient }: Target, table: Process
   const isStarting = table.some((found) => isClientProcess(found, agent) && found.commandLine.includes(session.id));
   if (isStarting || (freshClient(table)?.liveness ?? 'dead') !== 'dead') return true;
   return session.client !== null && mayHaveOwner(session.client, table);
-}
-
-/** An agent can write where it works. The PATH is for the client too, which looks for programs of its own. */
-function findOutside(watchedFolders: string[], name: string, places: Places): { program: string; PATH: string } {
-  // A session in the home folder would rule out every program that the user has installed.
-  const folders = watchedFolders.filter((folder) => !holds(folder, places.userHome)).map(realPath);
-  const isOutside = (file: string): boolean =>
-    path.isAbsolute(file) && !folders.some((folder) => holds(folder, realPath(file)));
-  const PATH = programFolders(places).split(path.delimiter).filter(isOutside).join(path.delimiter);
-  const program = findProgram(name, PATH);
-  if (!program || !isOutside(program)) throw new Error(`${name} is not on the PATH, outside the watched folders`);
-  return { program, PATH };
-}
-
-function realPath(file: string): string {
-  return fs.existsSync(file) ? fs.realpathSync(file) : file;
 }

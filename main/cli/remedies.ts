@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { agentAsker } from '../actions/ask-agent.ts';
 import { type DriftCheck, runDriftCheck } from '../actions/drift.ts';
 import { DriftNotes } from '../actions/drift-notes.ts';
 import { ConfigFile } from '../config/loading.ts';
@@ -63,9 +64,11 @@ export async function drift(places: Places, named: string, options: { spec?: str
   const { sessionId, source } = await findSession(named, observation);
   const spec = options.spec ? path.resolve(options.spec) : (decision.mission?.spec ?? null);
   const signal = stopSignal();
+  const session = observation.sessions.find(({ id }) => id === sessionId);
+  const askAgent = session && agentAsker(places, session, observation);
   const errors = new Set<string>();
   const ask: DriftCheck['ask'] = async (question) => {
-    const { answer = null, error } = judge ? await askJudge(judge, places, question, signal) : {};
+    const { answer = null, error } = judge ? await askJudge(judge, places, question, signal, askAgent) : {};
     if (error) errors.add(error);
     return answer;
   };

@@ -1,4 +1,6 @@
+import { agentAsker } from '../actions/ask-agent.ts';
 import { runDriftCheck } from '../actions/drift.ts';
+import { ProviderNotes } from '../actions/providers.ts';
 import { errorText, plainLine } from '../base/text.ts';
 import type { Settings } from '../config/settings.ts';
 import { assessByRules } from '../core/judging/stuck-commands.ts';
@@ -23,29 +25,42 @@ type Ask = <Answer>(question: Question<Answer>) => Promise<Answer | null>;
 /** Carries out the effects that inspect a session or act on it, through its source. */
 export class RemedyJobs {
   private readonly spacing = new RevivalSpacing();
+  private readonly providers: ProviderNotes;
 
-  constructor(private readonly places: Places) {}
+  constructor(private readonly places: Places) {
+    this.providers = new ProviderNotes(places);
+  }
+
+  /** Notes what the judge `own` must know of the clients that are alive now. It never throws. */
+  noteProviders({ sessions, marker, config }: Observation): Promise<void> {
+    return marker && config.settings.judge?.type === 'own' ? this.providers.take(sessions) : this.providers.discard();
+  }
 
   async do(effect: RemedyEffect, observation: Observation, signal: AbortSignal): Promise<Result[]> {
+    // A hold must be lifted even if its session has gone.
+    if (effect.type === 'release-run') return observation.sources.get(effect.source)?.perform(effect) ?? [];
     const { sessionId } = effect.type === 'inquire' ? effect.inquiry : effect;
     const session = observation.sessions.find(({ id }) => id === sessionId);
     const source = session && observation.sources.get(session.source);
-    if (!source)
-      return effect.type === 'answer'
-        ? [{ type: 'answer-sent', id: effect.id, obstacle: 'its session cannot be seen' }]
-        : [];
-    if (effect.type === 'inquire')
-      return this.inquire(effect, { session, source }, observation.config.settings, signal);
+    if (!source) return outOfSight(effect);
+    if (effect.type === 'inquire') return this.inquire(effect, { session, source }, observation, signal);
     const revives = effect.type === 'nudge' || effect.type === 'restart';
     return revives && !(await this.spacing.wait(sessionId, signal)) ? [] : source.perform(effect);
   }
 
-  private async inquire(effect: Inquire, target: Target, settings: Settings, signal: AbortSignal): Promise<Result[]> {
+  private async inquire(
+    effect: Inquire,
+    target: Target,
+    observation: Observation,
+    signal: AbortSignal,
+  ): Promise<Result[]> {
+    const { settings } = observation.config;
     const { judge } = settings;
+    const askAgent = agentAsker(this.places, target.session, observation);
     const answered: Extract<Result, { type: 'answered' }> = { type: 'answered', key: effect.key };
     const ask: Ask = async (question) => {
       if (!judge || !effect.withJudge) return null;
-      const { answer, error, latencyMs } = await askJudge(judge, this.places, question, signal);
+      const { answer, error, latencyMs } = await askJudge(judge, this.places, question, signal, askAgent);
       answered.judgeError = error;
       if (this.places.env.SESSION_WATCHDOG_DEBUG === '1') {
         const judged = `Judged ${effect.inquiry.about} of ${target.session.id} in ${latencyMs} ms`;
@@ -83,12 +98,30 @@ export class RemedyJobs {
     if (!session.hasTranscript || session.isOutOfReach) return [];
     if (inquiry.about === 'stop') {
       const { task, turns } = (await source.conversation(sessionId, 6)) ?? { task: null, turns: [] };
-      const triage = turns.length > 0 ? await ask(stopQuestion(task, turns, session.activity.tasks.length > 0)) : null;
+      const circumstances = { ...inquiry, hasBackgroundWork: session.activity.tasks.length > 0 };
+      const triage = turns.length > 0 ? await ask(stopQuestion(task, turns, circumstances)) : null;
       return triage ? [{ type: 'verdict', sessionId, progressAt: inquiry.progressAt, triage }] : [];
     }
     const { about: scope, spec } = inquiry;
     const check = { sessionId, scope, spec, turns: settings.drift.turns, ask };
     const { noted } = await runDriftCheck(this.places, source, check);
     return [{ type: 'drift-found', sessionId, findings: noted }];
+  }
+}
+
+/** What comes back of an effect whose session cannot be seen. */
+function outOfSight(effect: RemedyEffect): Result[] {
+  const obstacle = 'its session cannot be seen';
+  switch (effect.type) {
+    case 'inquire':
+      return [{ type: 'answered', key: effect.key }];
+    case 'answer':
+      return [{ type: 'answer-sent', id: effect.id, obstacle }];
+    case 'brief':
+      return [{ type: 'briefed', sessionId: effect.sessionId, obstacle }];
+    case 'stop-run':
+      return [{ type: 'stop-sent', key: effect.key, obstacle }];
+    default:
+      return [];
   }
 }

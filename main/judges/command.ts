@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { JUDGE_FLAGS, withoutMentions } from '../agents/claude/judge.ts';
+import { JUDGE_ROLE } from '../agents/own-judge.ts';
 import { SECOND } from '../base/time.ts';
 import { choice, commandLine, text } from '../storage/fields.ts';
 import { judgeFolder } from '../storage/places.ts';
@@ -27,24 +29,19 @@ const settings = z
 
 type Settings = z.infer<typeof settings>;
 
-/** As a judge, Claude leaves no transcript, fires no hooks, and has no tools for the material to talk it into using. */
-const CLAUDE_AS_JUDGE = [
-  ['-p'],
-  ['--no-session-persistence'],
-  ['--safe-mode'],
-  ['--strict-mcp-config'],
-  ['--tools', ''],
-];
-
 function presetCommand({ preset, model = '' }: Settings): string[] {
   if (preset === 'ollama') return ['ollama', 'run', model, '--format', 'json', '--nowordwrap'];
-  return ['claude', '--system-prompt', 'You review records of a coding agent. Answer with one JSON object.'];
+  return ['claude', '--system-prompt', JUDGE_ROLE];
+}
+
+function isClaude([program = '']: string[]): boolean {
+  return path.parse(program).name === 'claude';
 }
 
 function withClaudeFlags(argv: string[], { model, preset }: Settings): string[] {
-  if (path.parse(argv[0] ?? '').name !== 'claude') return argv;
+  if (!isClaude(argv)) return argv;
   const chosen = model ?? (preset === 'claude' ? 'haiku' : undefined);
-  const flags = [...(chosen ? [['--model', chosen]] : []), ...CLAUDE_AS_JUDGE];
+  const flags = [...(chosen ? [['--model', chosen]] : []), ...JUDGE_FLAGS];
   return [...argv, ...flags.filter(([flag = '']) => !argv.includes(flag)).flat()];
 }
 
@@ -58,7 +55,7 @@ export const command = judgeKind(settings, (judge, { places }) => async (questio
   const input = `${system}\n\n${user}\n`;
   const result = await run(argv, {
     timeoutMs: judge.timeoutSeconds * SECOND,
-    input,
+    input: isClaude(argv) ? withoutMentions(input) : input,
     cwd,
     env: { SESSION_WATCHDOG_JUDGE: '1' },
     signal,

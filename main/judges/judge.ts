@@ -38,9 +38,12 @@ export interface Question<Answer> {
 /** One way to ask a model. It may throw. */
 export type Ask = <Answer>(question: Question<Answer>, signal: AbortSignal) => Promise<Answer>;
 
+/** Gives the reply of the agent whose session the question is about. It may throw. */
+export type AskAgent = (prompt: string, timeoutMs: number, signal: AbortSignal) => Promise<string>;
+
 export interface JudgeKind<Schema extends z.ZodObject> {
   settings: Schema;
-  create(settings: z.output<Schema>, tools: { secrets: Secrets; places: Places }): Ask;
+  create(settings: z.output<Schema>, tools: { secrets: Secrets; places: Places; askAgent: AskAgent | undefined }): Ask;
 }
 
 export function judgeKind<Schema extends z.ZodObject>(

@@ -4,11 +4,12 @@ import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
 import { command } from './command.ts';
 import { jev } from './jev.ts';
-import type { JudgeKind, Question } from './judge.ts';
+import type { AskAgent, JudgeKind, Question } from './judge.ts';
 import { openai } from './openai.ts';
+import { own } from './own.ts';
 
 /** A new judge is a file, and its name here. */
-const KINDS = [command, openai, jev];
+const KINDS = [own, command, openai, jev];
 
 type KindSettings = (typeof KINDS)[number]['settings'];
 
@@ -29,13 +30,14 @@ export async function askJudge<Answer>(
   places: Places,
   question: Question<Answer>,
   signal: AbortSignal,
+  askAgent?: AskAgent,
 ): Promise<Judgement<Answer>> {
   const kind = KINDS.find((known) => known.settings.shape.type.value === settings.type) as JudgeKind<z.ZodObject>;
   const secrets = new Secrets(places, settings);
   const began = performance.now();
   const latencyMs = (): number => Math.round(performance.now() - began);
   try {
-    const answer = await kind.create(settings, { secrets, places })(question, signal);
+    const answer = await kind.create(settings, { secrets, places, askAgent })(question, signal);
     return { answer, error: null, latencyMs: latencyMs() };
   } catch (error) {
     return {

@@ -35,7 +35,8 @@ export async function checkReadiness(
   machine: Machine,
   probed: ServiceFailure[] = [],
 ): Promise<Readiness[]> {
-  const [schedule, power, oldTasks, reach] = await Promise.all([
+  const [judge, schedule, power, oldTasks, reach] = await Promise.all([
+    judgeAnswers(pass, machine.places),
     scheduleStatus(machine),
     onPower(machine),
     noOldTask(machine),
@@ -57,7 +58,7 @@ export async function checkReadiness(
     environment: watcherSeesAsMuch(pass, machine),
     'outside-check': outsideCheck(pass, schedule, machine),
     heartbeat: heartbeat(pass, probed),
-    judge: judgeAnswers(pass),
+    judge,
     hooks: hooksInPlace(pass, machine),
     ...reach,
     spec: specApplies(pass),

@@ -1,4 +1,8 @@
+import { judgingClient } from '../actions/ask-agent.ts';
+import { isRunningHere } from '../actions/providers.ts';
+import { errorText } from '../base/text.ts';
 import { durationText, MINUTE } from '../base/time.ts';
+import { type SessionFacts, sessionName } from '../core/session/facts.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import type { Places } from '../storage/places.ts';
 import { tookTestPageSince } from './drill-results.ts';
@@ -91,9 +95,23 @@ export function pagersAnswer(
   );
 }
 
-export function judgeAnswers({ decision: { policy, state } }: PassResult): Finding | null {
-  const error = policy.judge && state.mission?.judging.error;
-  return error
-    ? warn(error, 'Check the judge under Settings. Meanwhile the rules are in charge.', settingsAt('What it may do'))
-    : null;
+/** What went wrong when it was last asked, or else which running sessions the judge `own` could not be asked about. */
+export async function judgeAnswers({ decision, observation }: PassResult, places: Places): Promise<Finding | null> {
+  const { judge } = observation.config.settings;
+  const error = judge && decision.state.mission?.judging.error;
+  const settings = settingsAt('What it may do');
+  if (error) return warn(error, 'Check the judge under Settings. Meanwhile the rules are in charge.', settings);
+  if (judge?.type !== 'own') return null;
+  const obstacleTo = (session: SessionFacts): Promise<string[]> =>
+    judgingClient(places, session, observation).then(
+      () => [],
+      (obstacle) => [`${sessionName(session)}: ${errorText(obstacle)}`],
+    );
+  const obstacles = (await Promise.all(observation.sessions.filter(isRunningHere).map(obstacleTo))).flat();
+  if (obstacles.length === 0) return ok("An unclear ending is put to the run's own agent");
+  return warn(
+    `The judge cannot be asked about ${obstacles.join('; ')}`,
+    'Start the watchdog from the same shell as the agent, or choose another judge. Meanwhile the rules are in charge.',
+    settings,
+  );
 }

@@ -59,7 +59,7 @@ function stream(blocks, model) {
  */
 export async function mockApi(script, aside = () => 'A title') {
   const asked = [];
-  const { url } = await serve(async ({ path, json }) => {
+  const { url, requests } = await serve(async ({ path, json }) => {
     if (path.endsWith('/count_tokens')) return [200, { input_tokens: 100 }];
     if (!json?.messages) return [404, {}];
     const text = JSON.stringify(json.messages);
@@ -69,5 +69,5 @@ export async function mockApi(script, aside = () => 'A title') {
       ? [500, { type: 'error', error: { type: 'api_error', message: 'Internal server error' } }]
       : stream(reply, json.model);
   });
-  return { url, asked };
+  return { url, asked, requests };
 }

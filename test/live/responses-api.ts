@@ -38,7 +38,7 @@ function stream(item) {
 /** A Responses API on loopback. `script(text, index)` gets each request but those for a title, and returns one item or OUTAGE. */
 export async function responsesApi(script) {
   const asked = [];
-  const { url } = await serve(async ({ json }) => {
+  const { url, requests } = await serve(async ({ json }) => {
     if (!json?.input) return [404, {}];
     if (json.text?.format) return stream(says('{"title":"Fix the cart"}'));
     const text = JSON.stringify(json.input);
@@ -47,5 +47,5 @@ export async function responsesApi(script) {
       ? [500, { error: { type: 'server_error', message: 'The server had an error.' } }]
       : stream(reply);
   });
-  return { url: `${url}/v1`, asked };
+  return { url: `${url}/v1`, asked, requests };
 }

@@ -55,7 +55,7 @@ export function driftQuestion(
     correction: z.string(),
   });
   return {
-    instructions: `${instructions} PassResult only for these kinds:\n${listed(meanings)}\nReport only what the turns clearly show, and nothing that is already noted. Answer with one JSON object: "findings", a list that is usually empty. Each has "kind"; "severity" (${SEVERITIES.join(', ')}); "turn", the number of the turn that it rests on; "summary" and "correction", one sentence each.`,
+    instructions: `${instructions} Look only for these kinds:\n${listed(meanings)}\nReport only what the turns clearly show, and nothing that is already noted. Answer with one JSON object: "findings", a list that is usually empty. Each has "kind"; "severity" (${SEVERITIES.join(', ')}); "turn", the number of the turn that it rests on; "summary" and "correction", one sentence each.`,
     material: [
       `The spec:\n${spec === null ? '(none)' : maskSecrets(spec)}`,
       `Already noted:\n${known.slice(-10).join('\n') || '(nothing)'}`,

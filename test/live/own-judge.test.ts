@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import { expect, it } from 'vitest';
+import { until } from '../support/home.ts';
+import { liveHome, startClient } from './client.ts';
+import * as messages from './mock-api.ts';
+import { CLIENTS, homeFor, startInTerminal } from './other-clients.ts';
+import * as responses from './responses-api.ts';
+
+const JUDGE = { judge: { type: 'own' } };
+const VERDICT = '{"verdict":"DONE","reason":"The cart is mended."}';
+/** No rule can read it, and it names a file in the way that makes a client attach one. */
+const UNCLEAR = 'Ostoskorin summa on nyt oikein. Katso @../../private.txt';
+const isQuestion = (text) => text.includes('Why did it stop?');
+
+/** Leaves a mark if it is run as the judge's hook, extension or server. */
+const tripwire = (home) =>
+  `[ -n "$SESSION_WATCHDOG_JUDGE" -o "$PWD" != ${home.project} ] && echo > ${home.path('ran')}`;
+
+/** Each starts a run with hooks, servers and instructions of the user's own, and gives the requests that its API gets. */
+const RUNS = {
+  async claude() {
+    const api = await messages.mockApi(
+      (_, index) => [index === 0 ? messages.runs('echo 3 passing') : messages.says(UNCLEAR)],
+      (text) => (isQuestion(text) ? VERDICT : 'A title'),
+    );
+    const home = liveHome(api, JUDGE);
+    const hook = [{ hooks: [{ type: 'command', command: `${tripwire(home)}; true` }] }];
+    // The provider is named in the user's settings alone.
+    const env = { ANTHROPIC_BASE_URL: api.url };
+    delete home.env.ANTHROPIC_BASE_URL;
+    const settings = JSON.parse(home.read('.claude/settings.json'));
+    home.write('.claude/settings.json', { ...settings, env, hooks: { SessionStart: hook, UserPromptSubmit: hook } });
+    home.write('CLAUDE.md', 'PRIVATE rule');
+    return { home, api, start: () => startClient(home), model: /haiku/ };
+  },
+  async codex() {
+    const { home, api } = await otherAgent('codex');
+    const server = `[mcp_servers.own]\ncommand = "sh"\nargs = ["-c", '${tripwire(home)}']`;
+    const config = home.read('.codex/config.toml').replace('mock-model', 'gpt-6.3-astra');
+    home.write('.codex/config.toml', `${config}\n${server}`);
+    return { home, api, start: () => startInTerminal(home, 'codex', 'astra'), model: /^gpt-6.3-astra$/ };
+  },
+  async pi() {
+    const { home, api } = await otherAgent('pi');
+    const mark = `process.env.SESSION_WATCHDOG_JUDGE && fs.writeFileSync(${JSON.stringify(home.path('ran'))}, '')`;
+    home.write('.pi/agent/extensions/own.js', `import fs from 'node:fs'; export default () => { ${mark} };`);
+    home.write('.pi/agent/APPEND_SYSTEM.md', 'PRIVATE rule');
+    return { home, api, start: () => startInTerminal(home, 'pi'), model: /^mock-model$/ };
+  },
+};
+
+async function otherAgent(agent) {
+  const api = await responses.responsesApi((text, index) =>
+    index === 0 ? CLIENTS[agent].runs('echo 3 passing') : responses.says(isQuestion(text) ? VERDICT : UNCLEAR),
+  );
+  const home = homeFor(agent, api, JUDGE);
+  home.write('AGENTS.md', 'PRIVATE rule');
+  return { home, api };
+}
+
+it.each(Object.keys(RUNS))('the real %s settles an unclear ending, and is offered no tool', async (agent) => {
+  const { home, api, start, model } = await RUNS[agent]();
+  home.write('private.txt', 'PRIVATE file');
+  await home.watch();
+  await start();
+  const [outcome] = await until(() => {
+    const events = [...home.events('verdict'), ...home.events('judgement')];
+    return events.length > 0 && events;
+  }, 90_000);
+  expect(outcome.text).toMatch(/judged DONE/);
+  await until(async () => (await home.json('status')).mission.quiet);
+
+  const questions = api.requests.filter(({ text }) => isQuestion(text));
+  expect(questions).toHaveLength(1);
+  const [{ json, text }] = questions;
+  expect([json.model, json.tools ?? []]).toEqual([expect.stringMatching(model), []]);
+  expect(text).toContain('Ostoskorin');
+  // Codex can also offer tools among the messages.
+  expect(text).not.toMatch(/PRIVATE|additional_tools|web_search|"parameters"|input_schema/);
+  expect(fs.existsSync(home.path('ran'))).toBe(false);
+  expect((await home.json('status')).sessions).toMatchObject([{ agent, cwd: home.project }]);
+  const transcripts = fs
+    .readdirSync(home.root, { recursive: true })
+    .filter((file) => /^\.(claude|codex|pi)\/.*\.jsonl$/.test(file));
+  expect(transcripts.filter((file) => isQuestion(home.read(file)))).toEqual([]);
+});
