@@ -25,6 +25,12 @@ export const LAYOUT: Placing[] = [
     keys: ['nudge.enabled', 'nudge.retryEveryMinutes', 'nudge.patienceMinutes'],
   },
   { tab: 'What it may do', title: 'When a client dies', keys: ['restart.enabled'] },
+  {
+    tab: 'What it may do',
+    title: 'When a run runs away',
+    text: 'A stopped run keeps its work, and Continue takes it up again. If a stop does not take, you are paged.',
+    keys: ['whenRunaway'],
+  },
   { tab: 'What it may do', title: 'When an agent asks', keys: ['whenAsked', 'mayAllow'] },
   { tab: 'What it may do', title: 'If I forget to arm in the evening', keys: ['whenUnarmed', 'eveningMinutes'] },
   {
@@ -35,7 +41,7 @@ export const LAYOUT: Placing[] = [
   {
     tab: 'What it may do',
     title: 'Ask a model',
-    text: 'A judge settles what the rules cannot. It is sent transcript text, with secrets masked.',
+    text: "A judge settles what the rules cannot. It is sent transcript text, with secrets masked. A run's own agent needs no key, and uses the provider and login that the run has.",
     keys: ['judge'],
   },
   { tab: 'What to watch', title: 'What counts as stopped', keys: ['stallMinutes', 'inactivityThresholdMinutes'] },

@@ -9,17 +9,20 @@ import type { Machine } from './machine.ts';
 import { setSwitch } from './switches.ts';
 
 const RETRY_EVERY_MINUTES = 10;
+const OWN_JUDGE =
+  "To learn whether a run has finished, it asks the run's own agent: each time, that sends the last few turns to the provider that the run already uses, and costs a few thousand tokens of your plan or API credit.";
 
-/** The one choice that stands for the settings of nudging and answering. Restarting is a choice of its own. */
-export function remedyPresetOptions({ pagers }: Settings): View['remedyPreset']['options'] {
+/** The one choice that stands for the settings of judging, nudging and answering. Restarting is a choice of its own. */
+export function remedyPresetOptions({ pagers, judge }: Settings): View['remedyPreset']['options'] {
   const phones = [...new Set(pagers.flatMap(whatPhoneCanDo))];
   const fromBed = phones.join(' ') || 'No phone of yours can answer yet: that takes Telegram or ntfy.';
+  const judging = judge && judge.type !== 'own' ? 'The judge that you have settles an unclear ending.' : OWN_JUDGE;
   return [
-    { value: 'watch', label: 'Only watch', hint: 'It wakes you, and never nudges or restarts a run.' },
+    { value: 'watch', label: 'Only watch', hint: 'It wakes you, and never asks, nudges or restarts a run.' },
     {
       value: 'revive',
-      label: 'Revive what is safe',
-      hint: "It nudges a run through an outage or a pause. It approves nothing. This installs the hooks in your agent's settings.",
+      label: 'Ask and nudge (recommended)',
+      hint: `It nudges a run through an outage or a pause, and approves nothing. ${judging} This installs the hooks in your agent's settings.`,
     },
     {
       value: 'answer',
@@ -51,18 +54,22 @@ function whatPhoneCanDo(pager: PagerSettings): string[] {
 }
 
 /** Null for a mix of the user's own. */
-export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers }: Settings): RemedyPreset | null {
+export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers, judge }: Settings): RemedyPreset | null {
   const answering = [mayAllow, ...pagers.flatMap((pager) => ('answers' in pager ? pager.answers : []))];
-  if (!nudge.enabled || nudge.retryEveryMinutes === 0)
-    return [nudge.enabled, restart.enabled, ...answering, whenAsked === 'decline'].includes(true) ? null : 'watch';
+  const acts = [nudge.enabled, restart.enabled, ...answering, whenAsked === 'decline', judge?.type === 'own'];
+  if (!acts.includes(true)) return 'watch';
+  if (!nudge.enabled || nudge.retryEveryMinutes === 0 || !judge) return null;
   if (!answering.includes(true)) return 'revive';
   return answering.includes(false) ? null : 'answer';
 }
 
-/** It writes only what differs, so a pace of the user's own stays. Hooks that were installed stay too. */
+/** It writes only what differs, so a pace or a judge of the user's own stays. Hooks that were installed stay too. */
 export async function setRemedyPreset(machine: Machine, settings: Settings, remedyPreset: RemedyPreset): Promise<void> {
   const [revives, answers] = [remedyPreset !== 'watch', remedyPreset === 'answer'];
   const { nudge, restart, mayAllow, whenAsked } = settings;
+  // As it is written, since one with a mistake in it is the user's too.
+  const judge = entryOf(readWritten(machine.places).json, 'judge');
+  const otherJudge = settings.judge?.type === 'own' ? undefined : judge;
   const wanted: (Edit & { current: unknown })[] = [
     { path: ['nudge', 'enabled'], current: nudge.enabled, value: revives },
     {
@@ -70,6 +77,7 @@ export async function setRemedyPreset(machine: Machine, settings: Settings, reme
       current: nudge.retryEveryMinutes,
       value: nudge.retryEveryMinutes || (revives ? RETRY_EVERY_MINUTES : 0),
     },
+    { path: ['judge'], current: judge, value: revives ? (judge ?? { type: 'own' }) : otherJudge },
     { path: ['restart', 'enabled'], current: restart.enabled, value: revives && restart.enabled },
     { path: ['whenAsked'], current: whenAsked, value: revives ? whenAsked : 'page' },
     { path: ['mayAllow'], current: mayAllow, value: answers },

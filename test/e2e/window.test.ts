@@ -51,7 +51,11 @@ it('the first run ends with a tested phone alarm', async () => {
   expect(home.read('.claude-watchdog/bin/start-tray')).toMatch(/export PATH=.*session-watchdog' 'tray' '--hidden'/s);
   await page.getByLabel(/^Also let me answer/).click();
   await until(() => home.read('.claude/settings.json').includes('StopFailure'));
-  expect(JSON.parse(config(home))).toMatchObject({ nudge: { enabled: true }, pagers: [{ answers: true }] });
+  expect(JSON.parse(config(home))).toMatchObject({
+    judge: { type: 'own' },
+    nudge: { enabled: true },
+    pagers: [{ answers: true }],
+  });
   expect(config(home)).not.toMatch(/restart|details/);
   await page.getByText('On ntfy you can press Continue or Deny, but not reply or allow').waitFor();
   await page.getByLabel(/^Restart a client/).click();

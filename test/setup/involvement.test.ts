@@ -35,6 +35,7 @@ describe('the one choice', () => {
     expect(await choose(home, 2)).toMatchObject({
       remedyPreset: 'revive',
       nudge: { enabled: true, retryEveryMinutes: 10 },
+      judge: { type: 'own' },
       whenAsked: 'decline',
     });
     expect((await home.json('hooks', 'status')).installed).toBe(true);
@@ -57,6 +58,13 @@ describe('the one choice', () => {
     const home = new Home().configure({ nudge, mayAllow: true, pagers: [{ ...NTFY, details: true }] });
     expect(await choose(home, '')).toMatchObject({ remedyPreset: null, nudge });
     expect(await choose(home, 3)).toMatchObject({ remedyPreset: 'answer', nudge, pagers: [{ details: true }] });
+  });
+
+  it('keeps a judge that the user has, whatever is chosen', async () => {
+    const judge = { type: 'command', preset: 'ollama', model: 'llama3' };
+    const home = new Home().configure({ judge });
+    expect(await choose(home, 2)).toMatchObject({ remedyPreset: 'revive', judge });
+    expect(await choose(home, 1)).toMatchObject({ remedyPreset: 'watch', judge });
   });
 
   it('never switches restarting on, which is asked by itself and ends with "Only watch"', async () => {
