@@ -30,7 +30,7 @@ export interface World {
   store: Pick<StateStore, 'load' | 'save'>;
   inbox: Pick<Inbox, 'post' | 'collect' | 'hasMail'>;
   log: Pick<Log, 'append'>;
-  remedyJobs: Pick<RemedyJobs, 'do'>;
+  remedyJobs: Pick<RemedyJobs, 'do' | 'noteProviders'>;
   history: Pick<History, 'sumUp' | 'spending'>;
   /** Leaves what later processes need to know of the settings in force. */
   keepConfig(config: Config): void;

@@ -81,6 +81,21 @@ describe.skipIf(IS_WINDOWS)('the judge own', () => {
     expect(home.calls()).toEqual([]);
   });
 
+  it.each([true, false])('is asked about a client that has left only if it was seen alive: %s', async (wasSeen) => {
+    const home = await atRest(DONE);
+    home.append(ID, [record.prompt(ago(2)), record.edit(ago(2))], home.project);
+    home.register(ID, { pid: home.client.pid, cwd: home.project, statusUpdatedAt: ago(2) });
+    if (wasSeen) await home.cli('check');
+    home.append(ID, [record.finish(ago(1.5), 'Valmis.'), record.closing()], home.project);
+    home.client.kill();
+    await home.client.ended;
+    expect((await checked(home)).problems.includes('provider is not known')).toBe(!wasSeen);
+    expect(home.calls()).toHaveLength(wasSeen ? 1 : 0);
+    await home.cli('disarm');
+    await home.cli('check');
+    expect(fs.existsSync(home.path('.claude-watchdog/clients/providers'))).toBe(false);
+  });
+
   it('takes no client from a watched folder', async () => {
     const home = await atRest(DONE);
     fs.renameSync(home.path('bin/claude'), home.path('shop/claude'));

@@ -63,10 +63,7 @@ it.each(Object.keys(RUNS))('the real %s settles an unclear ending, and is offere
   home.write('private.txt', 'PRIVATE file');
   await home.watch();
   await start();
-  const [outcome] = await until(() => {
-    const events = [...home.events('verdict'), ...home.events('judgement')];
-    return events.length > 0 && events;
-  }, 90_000);
+  const outcome = await until(() => home.events('verdict')[0] ?? home.events('judgement')[0], 90_000);
   expect(outcome.text).toMatch(/judged DONE/);
   await until(async () => (await home.json('status')).mission.quiet);
 
@@ -84,3 +81,36 @@ it.each(Object.keys(RUNS))('the real %s settles an unclear ending, and is offere
     .filter((file) => /^\.(claude|codex|pi)\/.*\.jsonl$/.test(file));
   expect(transcripts.filter((file) => isQuestion(home.read(file)))).toEqual([]);
 });
+
+/** These lead the clients' built-in provider to the mock. */
+const AS_OPENAI = {
+  codex(home, url) {
+    home.env.CODEX_API_KEY = 'made-up';
+    const config = home.read('.codex/config.toml').replace('"mock"', '"openai"');
+    home.write('.codex/config.toml', `openai_base_url = "${url}"\n${config}`);
+  },
+  pi(home, baseUrl) {
+    home.write('.pi/agent/models.json', { providers: { openai: { baseUrl, apiKey: 'made-up' } } });
+    home.write('.pi/agent/settings.json', { defaultProvider: 'openai', defaultModel: 'gpt-5.5' });
+  },
+};
+
+it.each(Object.keys(AS_OPENAI))(
+  'the real %s judges a headless run that has left, with a small model',
+  async (agent) => {
+    const api = await responses.responsesApi(async (text, index) => {
+      if (index === 0) return CLIENTS[agent].runs('echo 3 passing');
+      await until(() => fs.existsSync(home.path('.claude-watchdog/clients/providers')), 60_000);
+      return responses.says(isQuestion(text) ? VERDICT : UNCLEAR);
+    });
+    const home = homeFor(agent, api, JUDGE);
+    AS_OPENAI[agent](home, api.url);
+    await home.watch();
+    home.spawn(home.path('bin', agent), CLIENTS[agent].headless('Fix the cart'), { cwd: home.project, input: '' });
+    const outcome = await until(() => home.events('verdict')[0] ?? home.events('judgement')[0], 90_000);
+    expect(outcome.text).toMatch(/judged DONE/);
+    const { json, text } = api.requests.find(({ text }) => isQuestion(text));
+    expect([json.model, json.tools ?? []]).toEqual([expect.stringMatching(/luna/), []]);
+    expect(text).not.toMatch(/additional_tools|web_search|"parameters"/);
+  },
+);

@@ -173,6 +173,7 @@ export class Night {
       history: { sumUp: async () => undefined, spending: async () => ({ ...this.spent }) },
       removeMarker: () => (this.marker = null),
       remedyJobs: {
+        noteProviders: async () => {},
         do: async (chore) =>
           this[chore.type === 'brief' ? 'briefings' : 'chores'].push({ at: this.now, ...chore }) &&
           this.remedyJobs(chore),

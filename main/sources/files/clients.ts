@@ -87,7 +87,9 @@ export function countClients(table: ProcessInfo[], agents: Agent[], sessions: Se
   const names = agents.map(({ clients }) => clients.processName);
   const living = sessions.flatMap(({ client, cwd }) => (client?.liveness === 'alive' ? { pid: client.pid, cwd } : []));
   const pids = new Set(living.map(({ pid }) => pid));
-  for (const { name, pid } of table) if (names.includes(name) && !pids.has(pid) && pidExists(pid)) pids.add(pid);
+  const isJudge = (pid: number): boolean => platform.variableOf(pid, 'SESSION_WATCHDOG_JUDGE') !== null;
+  for (const { name, pid } of table)
+    if (names.includes(name) && !pids.has(pid) && pidExists(pid) && !isJudge(pid)) pids.add(pid);
   for (const { pid, cwd } of living) if (cwd === judge) pids.delete(pid);
   return pids.size;
 }
