@@ -1,7 +1,7 @@
 import type { Effect } from '../core/model/effects.ts';
 import type { Places } from '../storage/places.ts';
 import { nudgeSession } from './nudge.ts';
-import type { Target } from './target.ts';
+import { daemonOf, type Target } from './target.ts';
 
 /** Throws, saying why, unless the client has taken it. */
 export async function giveAnswer(
@@ -10,7 +10,10 @@ export async function giveAnswer(
   { dialogId, answer }: Extract<Effect, { type: 'answer' }>,
 ): Promise<void> {
   const { dialogs, name } = target.agent;
-  if (dialogId === null) {
+  // After an interruption, a daemon holds back its queue.
+  const daemon = dialogId === null && target.session.activity.interrupted && daemonOf(target);
+  if (daemon) await daemon.startTurn(answer.text);
+  else if (dialogId === null) {
     const { way, detail } = await nudgeSession(places.home, target, answer.text);
     if (!way) throw new Error(detail);
   } else {

@@ -3,9 +3,11 @@ import type { Result } from '../core/model/inputs.ts';
 import type { SessionAction } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { giveAnswer } from './answer.ts';
+import { briefSession } from './brief.ts';
 import { nudgeSession } from './nudge.ts';
 import { restartClient } from './restart.ts';
 import { stopItem } from './stop.ts';
+import { releaseRun, stopRun } from './stop-run.ts';
 import type { Target } from './target.ts';
 
 /** Carries out a remedy on a session of this machine. `secrets` names the variables that hold ours. It never throws. */
@@ -13,12 +15,26 @@ export async function performRemedy(
   places: Places,
   target: Target | undefined,
   remedy: Exclude<SessionAction, { type: 'note' }>,
-  secrets: string[],
+  { secrets, missionEndsAt }: { secrets: string[]; missionEndsAt: number | null },
 ): Promise<Result[]> {
   const { sessionId } = remedy;
   const obstacleTo = (work: Promise<void>): Promise<string | null> => work.then(() => null, errorText);
+  const obstacleAt = async (work: (seen: Target) => Promise<void>): Promise<string | null> =>
+    target ? obstacleTo(work(target)) : 'its session cannot be seen';
+  if (remedy.type === 'release-run') {
+    await obstacleTo(releaseRun(places.home, remedy.key));
+    return [];
+  }
+  if (remedy.type === 'stop-run') {
+    const obstacle = await obstacleAt((seen) => stopRun(places.home, seen, remedy, missionEndsAt));
+    return [{ type: 'stop-sent', key: remedy.key, obstacle }];
+  }
+  if (remedy.type === 'brief')
+    return [
+      { type: 'briefed', sessionId, obstacle: await obstacleAt((seen) => briefSession(places.home, seen, remedy)) },
+    ];
   if (remedy.type === 'answer') {
-    const obstacle = target ? await obstacleTo(giveAnswer(places, target, remedy)) : 'its session cannot be seen';
+    const obstacle = await obstacleAt((seen) => giveAnswer(places, seen, remedy));
     return [{ type: 'answer-sent', id: remedy.id, obstacle }];
   }
   if (!target) return [];
@@ -30,7 +46,6 @@ export async function performRemedy(
     const route = await nudgeSession(places.home, target, remedy.message);
     return [{ type: 'nudged', faultKey: remedy.faultKey, sessionId, ...route }];
   }
-  if (remedy.type !== 'stop-item') return [];
   const obstacle = await obstacleTo(stopItem(places.home, target, remedy));
   return [{ type: 'stopped', sessionId, item: remedy.item, reason: remedy.reason, obstacle }];
 }

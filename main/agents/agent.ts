@@ -118,6 +118,8 @@ export interface HookInstaller {
   /** `disabled` means that the agent is set to run no hooks, and `answers` that the hook for dialogs is among them. */
   status(): { file: string; installed: boolean; disabled: boolean; skill: boolean; answers?: boolean };
   install(options: { skill: boolean }): void;
+  /** Brings what an earlier release installed up to date, and installs nothing. */
+  update?(): void;
   uninstall(): void;
 }
 
@@ -163,6 +165,17 @@ export interface Dialogs {
     answer: Answer,
     session: SessionFacts & { transcriptPath: string | null },
   ): Promise<void>;
+}
+
+export type KnownSession = SessionFacts & { transcriptPath: string };
+
+/** What a client that runs several sessions can be asked to do with one. Each throws, saying why, unless it is done. */
+export interface DaemonControl {
+  /** Adds text to what the model reads, and starts no turn. */
+  brief(text: string): Promise<void>;
+  /** Ends its turn, and whatever would start the next. */
+  halt(): Promise<void>;
+  startTurn(text: string): Promise<void>;
 }
 
 export interface RestartRequest {
@@ -245,6 +258,9 @@ export interface Agent {
       sessionId: string,
       text: string,
     ): { argv: string[]; env: Record<string, string> };
+    daemon?(session: KnownSession): DaemonControl;
+    /** At SIGINT, a headless client ends its commands and leaves its session resumable. */
+    stopsAtSigint?: boolean;
     /** The tools whose command shows in their process's command line. No other call is ever killed. */
     killableTools: string[];
     /** Whether a child of the client, by its command line, runs exactly this command. */

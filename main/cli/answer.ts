@@ -8,6 +8,7 @@ import { isGone } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { command, dryRun } from '../engine/once.ts';
+import { stopAndWait } from '../engine/stopping.ts';
 import type { Places } from '../storage/places.ts';
 import { say } from './output.ts';
 import { quotedLines } from './run-lines.ts';
@@ -38,6 +39,18 @@ export async function answer(
   say(
     await answerAndWait(attempt, { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) }),
   );
+}
+
+export async function stop(places: Places, named: string): Promise<void> {
+  const [{ decision }, caller] = await Promise.all([dryRun(places), findCaller(places)]);
+  // A stopped run pages nobody.
+  if (isUnderAgent(caller)) throw new Error('Nothing was stopped: it came from under an agent.');
+  const { facts, name } = findRun(decision.runs, named);
+  const outcome = await stopAndWait(
+    { sessionId: facts.id, by: 'the command line' },
+    { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) },
+  );
+  say(`${outcome} To let it go on, run: session-watchdog answer ${/^[\w.-]+$/.test(name) ? name : facts.id}`);
 }
 
 /** Throws unless a person has been shown this request, and agrees. */

@@ -51,11 +51,14 @@ export function createProgram(places: Places): Command {
       text === 'off' ? text : numberUpTo(MAX_SNOOZE_MINUTES)(text),
     )
     .action(async (minutes) => (await quieting()).snooze(places, minutes));
-  command('answer <session> [text]', 'answer a question or a request for permission, or continue a stopped turn')
+  command('answer <session> [text]', 'answer a question or a request for permission, or continue a stopped run')
     .addOption(new Option('--allow', 'show the command, and allow it if you agree; needs mayAllow').conflicts('deny'))
     .option('--deny', 'deny it; the text says why')
     .option('--request <id>', 'answer only this request, from "status --json"; --allow then does not ask')
     .action(async (session, text, options) => (await import('./answer.ts')).answer(places, session, text, options));
+  command('stop <run>', 'halt a run and hold its loop, until "answer" lets it go on').action(async (run) =>
+    (await import('./answer.ts')).stop(places, run),
+  );
 
   command('status', 'show the mission, the faults and each run')
     .option(...JSON_FLAG)

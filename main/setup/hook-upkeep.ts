@@ -5,6 +5,8 @@ import { Log } from '../storage/log.ts';
 import { findPlaces } from '../storage/places.ts';
 import { tryUpdateHooks } from './hooks.ts';
 
+export { awaitRelease } from '../agents/held-rounds.ts';
+
 const places = findPlaces();
 const config = new ConfigFile(places);
 

@@ -62,6 +62,7 @@ export function passMayAllowToHooks(places: Places): void {
 export function tryUpdateHooks(places: Places, project?: string): void {
   try {
     hookInstaller(places, project).update(mayAllow(places) ? undefined : false);
+    for (const { installer } of extensionInstallers(places, project)) installer.update?.();
   } catch {
     // `doctor` and `hooks status` report settings that cannot be read.
   }

@@ -43,6 +43,7 @@ export const claude = {
   },
   control: {
     menu: /^[\s│]*❯\s*\d+\.\s|Enter to (?:confirm|select)|Esc to (?:cancel|close|exit)/im,
+    stopsAtSigint: true,
     killableTools: ['Bash'],
     runsCommand,
   },

@@ -21,6 +21,8 @@ const JOBS = {
   answer: { words: ['answer'], timeout: 12 * 3600 + 60 },
   allow: { words: ['answer', ALLOW_FLAG], timeout: 12 * 3600 + 60 },
 };
+/** At a prompt, the hook may hold a round of a stopped loop. */
+const HOLD_TIMEOUT = 7 * 24 * 3600 + 60;
 const OURS = new RegExp(
   String.raw`[\\/]bin[\\/]session-watchdog(-hook'?| hook\.cmd)( rewake| answer( ${ALLOW_FLAG})?)?$`,
 );
@@ -43,7 +45,13 @@ export function watchingEntries(form: HookCommand): Entries {
 
 export function allEntries(form: HookCommand, allows: boolean): Entries {
   const PermissionRequest = [entryFor(form, 'observe'), entryFor(form, allows ? 'allow' : 'answer')];
-  return { ...watchingEntries(form), PermissionRequest };
+  return { ...watchingEntries(form), ...stoppingEntries(form), PermissionRequest };
+}
+
+/** A hook is not obeyed after a call that failed, so a run whose calls all fail can only be stopped before one. */
+function stoppingEntries(form: HookCommand): Entries {
+  const observe = entryFor(form, 'observe');
+  return { PreToolUse: [observe], UserPromptSubmit: [{ ...observe, timeout: HOLD_TIMEOUT }] };
 }
 
 export function hasEntries(hooks: Hooks, entries: Entries): boolean {
@@ -55,7 +63,7 @@ export function withoutOurs(hooks: Hooks): Hooks {
   return mapEntries(hooks, (entry) => (OURS.test(lineOf(entry)) ? [] : [entry]));
 }
 
-/** Gives the entries that run one of `forms` today's command. Those of another installation are left alone. */
+/** Gives the entries that run one of `forms` today's command, and what stopping needs. Those of another installation are left alone. */
 export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: boolean | undefined): Hooks {
   const jobs = Object.keys(JOBS) as Job[];
   const successors: Partial<Record<Job, Job>> = allows
@@ -68,7 +76,21 @@ export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: bool
       jobs.map((job) => [lineOf(commandFor(form, job)), commandFor(form, successors[job] ?? job)]),
     ),
   );
-  return mapEntries(hooks, (entry) => [{ ...entry, ...commands.get(lineOf(entry)) }]);
+  const updated = mapEntries(hooks, (entry) => [{ ...entry, ...commands.get(lineOf(entry)) }]);
+  const form = forms.find((one) => hasEntries(updated, watchingEntries(one)));
+  return form ? withEntries(updated, stoppingEntries(form)) : updated;
+}
+
+/** Each takes the place of the entry that runs the same, or else is added. */
+function withEntries(hooks: Hooks, entries: Entries): Hooks {
+  const events = Object.entries(entries).map(([event, own]) => {
+    const mended = mapEntries({ [event]: hooks[event] ?? [] }, (entry) => [
+      { ...entry, ...own.find((one) => lineOf(one) === lineOf(entry)) },
+    ]);
+    const missing = own.filter((one) => !hasEntries(hooks, { [event]: [one] }));
+    return [event, [...(mended[event] ?? []), ...(missing.length > 0 ? [{ hooks: missing }] : [])]];
+  });
+  return { ...hooks, ...Object.fromEntries(events) };
 }
 
 function entryFor(form: HookCommand, job: Job): Entry {

@@ -65,7 +65,7 @@ export class SettingsHooks implements HookInstaller {
     if (text) replaceFile(this.skillFile, text);
   }
 
-  /** Rewrites our entries where they stand, and adds none. Without `allows`, the right to allow stays as it is. */
+  /** Rewrites our entries where they stand, and adds those that stopping needs. Without `allows`, the right to allow stays as it is. */
   update(allows?: boolean): void {
     const { hooks } = this.read();
     const updated = withOursUpdated(hooks, this.sources.hookCommands, allows);

@@ -3,9 +3,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
+import { claimBriefing, readStops, stoppedText, stopReason } from '../../storage/order-files.ts';
 import { holdRequest } from '../../storage/request-files.ts';
 import { errorCode, readJsonOrNull, statOrNull } from '../../system/files.ts';
 import type { HookUpkeep } from '../held-requests.ts';
+import type * as HeldRounds from '../held-rounds.ts';
 import { asObject, asText } from '../json.ts';
 import { ALLOW_FLAG, decisionFor, requestIn } from './dialogs.ts';
 
@@ -16,6 +18,9 @@ const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
 /** The wait must outlast a five-hour usage limit, or an owner who sleeps through the first pages. */
 const WAIT_MS = { Stop: 6 * 3_600_000, StopFailure: 6 * 3_600_000 };
 const ANSWER_WAIT_MS = 12 * 3_600_000;
+const HOLD_MS = 7 * 24 * 3_600_000;
+/** The client ignores a stop from the other events. */
+const TAKES_STOP = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
 const GLANCE_MS = 500;
 const REWAKE = 2;
 
@@ -55,10 +60,39 @@ function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
   return event === 'UserPromptSubmit' ? ['note', 'subagent'] : ['note'];
 }
 
+/** Holds a round of a stopped loop. True if its time ran out first. */
+async function holdRound(input: Record<string, unknown>, sessionId: string): Promise<boolean> {
+  const { awaitRelease }: typeof HeldRounds = require('./hook-upkeep.cjs');
+  const round = { sessionId, cwd: String(input.cwd), prompt: String(input.prompt) };
+  const isLate = (): boolean => performance.now() > HOLD_MS;
+  await awaitRelease(home, round, () => isLate() || hasMovedOn(sessionId, Infinity));
+  return isLate();
+}
+
+/** Ends the turn of a stopped session, or refuses its prompt. False if the session may go on. */
+async function enforceStop(input: Record<string, unknown>, sessionId: string, event: string): Promise<boolean> {
+  if (!TAKES_STOP.includes(event) || readStops(home).size === 0) return false;
+  const isHeldTooLong = event === 'UserPromptSubmit' && isHeadless() && (await holdRound(input, sessionId));
+  const reason = isHeldTooLong ? stoppedText(sessionId) : stopReason(home, sessionId);
+  if (!reason) return false;
+  // Without the denial, the call would still run.
+  const denial = { hookEventName: event, permissionDecision: 'deny', permissionDecisionReason: reason };
+  const hookSpecificOutput = event === 'PreToolUse' ? denial : undefined;
+  fs.writeFileSync(1, JSON.stringify({ continue: false, stopReason: reason, hookSpecificOutput }));
+  return true;
+}
+
 function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
   const bySubagent = input.agent_id !== undefined;
   if (TAKES_CONTEXT.includes(event)) {
-    const additionalContext = claimMessages(home, sessionId, kindsTaken(event, bySubagent), CONTEXT_ROOM).join('\n\n');
+    const briefing = bySubagent || isHeadless() ? null : claimBriefing(home, sessionId);
+    const messages = claimMessages(
+      home,
+      sessionId,
+      kindsTaken(event, bySubagent),
+      CONTEXT_ROOM - (briefing?.length ?? 0),
+    );
+    const additionalContext = [briefing ?? [], messages].flat().join('\n\n');
     if (additionalContext)
       fs.writeFileSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } }));
   }
@@ -163,16 +197,20 @@ function isHeadless(): boolean {
   return entrypoint.startsWith('sdk') || (attended === '0' && entrypoint !== 'cli');
 }
 
-try {
+async function main(): Promise<void> {
   const input = readInput();
   const { session_id: sessionId, hook_event_name: event } = input;
   if (isSafeName(sessionId) && isSafeName(event) && !env.SESSION_WATCHDOG_JUDGE) {
     // A subagent's dialog would stay hidden for as long as its hook waited.
     const mayWait = input.agent_id === undefined && !isHeadless();
-    if (job === undefined) observe(input, sessionId, event);
-    else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
+    if (job === undefined) {
+      // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
+      if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
+    } else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
     else if (mayWait && (event === 'Stop' || event === 'StopFailure')) awaitNudge(sessionId, event);
   }
-} catch {
-  // Nothing depends on the hook.
 }
+
+main().catch(() => {
+  // Nothing depends on the hook.
+});

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { movableFolder } from '../../storage/places.ts';
 import type { Agent } from '../agent.ts';
 import { runsPlainCommand } from '../shell.ts';
+import { daemonControl } from './daemon-control.ts';
 import { demo } from './demo.ts';
 import { dialogs } from './dialogs.ts';
 import { ownJudge } from './judge.ts';
@@ -40,6 +41,8 @@ export const codex = {
     registryFolder: (root) => path.join(root.path, '..', 'thread-writer-locks'),
   },
   control: {
+    daemon: daemonControl,
+    stopsAtSigint: true,
     killableTools: ['shell'],
     runsCommand: runsPlainCommand,
     // It waits for a running turn to end, and never answers a dialog.

@@ -8,14 +8,14 @@ const PATIENCE = 10 * SECOND;
 
 /** A talk with the daemon that runs Codex's interactive sessions: JSON-RPC over a WebSocket, on a socket file. */
 export interface Daemon {
-  call(method: string, params: Json): Promise<void>;
+  call(method: string, params: Json): Promise<Json>;
   reply(id: unknown, result: Json): void;
   /** The first message from the daemon, past or to come, that `matches`. */
   awaitMessage(matches: (message: Json) => boolean): Promise<Json>;
 }
 
 /** Throws, saying why, if the daemon refuses, or the whole talk takes too long. */
-export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Promise<void>): Promise<void> {
+export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Promise<unknown>): Promise<void> {
   // Loaded on demand: most nights answer no dialog.
   const { Agent, WebSocket } = await import('undici');
   const socketPath = path.join(codexHome, 'app-server-control', 'app-server-control.sock');
@@ -41,9 +41,10 @@ export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Pr
     async call(method, params) {
       const id = `session-watchdog-${++serial}`;
       send({ id, method, params });
-      const { error } = await daemon.awaitMessage((message) => message.id === id);
+      const { error, result } = await daemon.awaitMessage((message) => message.id === id);
       if (error)
         throw new Error(`Codex's daemon refused: ${plainLine(asText(asObject(error).message) ?? method, 160)}`);
+      return asObject(result);
     },
   };
 
@@ -56,7 +57,8 @@ export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Pr
     send({ method: 'initialized' });
     await talk(daemon);
   } catch (error) {
-    throw signal.aborted ? new Error("Codex's daemon does not answer, or no longer holds that dialog") : error;
+    const isLost = error instanceof Error && error.name === 'AbortError';
+    throw isLost ? new Error("Codex's daemon does not answer, or no longer holds what was asked for") : error;
   } finally {
     socket.close();
     await dispatcher.destroy();

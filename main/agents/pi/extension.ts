@@ -2,8 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { claimMessages, isSafeName, type MessageKind, writeWhole } from '../../storage/hook-files.ts';
+import { readBriefing, stopReason } from '../../storage/order-files.ts';
 import { listOrEmpty, removeQuietly, statOrNull } from '../../system/files.ts';
 import { linux } from '../../system/platform/linux.ts';
+import { awaitRelease } from '../held-rounds.ts';
 import {
   fileIn,
   HOME_MARK,
@@ -30,11 +32,20 @@ interface Pi {
   sendMessage(message: Message, options: { triggerTurn: true; deliverAs: 'steer' }): void;
 }
 type Message = { customType: string; content: string; display: true };
-type PiEvent = { reason?: string; aborted?: boolean; content?: unknown[]; partialResult?: { content?: unknown[] } };
+type PiEvent = {
+  text?: string;
+  messages?: unknown[];
+  reason?: string;
+  aborted?: boolean;
+  content?: unknown[];
+  partialResult?: { content?: unknown[] };
+};
 interface Context extends Situation {
   cwd: string;
   mode: string;
   isIdle(): boolean;
+  abort(): void;
+  ui: { notify(text: string, type: 'warning'): void };
   sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
 }
 
@@ -57,6 +68,13 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
     if (content)
       pi.sendMessage({ customType: NUDGE_TYPE, content, display: true }, { triggerTurn: true, deliverAs: 'steer' });
   };
+  const whyStopped = (): string | null => own && stopReason(home, own.sessionId);
+  const enforceStop = (context: Context): void => {
+    const reason = own?.status === 'busy' && !context.isIdle() && whyStopped();
+    if (!reason) return;
+    context.abort();
+    context.ui.notify(reason, 'warning');
+  };
   const offerLaunch = (context: Context): void => {
     const file = own && fs.existsSync(launchFolder(home)) && fileIn(launchFolder(home), own);
     if (!file || fs.existsSync(file)) return;
@@ -74,6 +92,7 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
     clearInterval(timer);
     timer = setInterval(() => {
       quietly(() => offerLaunch(context));
+      quietly(() => enforceStop(context));
       if (!own?.isHeadless) quietly(takeNudge);
     }, GLANCE_MS).unref();
   });
@@ -83,10 +102,24 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
   });
   on('agent_start', () => own?.status === 'idle' && report('busy'));
   // `agent_end` also comes before each retry.
-  on('agent_settled', ({ aborted }) => {
+  on('agent_settled', (event) => {
+    const aborted = event.aborted && !whyStopped();
     abortedAt = aborted ? Date.now() : 0;
     // A headless run has no Escape key, so only a signal aborts it.
     report(aborted && own?.isHeadless ? 'busy' : 'idle');
+  });
+  on('input', async ({ text = '' }, context) => {
+    if (own?.isHeadless) await awaitRelease(home, { ...own, prompt: text }).catch(() => {});
+    const reason = whyStopped();
+    if (!reason) return undefined;
+    if (own?.isHeadless) console.error(reason);
+    else context.ui.notify(reason, 'warning');
+    return { action: 'handled' };
+  });
+  // This leaves no record, so it is added to each request. At the start it spoils the provider's cache only once.
+  on('context', ({ messages = [] }) => {
+    const content = own && !own.isHeadless && readBriefing(home, own.sessionId);
+    return content ? { messages: [{ role: 'user', content, timestamp: 0 }, ...messages] } : undefined;
   });
   on('ui_prompt_start', () => report('waiting'));
   on('ui_prompt_end', (_, context) => report(context.isIdle() ? 'idle' : 'busy'));

@@ -7,6 +7,9 @@ import { briefingText } from '../session/nudge-text.ts';
 import type { RemedyContext } from './remedies.ts';
 import { remediesOf } from './remedies.ts';
 
+/** By this the parsers know a briefing, and take it for no prompt. */
+const BRIEFING_MARK = '[Session Watchdog]';
+
 /**
  * Tells each interactive session that its owner may be away, and how to say that it has finished. It is told once for
  * each mission, and again after compaction. A headless one is not, as a script may read its output.
@@ -37,6 +40,11 @@ export function briefSessions(ctx: RemedyContext): void {
       `${ctx.clock(mission.expiresAt)} (${zoneName(policy.timeZone)})`,
       run.plan ? mission.plan : undefined,
     );
-    ctx.effects.push({ type: 'brief', sessionId: facts.id, text, until: mission.expiresAt });
+    ctx.effects.push({
+      type: 'brief',
+      sessionId: facts.id,
+      text: `${BRIEFING_MARK} ${text}`,
+      until: mission.expiresAt,
+    });
   }
 }

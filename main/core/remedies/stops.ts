@@ -19,6 +19,9 @@ const STOPPED_BECAUSE: Record<Stop['why'], string> = {
   budget: "as the mission's budget is spent",
 };
 
+/** A stop's obstacle until its source has said how it went. */
+export const UNSENT = 'the order has not reached its client';
+
 /** What the steps of `stopRuns` work with. `stops` is their own copy. */
 type Stopping = PhaseContext & { stops: Stop[]; updates: FaultUpdate[] };
 
@@ -45,9 +48,10 @@ export const stopRuns = phase(
     }
     ctx.stops = ctx.stops.filter(({ key, releasedAt }) => releasedAt === null || (ctx.mission && byKey.has(key)));
 
-    for (const run of runs.filter(({ stop }) => !stop)) {
+    for (const run of runs) {
       const isAsked = inputsOf(ctx, 'stop').some(({ sessionId }) => isNamed(run, sessionId));
-      const why = isAsked ? 'owner' : runawayCause(ctx, run, overBudgetSince);
+      // The owner may try again.
+      const why = isAsked ? 'owner' : !run.stop && runawayCause(ctx, run, overBudgetSince);
       if (why) stop(ctx, run, why);
     }
     return { stops: ctx.stops, updates: ctx.updates };
@@ -90,7 +94,7 @@ function stop(ctx: Stopping, run: RunState, why: Stop['why']): void {
   const { id: sessionId, source } = facts;
   ctx.stops = [
     ...ctx.stops.filter((known) => known.key !== key),
-    { key, source, sessionId, at: ctx.now, why, obstacle: null, releasedAt: null },
+    { key, source, sessionId, at: ctx.now, why, obstacle: UNSENT, releasedAt: null },
   ];
   const hasRounds = isHeadless(facts) && (run.sessions > 1 || run.run.script !== null || facts.command !== undefined);
   const loop = {

@@ -2,14 +2,17 @@ import { sendNote } from '../../actions/messages.ts';
 import { findWay } from '../../actions/nudge.ts';
 import { performRemedy } from '../../actions/perform.ts';
 import { latestOutput } from '../../actions/stop.ts';
+import { followMission } from '../../actions/stop-run.ts';
 import { type Target, targetOf } from '../../actions/target.ts';
 import type { Agent } from '../../agents/agent.ts';
 import { agentAt, agentOf } from '../../agents/kinds.ts';
 import type { Config } from '../../config/loading.ts';
 import type { Result } from '../../core/model/inputs.ts';
+import { expiryOf } from '../../core/model/mission-plan.ts';
 import type { ProcessToCheck } from '../../core/runs/runs.ts';
 import type { RunningItem } from '../../core/session/findings.ts';
 import { CommandFiles } from '../../storage/commands.ts';
+import { MarkerFile } from '../../storage/marker.ts';
 import { judgeFolder, type Places } from '../../storage/places.ts';
 import { secretVariables } from '../../storage/secrets.ts';
 import { statOrNull } from '../../system/files.ts';
@@ -60,6 +63,7 @@ export class FileSource extends FileUsage implements SessionSource {
     const { ignoredFolder } = this;
     const { roots } = this.config();
     for (const root of roots) keepLaunchFolder(root, isArmed);
+    followMission(this.places.home, isArmed, () => this.missionEndsAt());
     const scan = await this.tracker.scan({ roots, horizon, ignoredFolder, isArmed }, now);
     this.reportsWatch?.renew();
     this.sessions = this.hookEvents.applyTo(scan.sessions, Math.max(now, Date.now()));
@@ -96,8 +100,10 @@ export class FileSource extends FileUsage implements SessionSource {
   async perform(action: SessionAction): Promise<Result[]> {
     const { places } = this;
     const { sessionId } = action;
-    if (action.type !== 'note')
-      return performRemedy(places, this.target(sessionId), action, secretVariables(this.config().written));
+    if (action.type !== 'note') {
+      const secrets = secretVariables(this.config().written);
+      return performRemedy(places, this.target(sessionId), action, { secrets, missionEndsAt: this.missionEndsAt() });
+    }
     const found = this.transcriptOf(sessionId);
     if (found) await sendNote(places.home, { sessionId, ...found }, action.text);
     return [];
@@ -114,6 +120,13 @@ export class FileSource extends FileUsage implements SessionSource {
   close(): void {
     this.tracker.close();
     this.reportsWatch?.close();
+  }
+
+  private missionEndsAt(): number | null {
+    const { markerPath, settings } = this.config();
+    const { marker } = new MarkerFile(this.places).read(markerPath);
+    const endsAt = marker ? expiryOf(marker, settings) : 0;
+    return endsAt > Date.now() ? endsAt : null;
   }
 
   private target(sessionId: string): Target | undefined {

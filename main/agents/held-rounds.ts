@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { holds } from '../base/paths.ts';
+import type { LoopIdentity } from '../core/model/effects.ts';
+import type { ProcessRef } from '../core/session/facts.ts';
+import { promptIdOf } from '../core/session/prompt-id.ts';
+import { readStops, type StopOrder } from '../storage/order-files.ts';
+import { realPathOf, statOrNull } from '../system/files.ts';
+import { platform } from '../system/platform/current.ts';
+
+// How a hook or an extension holds a round of a stopped loop. To refuse its prompt would only make the loop spin.
+
+const GLANCE_MS = 500;
+
+/** A headless client that is about to send its prompt. The process that asks is that client, or its child. */
+export interface Round {
+  sessionId: string;
+  cwd: string;
+  prompt: string;
+}
+
+/** Returns at once unless the round's loop is stopped, and otherwise when that is over or `isAbandoned`. */
+export async function awaitRelease(home: string, round: Round, isAbandoned = (): boolean => false): Promise<void> {
+  for (const [name, { sessionId, loop }] of readStops(home)) {
+    if (!loop || (sessionId !== round.sessionId && !isRoundOf(loop, round))) continue;
+    while (isInForce(readStops(home).get(name)) && !isAbandoned()) await sleep(GLANCE_MS);
+  }
+}
+
+/** A script that still lives stays held after the mission's end, or it would run away again unwatched. */
+export function isInForce(stop: StopOrder | undefined): boolean {
+  return stop !== undefined && (Date.now() < stop.until || isAlive(stop.loop?.script));
+}
+
+export function isAlive(script: ProcessRef | null | undefined): script is ProcessRef {
+  if (!script || !platform.pidExists(script.pid)) return false;
+  const token = platform.quickStartToken(script.pid);
+  return token === null || script.startToken === null || token === script.startToken;
+}
+
+/** Its script decides where that lives and parents can be seen, since two loops may share a folder and a prompt. */
+function isRoundOf({ script, repository, promptId }: LoopIdentity, { cwd, prompt }: Round): boolean {
+  const ancestors: number[] = [];
+  for (let pid = platform.quickParent(process.pid); pid; pid = platform.quickParent(pid)) ancestors.push(pid);
+  if (isAlive(script) && ancestors.length > 0) return ancestors.includes(script.pid);
+  return (
+    promptId !== null && promptId === promptIdOf(prompt) && isInRepository(realPathOf(repository), realPathOf(cwd))
+  );
+}
+
+/** A worktree lies anywhere, and its `.git` is a file that names the repository. */
+function isInRepository(repository: string, folder: string): boolean {
+  if (holds(repository, folder)) return true;
+  const link = path.join(folder, '.git');
+  if (statOrNull(link)?.isFile())
+    return holds(repository, path.resolve(folder, fs.readFileSync(link, 'utf8').replace('gitdir:', '').trim()));
+  return path.dirname(folder) !== folder && isInRepository(repository, path.dirname(folder));
+}

@@ -1,0 +1,54 @@
+import { describe, expect, it } from 'vitest';
+import { until } from '../support/home.ts';
+import { liveHome, SECONDS, startClient } from './client.ts';
+import * as messages from './mock-api.ts';
+import { CLIENTS, homeFor, startInTerminal } from './other-clients.ts';
+import * as responses from './responses-api.ts';
+
+const GO_ON = 'Carry on, please.';
+const PATIENCE = 90_000;
+
+/** `script(text)` gives a command to run, or nothing to end the turn. */
+async function withClient(agent, script, settings) {
+  const all = { graceMinutes: 60 * SECONDS, ...settings };
+  if (agent === 'claude') {
+    const api = await messages.mockApi(async (text) => {
+      const command = await script(text);
+      return [command ? messages.runs(command) : messages.says('WATCHDOG: DONE')];
+    });
+    const home = liveHome(api, all);
+    return { api, home, start: () => startClient(home), headless: ['-p', 'Ticket'] };
+  }
+  const api = await responses.responsesApi(async (text) => {
+    const command = await script(text);
+    return command ? CLIENTS[agent].runs(command) : responses.says('WATCHDOG: DONE');
+  });
+  const home = homeFor(agent, api, all);
+  return { api, home, start: () => startInTerminal(home, agent), headless: CLIENTS[agent].headless('Ticket') };
+}
+
+const runIn = async (home) => (await home.json('status')).runs[0];
+
+describe.each(['claude', 'codex', 'pi'])('with the real %s', (agent) => {
+  it('a briefing arrives, and a run whose calls all fail is stopped and then continued', async () => {
+    let serial = 0;
+    const script = (text) => (text.includes(GO_ON) ? null : `sleep 0.3; echo ${'x'.repeat(++serial)}; exit 1`);
+    const { api, home, start } = await withClient(agent, script, {
+      nudge: { enabled: true, message: GO_ON },
+      graceMinutes: 10 * SECONDS,
+    });
+    await home.cli('hooks', 'install');
+    await home.watch();
+    await start();
+    await until(() => api.asked.at(-1)?.includes('[Session Watchdog]'), PATIENCE);
+    expect(api.asked.at(-1).match(/The owner may be away/g)).toHaveLength(1);
+
+    expect(await home.cli('stop', 'shop')).toMatchObject({ code: 0, out: expect.stringContaining('answer shop') });
+    await until(async () => (await runIn(home)).state === 'idle', PATIENCE);
+    expect([(await runIn(home)).role, api.asked.at(-1).includes(GO_ON)]).toEqual(['stopped', false]);
+
+    expect(await home.cli('answer', 'shop')).toMatchObject({ code: 0, err: '' });
+    await until(async () => (await runIn(home)).ending === 'finished', PATIENCE);
+    expect(home.events('page')).toEqual([]);
+  });
+});
