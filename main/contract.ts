@@ -69,8 +69,10 @@ export interface RunView extends Omit<SessionView, 'runId' | 'role'> {
   headless: boolean;
   sessionId: string;
   sessionCount: number;
-  /** Its open dialog, if that can be answered from outside. */
+  /** Its open dialog, if that can be answered from outside, or the request by which a stopped run is continued. */
   request: RequestView | null;
+  /** When it was told to stop. Null unless that still stands. */
+  stoppedUtc: string | null;
   role: RunState['role'];
 }
 
@@ -346,7 +348,7 @@ export interface View {
   /** The state of things in a few words, such as "Codex has stopped". */
   headline: string;
   /** The runs, those that need a person first. `note` has the agent where that is not plain, and a count of sessions. */
-  rows: (RunView & { note: string; isBetweenSessions: boolean })[];
+  rows: (RunView & { note: string; isBetweenSessions: boolean; canStop: boolean })[];
   /** The ids of the faults that the alarm is sounding for. */
   ringingFor: string[];
   /** For the runs that have a fault. */
@@ -401,6 +403,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   plain('snooze').extend({ minutes: z.number().positive().max(MAX_SNOOZE_MINUTES) }),
   plain('leave-out').extend({ sessionId: shortText, leftOut: z.boolean() }),
   plain('answer').extend({ sessionId: shortText, requestId: shortText, choice: z.enum(CHOICES), text: z.string() }),
+  plain('stop').extend({ sessionId: shortText }),
   plain('readiness'),
   plain('drill').extend({ target: drillTarget }),
   plain('answer-drill'),
@@ -448,6 +451,7 @@ interface Answers {
   subscription: Subscription;
   /** What came of it. */
   answer: string;
+  stop: string;
   'begin-pairing': Pairing;
   /** The owner's name, or null while their phone has not sent the code. */
   'finish-pairing': string | null;

@@ -29,6 +29,9 @@ function Popup(): JSX.Element | null {
   // One at a time. The next takes its place once it has been answered.
   const steps = incident?.faults.flatMap((fault) => view.nextSteps.filter(({ runId }) => runId === fault.runId)) ?? [];
   const step = steps.find(({ request }) => request?.choices.length) ?? steps[0];
+  const runaway = incident?.faults.flatMap(({ runId }) =>
+    view.rows.filter(({ id, canStop }) => id === runId && canStop),
+  )[0];
   return (
     <main>
       <p class="kicker">{incident ? `${view.headline} · ${view.snapshot.mission?.name ?? ''}` : 'Drill'}</p>
@@ -46,6 +49,16 @@ function Popup(): JSX.Element | null {
         {incident && (
           <button type="button" disabled={isDeaf} onClick={() => send({ type: 'snooze', minutes: SNOOZE_MINUTES })}>
             Snooze {SNOOZE_MINUTES} min
+          </button>
+        )}
+        {runaway && (
+          <button
+            key={runaway.id}
+            type="button"
+            disabled={isDeaf}
+            onClick={() => send({ type: 'stop', sessionId: runaway.sessionId })}
+          >
+            Stop {incident?.faults.length === 1 ? 'it' : runaway.name}
           </button>
         )}
       </div>

@@ -14,17 +14,23 @@ export function quotedLines(text: string): string[] {
 export function runLines(runs: Snapshot['runs']): string[] {
   const width = Math.max(0, ...runs.map(({ name }) => name.length));
   const namesAgent = runs.some(({ agent }) => agent !== runs[0]?.agent);
-  return runs.flatMap(({ sessionId, name, agentName, sessionCount, description, lastProgressUtc, role, request }) => {
-    const notes = [
-      namesAgent && agentName,
-      sessionCount > 1 && `${sessionCount} sessions`,
-      lastProgressUtc
-        ? `last progress ${durationText(Date.now() - Date.parse(lastProgressUtc))} ago`
-        : 'no progress yet',
-      role !== 'outside' && role.replace('-', ' '),
-    ];
-    const label = `${sessionId.slice(0, 8).padEnd(8)}  ${`${name}:`.padEnd(width + 1)}`;
-    const asked = request ? quotedLines(request.text) : [];
-    return [`  ${label} ${description} (${notes.filter(Boolean).join(', ')})`, ...asked];
-  });
+  return runs.flatMap(
+    ({ sessionId, name, agentName, sessionCount, description, lastProgressUtc, role, request, stoppedUtc }) => {
+      const notes = [
+        namesAgent && agentName,
+        sessionCount > 1 && `${sessionCount} sessions`,
+        lastProgressUtc
+          ? `last progress ${durationText(Date.now() - Date.parse(lastProgressUtc))} ago`
+          : 'no progress yet',
+        role !== 'outside' && !stoppedUtc && role.replace('-', ' '),
+      ];
+      const label = `${sessionId.slice(0, 8).padEnd(8)}  ${`${name}:`.padEnd(width + 1)}`;
+      const asked = stoppedUtc
+        ? [`    To let it go on, run: session-watchdog answer ${sessionId}`]
+        : request
+          ? quotedLines(request.text)
+          : [];
+      return [`  ${label} ${description} (${notes.filter(Boolean).join(', ')})`, ...asked];
+    },
+  );
 }

@@ -5,6 +5,7 @@ import { clockText } from '../base/time.ts';
 import { SettingRefused } from '../config/editor.ts';
 import { type Answer, type Reply, type Request, requestSchema } from '../contract.ts';
 import { answerAndWait } from '../engine/answering.ts';
+import { type EngineAccess, stopAndWait } from '../engine/stopping.ts';
 import { History } from '../report/history.ts';
 import { addNtfyHeartbeat, addNtfyPager, introduce, subscriptionOf } from '../setup/first-run.ts';
 import { TelegramPairing } from '../setup/pairing.ts';
@@ -59,6 +60,8 @@ function handlersFor(trayApp: TrayApp): Handlers {
   const pairings = new Map<number, TelegramPairing>();
   // A pass holds the config with its secrets, so it is never the answer.
   const settle = async (work: Promise<unknown>): Promise<void> => void (await work);
+  const engine: EngineAccess = { give: (userCommand) => loop.submit(userCommand), dryRun: () => loop.refresh() };
+  const placeOf = (fromPopup: boolean): string => (fromPopup ? 'the popup' : 'the window');
   /** A change to the config is in force, and shown, before it is answered. */
   async function changing(change: () => unknown): Promise<void> {
     await change();
@@ -71,16 +74,12 @@ function handlersFor(trayApp: TrayApp): Handlers {
     disarm: (userCommand) => settle(loop.submit(userCommand)),
     'arm-tonight': () => trayApp.armTonight(),
     'dismiss-reminder': (userCommand) => settle(loop.submit(userCommand)),
-    ack: (userCommand, fromPopup) =>
-      settle(loop.submit({ ...userCommand, by: fromPopup ? 'the popup' : 'the window' })),
+    ack: (userCommand, fromPopup) => settle(loop.submit({ ...userCommand, by: placeOf(fromPopup) })),
     'cancel-snooze': (userCommand) => settle(loop.submit(userCommand)),
     snooze: (userCommand) => settle(loop.submit(userCommand)),
     'leave-out': (userCommand) => settle(loop.submit(userCommand)),
-    answer: (answer, fromPopup) =>
-      answerAndWait(
-        { ...answer, by: fromPopup ? 'the popup' : 'the window', sender: 'owner' },
-        { give: (userCommand) => loop.submit(userCommand), dryRun: () => loop.refresh() },
-      ),
+    answer: (answer, fromPopup) => answerAndWait({ ...answer, by: placeOf(fromPopup), sender: 'owner' }, engine),
+    stop: ({ sessionId }, fromPopup) => stopAndWait({ sessionId, by: placeOf(fromPopup) }, engine),
     readiness: () => trayApp.readiness(),
 
     async drill({ target }) {

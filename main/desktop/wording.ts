@@ -19,7 +19,9 @@ const HEADLINES: Record<Exclude<Condition, 'incident'>, string> = {
   broken: 'Cannot watch or page',
 };
 
-const ROLE_ORDER: RunView['role'][] = ['watched', 'left-out', 'finished', 'outside'];
+const ROLE_ORDER: RunView['role'][] = ['stopped', 'watched', 'left-out', 'finished', 'outside'];
+/** In these states there is nothing to stop. */
+const AT_REST: RunView['state'][] = ['idle', 'exited', 'crashed', 'failed', 'waiting'];
 const RUNS_IN_TRAY = 8;
 const TRAY_WIDTH = 76;
 
@@ -37,11 +39,17 @@ export function headlineOf({ condition, incident, runs, snoozedUntilUtc, mission
 function isBetweenSessions(run: RunState, now: number): boolean {
   const { status, ended, pendingFault, role, mayGoOnUntil } = run;
   const mayGoOn = role !== 'finished' && ended?.by !== 'own-word' && !pendingFault && isAfter(mayGoOnUntil, now);
-  return isLoop(run) && status.state === 'exited' && mayGoOn;
+  return isLoop(run) && !run.stop && status.state === 'exited' && mayGoOn;
 }
 
 export function rowsOf({ runs, faults }: Snapshot, decision: Decision): View['rows'] {
   const between = decision.runs.filter((run) => isBetweenSessions(run, decision.now)).map(({ key }) => key);
+  const stoppable = decision.runs
+    .filter(
+      ({ key, stop, status, script }) =>
+        !stop && (!AT_REST.includes(status.state) || script === 'alive' || between.includes(key)),
+    )
+    .map(({ key }) => key);
   const isTroubled = ({ id }: RunView): number => Number(faults.some(({ runId }) => runId === id));
   const hasSeveralAgents = runs.some(({ agent }) => agent !== runs[0]?.agent);
   const noteOn = ({ name, agentName, sessionCount }: RunView): string =>
@@ -50,7 +58,12 @@ export function rowsOf({ runs, faults }: Snapshot, decision: Decision): View['ro
       .join(', ');
   return runs
     .toSorted((a, b) => isTroubled(b) - isTroubled(a) || ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role))
-    .map((run) => ({ ...run, note: noteOn(run), isBetweenSessions: between.includes(run.id) }))
+    .map((run) => ({
+      ...run,
+      note: noteOn(run),
+      isBetweenSessions: between.includes(run.id),
+      canStop: stoppable.includes(run.id),
+    }))
     .map((row) => (row.isBetweenSessions ? { ...row, description: 'between two sessions' } : row));
 }
 
@@ -71,14 +84,14 @@ export function trayLines({ snapshot, headline, pagingLine, hour12 }: View, now:
 /** A line for each run of the mission, or without one for each that is still there. */
 export function trayRunLines({ snapshot: { faults, armed }, rows }: Pick<View, 'snapshot' | 'rows'>): string[] {
   const listed = rows.filter(({ role, state, isBetweenSessions }) =>
-    armed ? role === 'watched' || role === 'finished' : state !== 'exited' || isBetweenSessions,
+    armed ? role !== 'left-out' && role !== 'outside' : state !== 'exited' || isBetweenSessions,
   );
   const lines = [
     ...faults.filter(({ runId }) => !listed.some(({ id }) => id === runId)).map(({ reason }) => reason),
-    ...listed.map(({ id, name, note, state, description }) => {
+    ...listed.map(({ id, name, note, state, description, stoppedUtc }) => {
       const reason = faults.find(({ runId }) => runId === id)?.reason;
       // Naming each tool would replace the menu under the pointer.
-      const line = reason ?? `${name}: ${state === 'working' ? state : description}`;
+      const line = reason ?? `${name}: ${state === 'working' && !stoppedUtc ? state : description}`;
       return note ? `${plainLine(line, TRAY_WIDTH - note.length - 3)} · ${note}` : line;
     }),
   ];

@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/time.ts';
-import type { UserCommand } from '../core/model/inputs.ts';
 import { UNSENT } from '../core/remedies/stops.ts';
 import { isNamed } from '../core/runs/membership.ts';
-import type { PassResult } from './pass-result.ts';
+import type { answerAndWait } from './answering.ts';
 
 const POLL_MS = 200;
 const PATIENCE = 20 * SECOND;
 
+export type EngineAccess = Parameters<typeof answerAndWait>[1];
+
 /** Stops a run, and waits for what comes of it. Returns that in words, and throws it if the run may go on. */
 export async function stopAndWait(
   { sessionId, by }: { sessionId: string; by: string },
-  engine: { give(userCommand: UserCommand): Promise<PassResult>; dryRun(): Promise<PassResult> },
+  engine: EngineAccess,
 ): Promise<string> {
   let pass = await engine.give({ type: 'stop', sessionId, by });
   for (const patience = AbortSignal.timeout(PATIENCE); !patience.aborted; pass = await engine.dryRun()) {

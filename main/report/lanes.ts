@@ -2,6 +2,7 @@ import { isAfter, SECOND } from '../base/time.ts';
 import type { Night } from '../contract.ts';
 import type { FaultCause } from '../core/model/fault-cause.ts';
 import type { LogEvent, RunSources } from '../core/model/log-events.ts';
+import { TOLD_TO_STOP } from '../core/remedies/stops.ts';
 import type { Cause, SessionState } from '../core/session/facts.ts';
 import type { Ending } from '../core/session/wording.ts';
 import { type Interval, lengthOutside, spanOf } from './intervals.ts';
@@ -33,6 +34,8 @@ export interface Lane {
   files: RunSources['files'];
   ending: Ending | null;
   isLeftOut: boolean;
+  /** It was told to stop, and has not been let go on. */
+  isStopped: boolean;
   /** When its open fault began. */
   faultAt: number | null;
 }
@@ -88,6 +91,9 @@ export class Lanes {
         else if (event.event === 'taken-back') lane.ending = null;
         this.reconsider(lane, last, at, lane.faultAt);
         return;
+      case 'stop':
+        lane.isStopped = event.text.includes(`: ${TOLD_TO_STOP}`);
+        return;
       case 'recovered':
       case 'unresolved': {
         const { faultAt } = lane;
@@ -123,7 +129,7 @@ export class Lanes {
   }
 
   private laneFor(id: string, sessionId: string, name: string, agent: Lane['agent']): Lane {
-    const fresh = { stays: [], run: null, ending: null, isLeftOut: false, faultAt: null };
+    const fresh = { stays: [], run: null, ending: null, isLeftOut: false, isStopped: false, faultAt: null };
     const lane = this.lanes.get(id) ?? { ...fresh, id, name, agent, files: {} };
     lane.name = name;
     this.lanes.set(id, lane);

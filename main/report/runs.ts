@@ -29,11 +29,13 @@ const STATES: Record<SessionState, string> = {
 };
 
 /** What the log says of a run. */
-export function runOf({ id, name, agent, run, files, ending, stays, isLeftOut }: Lane, isNightOver: boolean): NightRun {
+export function runOf(lane: Lane, isNightOver: boolean): NightRun {
+  const { id, name, agent, run, files, ending, stays, isLeftOut, isStopped } = lane;
   const state = stays.at(-1)?.state ?? null;
   const isOngoing = state && !isRest(state) && state !== 'failed' && state !== 'crashed';
   const when = isNightOver && isOngoing ? ' when the mission ended' : '';
-  const description = ending ? ENDINGS[ending] : state ? STATES[state] + when : 'not seen';
+  const reading = ending ? ENDINGS[ending] : state ? STATES[state] + when : 'not seen';
+  const description = isStopped && ending !== 'finished' ? 'stopped by Session Watchdog' : reading;
   return {
     id,
     name,

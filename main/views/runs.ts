@@ -3,6 +3,7 @@ import type { ForecastView, RunView, SessionView } from '../contract.ts';
 import type { Decision } from '../core/decide.ts';
 import { reasonOf } from '../core/faults/describe.ts';
 import type { RunState } from '../core/model/run-state.ts';
+import { STOPPED_BECAUSE } from '../core/remedies/stops.ts';
 import { startOf } from '../core/runs/succession.ts';
 import { describeSession } from '../core/session/describe.ts';
 import { endingOf } from '../core/session/ending.ts';
@@ -23,10 +24,18 @@ export function runViews(decision: Decision): RunView[] {
     headless: isHeadless(run.facts),
     sessionId: run.facts.id,
     sessionCount: run.sessions,
-    request: run.status.state === 'waiting' ? requestView(run, decision) : null,
+    request: run.status.state === 'waiting' || run.stop ? requestView(run, decision) : null,
     role: run.role,
+    stoppedUtc: utcText(run.stop?.at ?? null),
     ...commonView(run, decision),
+    ...stopView(run, decision),
   }));
+}
+
+/** A stop that has taken says more than the state does: a round that is held reads as at work, or stalled. */
+function stopView({ stop, role }: RunState, { desktopClock }: Decision): Partial<Pick<RunView, 'description'>> {
+  if (!stop || stop.obstacle || role === 'watched') return {};
+  return { description: `stopped at ${desktopClock(stop.at)}, ${STOPPED_BECAUSE[stop.why]}` };
 }
 
 /** The newest first. */

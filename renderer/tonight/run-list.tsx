@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
-import type { View } from '../../main/contract.ts';
-import { ask } from '../bridge.ts';
+import type { Request, View } from '../../main/contract.ts';
+import { type Action, useAction } from '../bridge.ts';
 import { agoText, ENDING_TONES, TONES } from '../format.ts';
-import { Card } from '../parts.tsx';
+import { Card, ErrorLine } from '../parts.tsx';
 
 type Row = View['rows'][number];
 
 export function RunList({ view: { rows, snapshot } }: { view: View }): JSX.Element {
+  const { send, error } = useAction();
   return (
     <Card title="Runs">
       {rows.length === 0 ? (
@@ -14,25 +15,35 @@ export function RunList({ view: { rows, snapshot } }: { view: View }): JSX.Eleme
       ) : (
         <ul class="runs">
           {rows.map((run) => (
-            <RunRow key={run.id} run={run} isArmed={snapshot.armed} />
+            <RunRow key={run.id} run={run} isArmed={snapshot.armed} send={send} />
           ))}
         </ul>
       )}
+      <ErrorLine text={error} />
     </Card>
   );
 }
 
-function RunRow({ run, isArmed }: { run: Row; isArmed: boolean }): JSX.Element {
+function RunRow({ run, isArmed, send }: { run: Row; isArmed: boolean; send: Action['send'] }): JSX.Element {
   const { sessionId, name, note, cwd, title, state, ending, description, lastProgressUtc, role, isBetweenSessions } =
     run;
+  const { request, stoppedUtc, canStop } = run;
   const isWatched = role === 'watched';
   const verb = isWatched ? 'Leave out' : 'Watch again';
   const endingTone = ending && ENDING_TONES[ending];
-  const [badge, tone] = isBetweenSessions
-    ? ['loop', 'asleep']
-    : endingTone
-      ? [ending, endingTone]
-      : [state, TONES[state]];
+  const link = (label: string, asked: Request): JSX.Element => (
+    <button key={label} type="button" class="link" aria-label={`${label} ${name}`} onClick={() => send(asked)}>
+      {label}
+    </button>
+  );
+  const [badge, tone] =
+    stoppedUtc && !isWatched
+      ? ['stopped', 'slow']
+      : isBetweenSessions
+        ? ['loop', 'asleep']
+        : endingTone
+          ? [ending, endingTone]
+          : [state, TONES[state]];
   return (
     <li>
       <div>
@@ -47,18 +58,15 @@ function RunRow({ run, isArmed }: { run: Row; isArmed: boolean }): JSX.Element {
         {description !== state && <span>{description}</span>}
         <small>{lastProgressUtc ? `Last activity ${agoText(lastProgressUtc)}` : 'No activity yet'}</small>
       </div>
-      {isWatched || role === 'left-out' ? (
-        <button
-          type="button"
-          class="link"
-          aria-label={`${verb} ${name}`}
-          onClick={() => ask({ type: 'leave-out', sessionId, leftOut: isWatched })}
-        >
-          {verb}
-        </button>
-      ) : (
-        <small>{role === 'finished' ? 'Finished' : isArmed && 'Not watched'}</small>
-      )}
+      <div class="actions">
+        {canStop && link('Stop', { type: 'stop', sessionId })}
+        {stoppedUtc &&
+          request &&
+          link('Continue', { type: 'answer', sessionId, requestId: request.id, choice: 'continue', text: '' })}
+        {isWatched || role === 'left-out'
+          ? link(verb, { type: 'leave-out', sessionId, leftOut: isWatched })
+          : !stoppedUtc && <small>{role === 'finished' ? 'Finished' : isArmed && 'Not watched'}</small>}
+      </div>
     </li>
   );
 }

@@ -1,12 +1,15 @@
-import { describe, expect, it } from 'vitest';
-import { until } from '../support/home.ts';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it, onTestFailed } from 'vitest';
+import { pause, ROOT, until } from '../support/home.ts';
 import { liveHome, SECONDS, startClient } from './client.ts';
 import * as messages from './mock-api.ts';
 import { CLIENTS, homeFor, startInTerminal } from './other-clients.ts';
 import * as responses from './responses-api.ts';
 
+const CLI = path.join(ROOT, 'dist/cli.cjs');
 const GO_ON = 'Carry on, please.';
-const PATIENCE = 90_000;
+const PATIENCE = 30_000;
 
 /** `script(text)` gives a command to run, or nothing to end the turn. */
 async function withClient(agent, script, settings) {
@@ -17,6 +20,10 @@ async function withClient(agent, script, settings) {
       return [command ? messages.runs(command) : messages.says('WATCHDOG: DONE')];
     });
     const home = liveHome(api, all);
+    // It must be continued without its terminal.
+    fs.rmSync(home.path('bin/claude'));
+    const launcher = `#!/bin/sh\nunset TMUX TMUX_PANE\nexec '${process.env.CLAUDE_TEST_BIN}' "$@"\n`;
+    fs.chmodSync(home.write('bin/claude', launcher), 0o755);
     return { api, home, start: () => startClient(home), headless: ['-p', 'Ticket'] };
   }
   const api = await responses.responsesApi(async (text) => {
@@ -50,5 +57,36 @@ describe.each(['claude', 'codex', 'pi'])('with the real %s', (agent) => {
     expect(await home.cli('answer', 'shop')).toMatchObject({ code: 0, err: '' });
     await until(async () => (await runIn(home)).ending === 'finished', PATIENCE);
     expect(home.events('page')).toEqual([]);
+  });
+
+  it('a loop is stopped in mid-round, held without spinning, and then continued', async () => {
+    let serial = 0;
+    let isContinued = false;
+    const script = () => (isContinued ? null : `sleep 0.3; echo ${'x'.repeat(++serial)}`);
+    const { api, home, headless } = await withClient(agent, script, { graceMinutes: 8 * SECONDS });
+    await home.cli('hooks', 'install');
+    await home.watch();
+    onTestFailed(() =>
+      console.log(home.log().flatMap((line) => (line.events ?? []).map((event) => JSON.stringify(event)))),
+    );
+    const loop = `for round in 1 2; do ${agent} ${headless.join(' ')} </dev/null; echo $round >> rounds; done`;
+    home.spawn(process.execPath, [CLI, 'run', '--', 'bash', '-c', loop], { cwd: home.project, input: '' });
+    await until(async () => api.asked.length > 1 && (await runIn(home))?.agent === agent, PATIENCE);
+
+    expect(await home.cli('stop', (await runIn(home)).sessionId)).toMatchObject({ code: 0, err: '' });
+    // Codex's script is suspended. The others' start the next round, which waits.
+    await until(
+      async () => (agent === 'codex' ? (await runIn(home)).state === 'exited' : home.read('shop/rounds')),
+      PATIENCE,
+    );
+    const asked = api.asked.length;
+    await pause(10_000);
+    const { runs, faults } = await home.json('status');
+    expect([api.asked.length, runs, faults]).toMatchObject([asked, [{ role: 'stopped' }], []]);
+
+    isContinued = true;
+    expect(await home.cli('answer', runs[0].sessionId)).toMatchObject({ code: 0, err: '' });
+    await until(() => home.read('shop/rounds').includes('2'), PATIENCE);
+    expect([api.asked.length, home.read('shop/rounds')]).toEqual([asked + 1, '1\n2\n']);
   });
 });

@@ -39,7 +39,7 @@ export type Entries = Record<string, Entry[]>;
 
 /** Settings that have only these, as version 0.1 wrote them, do everything but answer dialogs. */
 export function watchingEntries(form: HookCommand): Entries {
-  const [observe, rewake] = [entryFor(form, 'observe'), { ...entryFor(form, 'rewake'), asyncRewake: true }];
+  const [observe, rewake] = [entryFor(form, 'observe'), entryFor(form, 'rewake')];
   return Object.fromEntries(OBSERVED.map((event) => [event, REWAKING.includes(event) ? [observe, rewake] : [observe]]));
 }
 
@@ -48,10 +48,13 @@ export function allEntries(form: HookCommand, allows: boolean): Entries {
   return { ...watchingEntries(form), ...stoppingEntries(form), PermissionRequest };
 }
 
-/** A hook is not obeyed after a call that failed, so a run whose calls all fail can only be stopped before one. */
+/**
+ * A run is stopped before a call, as no hook is obeyed after one that failed. No Stop event follows that, so the hook
+ * that waits to continue it starts there too.
+ */
 function stoppingEntries(form: HookCommand): Entries {
   const observe = entryFor(form, 'observe');
-  return { PreToolUse: [observe], UserPromptSubmit: [{ ...observe, timeout: HOLD_TIMEOUT }] };
+  return { PreToolUse: [observe, entryFor(form, 'rewake')], UserPromptSubmit: [{ ...observe, timeout: HOLD_TIMEOUT }] };
 }
 
 export function hasEntries(hooks: Hooks, entries: Entries): boolean {
@@ -94,7 +97,12 @@ function withEntries(hooks: Hooks, entries: Entries): Hooks {
 }
 
 function entryFor(form: HookCommand, job: Job): Entry {
-  return { type: 'command', ...commandFor(form, job), timeout: JOBS[job].timeout };
+  return {
+    type: 'command',
+    ...commandFor(form, job),
+    timeout: JOBS[job].timeout,
+    ...(job === 'rewake' && { asyncRewake: true }),
+  };
 }
 
 /** A container may share the settings but not the launcher, so a line for a shell first looks for that. */

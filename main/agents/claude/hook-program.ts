@@ -16,11 +16,10 @@ const INPUT_LIMIT = 8 * 1024 * 1024;
 const CONTEXT_ROOM = 9500;
 const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
 /** The wait must outlast a five-hour usage limit, or an owner who sleeps through the first pages. */
-const WAIT_MS = { Stop: 6 * 3_600_000, StopFailure: 6 * 3_600_000 };
+const WAIT_MS = 6 * 3_600_000;
 const ANSWER_WAIT_MS = 12 * 3_600_000;
 const HOLD_MS = 7 * 24 * 3_600_000;
-/** The client ignores a stop from the other events. */
-const TAKES_STOP = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
+const TAKES_STOP = ['UserPromptSubmit', 'PreToolUse', 'Stop'];
 const GLANCE_MS = 500;
 const REWAKE = 2;
 
@@ -170,14 +169,14 @@ function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
 }
 
 /** Waits for a nudge until its time is up, the session moves on or ends, or a later wait takes over. */
-function awaitNudge(sessionId: string, event: keyof typeof WAIT_MS): void {
+function awaitNudge(sessionId: string): void {
   const at = Date.now();
   const token = String(process.pid);
   spool(home, sessionId, { event: 'Rewake', at, detail: token });
   const isOurs = (): boolean =>
     (readJsonOrNull(spoolFile(home, sessionId, 'Rewake')) as { detail?: string } | null)?.detail === token;
 
-  while (Date.now() - at < WAIT_MS[event] && isOurs() && !hasMovedOn(sessionId, at)) {
+  while (Date.now() - at < WAIT_MS && isOurs() && !hasMovedOn(sessionId, at)) {
     // The owner's answer may come in the same instant as a nudge.
     const nudge = claimMessages(home, sessionId, ['nudge'], CONTEXT_ROOM).join('\n\n');
     if (nudge) {
@@ -197,6 +196,12 @@ function isHeadless(): boolean {
   return entrypoint.startsWith('sdk') || (attended === '0' && entrypoint !== 'cli');
 }
 
+function endsTurn(sessionId: string, event: string): boolean {
+  return (
+    event === 'Stop' || event === 'StopFailure' || (event === 'PreToolUse' && stopReason(home, sessionId) !== null)
+  );
+}
+
 async function main(): Promise<void> {
   const input = readInput();
   const { session_id: sessionId, hook_event_name: event } = input;
@@ -207,7 +212,7 @@ async function main(): Promise<void> {
       // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
       if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
     } else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
-    else if (mayWait && (event === 'Stop' || event === 'StopFailure')) awaitNudge(sessionId, event);
+    else if (mayWait && endsTurn(sessionId, event)) awaitNudge(sessionId);
   }
 }
 

@@ -24,6 +24,7 @@ const VERBS: Record<Request['kind'], string> = {
 };
 
 export function headingOf({ name }: RunState, { kind, tool }: Request): string {
+  if (kind === 'stopped' && tool) return `${name} is still running ${tool}`;
   return `${name} ${VERBS[kind]}${kind === 'permission' ? ` ${tool}` : ''}`;
 }
 
@@ -33,7 +34,7 @@ export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
     ? releaseOf(run, run.stop)
     : run.status.state === 'waiting'
       ? dialogOf(run, policy)
-      : stoppedTurnOf(run);
+      : (stoppedTurnOf(run) ?? loopOf(run));
   return request && { ...request, text: visibleText(request.text) };
 }
 
@@ -58,7 +59,22 @@ function releaseOf(run: RunState, { key, at }: Stop): OpenRequest {
     tool: null,
     text,
     isWhole: false,
-    choices: choices.length > 0 ? choices : ['continue'],
+    choices: choices.includes('reply') ? ['continue', 'reply'] : ['continue'],
+  };
+}
+
+/** A run that loops in mid-turn asks nothing, but its page says what it is doing. */
+function loopOf({ key, facts: { activity }, status }: RunState): OpenRequest | null {
+  if (status.state !== 'looping' || status.since === null) return null;
+  const call = activity.calls.findLast(({ command }) => command !== null);
+  return {
+    id: fingerprint(`${key} looping ${status.since}`),
+    kind: 'stopped',
+    at: status.since,
+    tool: call?.tool ?? null,
+    text: call?.command ?? activity.lastWords?.text ?? '',
+    isWhole: false,
+    choices: [],
   };
 }
 

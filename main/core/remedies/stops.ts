@@ -12,7 +12,10 @@ import { scriptProcessOf } from '../runs/scripts.ts';
 import { isHeadless, repositoryOf } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
-const STOPPED_BECAUSE: Record<Stop['why'], string> = {
+/** By this the report knows the remark that begins a stop from those that end one. */
+export const TOLD_TO_STOP = 'told to stop';
+
+export const STOPPED_BECAUSE: Record<Stop['why'], string> = {
   owner: 'as you asked',
   looping: 'as it has had no result for too long',
   plan: 'as it went on after its plan was ticked',
@@ -104,7 +107,7 @@ function stop(ctx: Stopping, run: RunState, why: Stop['why']): void {
   };
   ctx.effects.push({ type: 'stop-run', key, sessionId, loop: hasRounds ? loop : null });
   ctx.updates.push({ type: 'hold', key, reason: 'stop', until: ctx.now + ctx.policy.graceMinutes * MINUTE });
-  remark(ctx, 'stop', run, `told to stop, ${STOPPED_BECAUSE[why]}`);
+  remark(ctx, 'stop', run, `${TOLD_TO_STOP}, ${STOPPED_BECAUSE[why]}`);
   if (why !== 'owner') notice(ctx, `${name}: stopped, ${STOPPED_BECAUSE[why]}`, { sessionIds: [sessionId] });
 }
 
