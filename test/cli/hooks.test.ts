@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { promptIdOf } from '../../main/core/session/prompt-id.ts';
 import { hookInstaller } from '../../main/setup/hooks.ts';
 import { leaveMessage } from '../../main/storage/hook-files.ts';
+import { leaveBriefing, removeStop, writeStop } from '../../main/storage/order-files.ts';
 import { ago, Home, IS_WINDOWS, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 
 const SETTINGS = '.claude/settings.json';
+const HEADLESS = { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' };
 const SKILL = '.claude/skills/session-watchdog/SKILL.md';
 
 function startHook(home, event, fields = {}, { args = [], env } = {}) {
@@ -129,9 +132,11 @@ describe.skipIf(IS_WINDOWS)('entries for a shell', () => {
       });
   });
 
-  it.each(['0.1', '0.2'])('of release %s count as installed, and a check mends them and adds none', async (release) => {
+  it.each(['0.1', '0.2'])('of release %s count as installed, and a check mends them for stopping', async (release) => {
     const { home, today, released } = await installedOnce();
     if (release === '0.1') for (const { hooks } of [today, released]) hooks.PermissionRequest[0].hooks.pop();
+    delete released.hooks.PreToolUse;
+    released.hooks.UserPromptSubmit[0].hooks[0].timeout = 10;
     home.write(SETTINGS, released);
     expect(hookInstaller({ ...home.places, home: home.env.SESSION_WATCHDOG_HOME }).status()).toMatchObject({
       installed: true,
@@ -175,6 +180,43 @@ describe('the hook', () => {
     expect(spooled(home)).toEqual([]);
     home.write(home.places.home, 'in the way');
     expect(await hook(home, 'Stop')).toEqual({ code: 0, out: '', err: '' });
+  });
+
+  it('briefs an interactive session once, and not after the time is up', async () => {
+    const home = new Home();
+    const context = async (fields, env) => (await hook(home, 'PostToolUse', fields, { env })).out;
+    leaveBriefing(home.places.home, 's', { text: 'Away', until: ago(1) });
+    expect(await context()).toBe('');
+    leaveBriefing(home.places.home, 's', { text: 'Away', until: ago(-60) });
+    expect([await context({ agent_id: 'a' }), await context({}, HEADLESS)]).toEqual(['', '']);
+    expect([await context(), await context()]).toEqual([expect.stringContaining('Away'), '']);
+  });
+
+  it('refuses the prompt of a stopped session and says how to go on, until the stop has run out', async () => {
+    const home = new Home();
+    writeStop(home.places.home, 'run', { sessionId: 's', loop: null, until: ago(-60) });
+    expect(JSON.parse((await hook(home, 'UserPromptSubmit')).out)).toEqual({
+      continue: false,
+      stopReason: expect.stringMatching(/^Stopped by Session Watchdog.*session-watchdog answer s$/),
+    });
+    expect((await hook(home, 'UserPromptSubmit', { session_id: 'other' })).out).toBe('');
+    writeStop(home.places.home, 'run', { sessionId: 's', loop: null, until: ago(1) });
+    expect((await hook(home, 'UserPromptSubmit')).out).toBe('');
+  });
+
+  it("holds a stopped loop's round in any worktree, and no other work", async () => {
+    const home = new Home();
+    home.write('ticket-7/.git', `gitdir: ${home.path('shop/.git/worktrees/ticket-7')}\n`);
+    const loop = { script: null, repository: home.path('shop'), promptId: promptIdOf('Fix ticket 6') };
+    writeStop(home.places.home, 'run', { sessionId: 'earlier', loop, until: ago(-60) });
+    const round = (folder, prompt) =>
+      startHook(home, 'UserPromptSubmit', { cwd: home.path(folder), prompt }, { env: HEADLESS });
+    const held = round('ticket-7', 'Fix ticket 7');
+    await round('blog', 'Fix ticket 7').ended;
+    await round('shop', 'Review this').ended;
+    expect(held.exitCode).toBeNull();
+    removeStop(home.places.home, 'run');
+    expect(await held.ended).toMatchObject({ code: 0, out: '' });
   });
 
   it('keeps its spool bounded', async () => {

@@ -1,15 +1,13 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { describe, expect, it, onTestFailed } from 'vitest';
-import { pause, ROOT, until } from '../support/home.ts';
+import { describe, expect, it } from 'vitest';
+import { pause, until } from '../support/home.ts';
 import { liveHome, SECONDS, startClient } from './client.ts';
 import * as messages from './mock-api.ts';
 import { CLIENTS, homeFor, startInTerminal } from './other-clients.ts';
 import * as responses from './responses-api.ts';
 
-const CLI = path.join(ROOT, 'dist/cli.cjs');
 const GO_ON = 'Carry on, please.';
-const PATIENCE = 30_000;
+const PATIENCE = 40_000;
 
 /** `script(text)` gives a command to run, or nothing to end the turn. */
 async function withClient(agent, script, settings) {
@@ -35,6 +33,11 @@ async function withClient(agent, script, settings) {
 }
 
 const runIn = async (home) => (await home.json('status')).runs[0];
+const rolloutIn = (home) =>
+  fs
+    .readdirSync(home.path('.codex/sessions'), { recursive: true })
+    .flatMap((file) => (file.endsWith('.jsonl') ? home.read(`.codex/sessions/${file}`) : []))
+    .join();
 
 describe.each(['claude', 'codex', 'pi'])('with the real %s', (agent) => {
   it('a briefing arrives, and a run whose calls all fail is stopped and then continued', async () => {
@@ -66,17 +69,14 @@ describe.each(['claude', 'codex', 'pi'])('with the real %s', (agent) => {
     const { api, home, headless } = await withClient(agent, script, { graceMinutes: 8 * SECONDS });
     await home.cli('hooks', 'install');
     await home.watch();
-    onTestFailed(() =>
-      console.log(home.log().flatMap((line) => (line.events ?? []).map((event) => JSON.stringify(event)))),
-    );
     const loop = `for round in 1 2; do ${agent} ${headless.join(' ')} </dev/null; echo $round >> rounds; done`;
-    home.spawn(process.execPath, [CLI, 'run', '--', 'bash', '-c', loop], { cwd: home.project, input: '' });
+    home.start(['run', '--', 'bash', '-c', loop], { cwd: home.project, input: '' });
     await until(async () => api.asked.length > 1 && (await runIn(home))?.agent === agent, PATIENCE);
 
     expect(await home.cli('stop', (await runIn(home)).sessionId)).toMatchObject({ code: 0, err: '' });
     // Codex's script is suspended. The others' start the next round, which waits.
     await until(
-      async () => (agent === 'codex' ? (await runIn(home)).state === 'exited' : home.read('shop/rounds')),
+      () => (agent === 'codex' ? rolloutIn(home).includes('turn_aborted') : home.read('shop/rounds')),
       PATIENCE,
     );
     const asked = api.asked.length;

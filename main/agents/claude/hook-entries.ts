@@ -43,9 +43,13 @@ export function watchingEntries(form: HookCommand): Entries {
   return Object.fromEntries(OBSERVED.map((event) => [event, REWAKING.includes(event) ? [observe, rewake] : [observe]]));
 }
 
-export function allEntries(form: HookCommand, allows: boolean): Entries {
+export function answeringEntries(form: HookCommand, allows: boolean): Entries {
   const PermissionRequest = [entryFor(form, 'observe'), entryFor(form, allows ? 'allow' : 'answer')];
-  return { ...watchingEntries(form), ...stoppingEntries(form), PermissionRequest };
+  return { ...watchingEntries(form), PermissionRequest };
+}
+
+export function allEntries(form: HookCommand, allows: boolean): Entries {
+  return { ...answeringEntries(form, allows), ...stoppingEntries(form) };
 }
 
 /**

@@ -8,6 +8,7 @@ import { removeQuietly, statOrNull } from '../../system/files.ts';
 import type { HookCommand, HookInstaller, HookSources } from '../agent.ts';
 import {
   allEntries,
+  answeringEntries,
   type Entries,
   type Hooks,
   hasEntries,
@@ -41,13 +42,13 @@ export class SettingsHooks implements HookInstaller {
     const { hooks, settings } = this.read();
     const has = (entriesOf: (form: HookCommand) => Entries): boolean =>
       this.sources.hookCommands.some((form) => hasEntries(hooks, entriesOf(form)));
-    const allows = has((form) => allEntries(form, true));
+    const allows = has((form) => answeringEntries(form, true));
     return {
       file: this.file,
       installed: has(watchingEntries),
       disabled: settings.disableAllHooks === true,
       skill: fs.existsSync(this.skillFile),
-      answers: allows || has((form) => allEntries(form, false)),
+      answers: allows || has((form) => answeringEntries(form, false)),
       allows,
     };
   }

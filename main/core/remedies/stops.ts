@@ -114,6 +114,6 @@ function stop(ctx: Stopping, run: RunState, why: Stop['why']): void {
 function release(ctx: Stopping, stop: Stop, run: RunState | undefined): void {
   const { key, source, sessionId } = stop;
   stop.releasedAt = ctx.now;
-  ctx.effects.push({ type: 'release-run', key, source, sessionId });
+  ctx.effects.push({ type: 'release-run', key, source, sessionId: run?.facts.id ?? sessionId });
   if (run) remark(ctx, 'stop', run, 'is no longer stopped');
 }

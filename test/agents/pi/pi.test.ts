@@ -190,6 +190,14 @@ describe('the extension', () => {
     return { home, shop, fire, sent };
   }
 
+  it('of an earlier release is replaced by any command', async () => {
+    const { home } = await attached();
+    const today = home.read(EXTENSION);
+    home.write(EXTENSION, today.replace('"input"', '"older"'));
+    await home.cli('check');
+    expect(home.read(EXTENSION)).toBe(today);
+  });
+
   it('tells of a dialog, takes no nudge there, and takes it afterwards', async () => {
     const { home, fire, sent } = await attached();
     fire('ui_prompt_start');
