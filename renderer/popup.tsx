@@ -48,7 +48,7 @@ function Popup(): JSX.Element | null {
         </button>
         {incident && (
           <button type="button" disabled={isDeaf} onClick={() => send({ type: 'snooze', minutes: SNOOZE_MINUTES })}>
-            Snooze {SNOOZE_MINUTES} min
+            Snooze <span class="unbroken">{SNOOZE_MINUTES} min</span>
           </button>
         )}
         {runaway && (

@@ -32,7 +32,8 @@ export function headlineOf({ condition, incident, runs, snoozedUntilUtc, mission
   if (incident?.faults.every(({ kind }) => kind === 'budget')) return 'Over budget';
   const stopped = runs.filter(({ id }) => incident?.faults.some(({ runId }) => runId === id));
   const [agent, ...others] = new Set(stopped.map(({ agentName }) => agentName));
-  return `${agent && others.length === 0 ? agent : 'The work'} has stopped`;
+  const isLooping = stopped.length > 0 && stopped.every(({ state }) => state === 'looping');
+  return `${agent && others.length === 0 ? agent : 'The work'} ${isLooping ? 'is getting nowhere' : 'has stopped'}`;
 }
 
 /** However its last session sounded, a loop is over only by its own word or when no other session comes. */

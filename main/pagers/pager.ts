@@ -133,7 +133,8 @@ export function machineName(): string {
 
 export function titleOf({ kind, pageNumber = 1, isForBudget, sessions }: Message): string {
   const [agent, other] = new Set(sessions.map(({ agentName }) => agentName));
-  const title = kind === 'page' && agent && !other ? `${agent} has stopped` : TITLES[kind];
+  const what = sessions.every(({ state }) => state === 'looping') ? 'is getting nowhere' : 'has stopped';
+  const title = kind === 'page' && agent && !other ? `${agent} ${what}` : TITLES[kind];
   return `${isForBudget ? 'Over budget' : title} on ${machineName()}${pageNumber > 1 ? ` (page ${pageNumber})` : ''}`;
 }
 
