@@ -7,9 +7,10 @@ import type { ProcessRef } from '../core/session/facts.ts';
 import { promptIdOf } from '../core/session/prompt-id.ts';
 import { readStops, type StopOrder } from '../storage/order-files.ts';
 import { realPathOf, statOrNull } from '../system/files.ts';
-import { platform } from '../system/platform/current.ts';
+import { linux } from '../system/platform/linux.ts';
 
 // How a hook or an extension holds a round of a stopped loop. To refuse its prompt would only make the loop spin.
+// pi's bundle holds this file, so of the platforms it imports only Linux, whose quick looks find nothing elsewhere.
 
 const GLANCE_MS = 500;
 
@@ -34,15 +35,15 @@ export function isInForce(stop: StopOrder | undefined): boolean {
 }
 
 export function isAlive(script: ProcessRef | null | undefined): script is ProcessRef {
-  if (!script || !platform.pidExists(script.pid)) return false;
-  const token = platform.quickStartToken(script.pid);
+  if (!script || !linux.pidExists(script.pid)) return false;
+  const token = linux.quickStartToken(script.pid);
   return token === null || script.startToken === null || token === script.startToken;
 }
 
 /** Its script decides where that lives and parents can be seen, since two loops may share a folder and a prompt. */
 function isRoundOf({ script, repository, promptId }: LoopIdentity, { cwd, prompt }: Round): boolean {
   const ancestors: number[] = [];
-  for (let pid = platform.quickParent(process.pid); pid; pid = platform.quickParent(pid)) ancestors.push(pid);
+  for (let pid = linux.quickParent(process.pid); pid; pid = linux.quickParent(pid)) ancestors.push(pid);
   if (isAlive(script) && ancestors.length > 0) return ancestors.includes(script.pid);
   return (
     promptId !== null && promptId === promptIdOf(prompt) && isInRepository(realPathOf(repository), realPathOf(cwd))
