@@ -12,12 +12,18 @@ import { scriptProcessOf } from '../runs/scripts.ts';
 import { isHeadless, repositoryOf } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
-const STOPPED_BECAUSE: Record<Stop['why'], string> = {
+/** By this the report knows the remark that begins a stop from those that end one. */
+export const TOLD_TO_STOP = 'told to stop';
+
+export const STOPPED_BECAUSE: Record<Stop['why'], string> = {
   owner: 'as you asked',
   looping: 'as it has had no result for too long',
   plan: 'as it went on after its plan was ticked',
   budget: "as the mission's budget is spent",
 };
+
+/** A stop's obstacle until its source has said how it went. */
+export const UNSENT = 'the order has not reached its client';
 
 /** What the steps of `stopRuns` work with. `stops` is their own copy. */
 type Stopping = PhaseContext & { stops: Stop[]; updates: FaultUpdate[] };
@@ -45,9 +51,10 @@ export const stopRuns = phase(
     }
     ctx.stops = ctx.stops.filter(({ key, releasedAt }) => releasedAt === null || (ctx.mission && byKey.has(key)));
 
-    for (const run of runs.filter(({ stop }) => !stop)) {
+    for (const run of runs) {
       const isAsked = inputsOf(ctx, 'stop').some(({ sessionId }) => isNamed(run, sessionId));
-      const why = isAsked ? 'owner' : runawayCause(ctx, run, overBudgetSince);
+      // The owner may try again.
+      const why = isAsked ? 'owner' : !run.stop && runawayCause(ctx, run, overBudgetSince);
       if (why) stop(ctx, run, why);
     }
     return { stops: ctx.stops, updates: ctx.updates };
@@ -90,7 +97,7 @@ function stop(ctx: Stopping, run: RunState, why: Stop['why']): void {
   const { id: sessionId, source } = facts;
   ctx.stops = [
     ...ctx.stops.filter((known) => known.key !== key),
-    { key, source, sessionId, at: ctx.now, why, obstacle: null, releasedAt: null },
+    { key, source, sessionId, at: ctx.now, why, obstacle: UNSENT, releasedAt: null },
   ];
   const hasRounds = isHeadless(facts) && (run.sessions > 1 || run.run.script !== null || facts.command !== undefined);
   const loop = {
@@ -100,13 +107,13 @@ function stop(ctx: Stopping, run: RunState, why: Stop['why']): void {
   };
   ctx.effects.push({ type: 'stop-run', key, sessionId, loop: hasRounds ? loop : null });
   ctx.updates.push({ type: 'hold', key, reason: 'stop', until: ctx.now + ctx.policy.graceMinutes * MINUTE });
-  remark(ctx, 'stop', run, `told to stop, ${STOPPED_BECAUSE[why]}`);
+  remark(ctx, 'stop', run, `${TOLD_TO_STOP}, ${STOPPED_BECAUSE[why]}`);
   if (why !== 'owner') notice(ctx, `${name}: stopped, ${STOPPED_BECAUSE[why]}`, { sessionIds: [sessionId] });
 }
 
 function release(ctx: Stopping, stop: Stop, run: RunState | undefined): void {
   const { key, source, sessionId } = stop;
   stop.releasedAt = ctx.now;
-  ctx.effects.push({ type: 'release-run', key, source, sessionId });
+  ctx.effects.push({ type: 'release-run', key, source, sessionId: run?.facts.id ?? sessionId });
   if (run) remark(ctx, 'stop', run, 'is no longer stopped');
 }
