@@ -121,9 +121,12 @@ describe("another agent's provider", () => {
     expect(codex.providerFlag.test(word)).toBe(chooses);
   });
 
-  it('is not known where an extension of pi registers one', () => {
+  it.each([
+    ['extensions/proxy/index.ts', `pi.registerProvider('anthropic', { baseUrl })`],
+    ['settings.json', { packages: ['npm:proxy'] }],
+  ])('is not known where an extension of pi may register one, by %s', (file, content) => {
     const home = new Home();
-    home.write('shop/.pi/extensions/proxy/index.ts', `pi.registerProvider('anthropic', { baseUrl })`);
+    home.write(`shop/.pi/${file}`, content);
     expect(() => pi.variablesFor({ folders: [home.path('shop')] }, home.places)).toThrow(/an extension/);
   });
 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listOrEmpty, statOrNull } from '../../system/files.ts';
+import { listOrEmpty, readJsonOrNull, statOrNull } from '../../system/files.ts';
 import { asObject, asText } from '../json.ts';
 import { lastRecord } from '../last-record.ts';
 import { JUDGE_ROLE, type OwnJudge } from '../own-judge.ts';
@@ -37,8 +37,10 @@ export const ownJudge: OwnJudge = {
   },
 };
 
-/** An extension is a file, or a folder with an index. */
+/** An extension is a file, or a folder with an index. What the settings load from elsewhere cannot be searched. */
 function hasProviderExtension(settingsFolder: string): boolean {
+  const { packages, extensions } = asObject(readJsonOrNull(path.join(settingsFolder, 'settings.json')));
+  if ([packages, extensions].some((list) => Array.isArray(list) && list.length > 0)) return true;
   const folder = path.join(settingsFolder, 'extensions');
   return listOrEmpty(folder)
     .flatMap((name) => ['', 'index.ts', 'index.js'].map((index) => path.join(folder, name, index)))

@@ -13,6 +13,8 @@ const WINDOW = { steps: 16, newShare: 6 / 16, deadShare: 8 / 16 };
 /** One long command must not run the clock out. */
 const MOST_FOR_A_STEP = 10 * MINUTE;
 const IDENTICAL_FAILURES = 5;
+/** After this many new steps in a row, earlier failures no longer shorten a run's time. */
+const STEPS_TO_RECOVER = 3;
 const [NEW, DEAD, REPEAT] = ['n', 'd', 'r'];
 
 export const progressSchema = z.object({
@@ -80,7 +82,8 @@ export function loopIn({ window, clockMs, resultAt, last, failures }: Progress, 
     const since = Math.max(failures.since, resultAt);
     return { since, dueAt: since + stall, doing: 'failing' };
   }
-  const isDead = shareOf(DEAD, window) >= WINDOW.deadShare || (!window.includes(NEW) && window.includes(DEAD));
+  const isMostlyDead = shareOf(DEAD, window) >= WINDOW.deadShare && !window.endsWith(NEW.repeat(STEPS_TO_RECOVER));
+  const isDead = isMostlyDead || (!window.includes(NEW) && window.includes(DEAD));
   const limit = Math.min(isDead ? stall : Infinity, policy.inactivityThresholdMinutes * MINUTE);
   return clockMs >= limit
     ? { since: resultAt, dueAt: last.at - (clockMs - limit), doing: isDead ? 'dead' : 'repeating' }

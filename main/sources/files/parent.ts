@@ -10,7 +10,7 @@ const PERSONS_SHELL =
   /^-?((ba|da|z|k|t?c|fi)?sh|nu|pwsh|powershell|cmd)(\.exe)?( --(init-file|rcfile) \S+| --(?!command)[\w-]+| -[il]+| -nologo)*$/i;
 /** Terminals, editors, schedulers and init. Any program that is not known could be a script. */
 const NO_SCRIPT =
-  /^(tmux|screen|zellij|sshd(-session)?|login|alacritty|kitty|konsole|wezterm-gui|ghostty|foot|xterm|gnome-terminal-server|code|cursor|zed|n?vim|emacs|windowsterminal|conhost|explorer|crond?|anacron|atd|svchost|systemd|launchd|init|tini)(\.exe)?([: ]|$)/i;
+  /^(tmux|screen|zellij|sshd(-session)?|login|alacritty|kitty|konsole|wezterm-gui|ghostty|foot|xterm|gnome-terminal-server|code|cursor|zed|n?vim|emacs|windowsterminal|conhost|explorer|crond?|anacron|atd|svchost|systemd|launchd|init|tini|dumb-init|supervisord|runsv|s6-supervise|pm2|runner\.worker|gitlab-runner)(\.exe)?([: ]|$)/i;
 /** These run one program and end with it, so whoever started them is the parent that counts. */
 const WRAPPER = /^(g?timeout|time|caffeinate|systemd-inhibit|flock|npm exec)( |$)|^node \S.*[\\/]codex(\.js)?( |$)/;
 

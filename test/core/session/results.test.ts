@@ -59,6 +59,13 @@ describe('a run that repeats itself, beside one that works', () => {
     );
     expect(night.pages()).toEqual(pages);
   });
+
+  it('is not paged for a burst of failures that it has come through, however slow its next steps are', async () => {
+    const night = armedAt0100(SOON, ['shop']);
+    await every(night, 1, '01:10', (now) => night.write('shop', record.step(now, undefined, 'Refused', FAILED)));
+    await every(night, 2, '01:50', (now) => night.write('shop', record.step(now)));
+    expect(night.pages()).toEqual([]);
+  });
 });
 
 it('repeats go on from one session of a loop to the next', async () => {
