@@ -86,7 +86,8 @@ function OpenRequest({ step, request }: { step: NextStep; request: RequestView }
           </pre>
         </>
       )}
-      {choices.length > 0 && (
+      {/* Stop has a button of its own, beside the run. */}
+      {choices.some((choice) => choice !== 'stop') && (
         <div class="choices">
           {/* Enter makes a new line. Only a button sends. */}
           <textarea

@@ -28,7 +28,7 @@ function Popup(): JSX.Element | null {
   const incident = view.snapshot.incident?.ringing ? view.snapshot.incident : null;
   // One at a time. The next takes its place once it has been answered.
   const steps = incident?.faults.flatMap((fault) => view.nextSteps.filter(({ runId }) => runId === fault.runId)) ?? [];
-  const step = steps.find(({ request }) => request?.choices.length) ?? steps[0];
+  const step = steps.find(({ request }) => request?.choices.some((choice) => choice !== 'stop')) ?? steps[0];
   const runaway = incident?.faults.flatMap(({ runId }) =>
     view.rows.filter(({ id, canStop }) => id === runId && canStop),
   )[0];

@@ -23,7 +23,8 @@ export async function answer(
   const run = findRun(decision.runs, named);
   const request = requestOf(run, decision.policy);
   const attempt: Omit<Attempt, 'id'> = {
-    sessionId: run.facts.id,
+    // A held round has no transcript, and the engine may know its run by another session.
+    sessionId: run.stop ? run.key : run.facts.id,
     requestId: options.request ?? request?.id ?? null,
     choice: options.allow ? 'allow' : options.deny ? 'deny' : text === undefined ? 'continue' : 'reply',
     text: text ?? '',

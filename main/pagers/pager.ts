@@ -150,7 +150,7 @@ export function bodyOf({ reason, mission, details }: Message, limit = 900): stri
   return (head.length > room ? `${head.slice(0, room - 1).replace(/[\ud800-\udbff]$/, '')}…` : head) + tail;
 }
 
-const LABELS = { continue: 'Continue', allow: 'Allow', deny: 'Deny' };
+const LABELS = { continue: 'Continue', allow: 'Allow', deny: 'Deny', stop: 'Stop' };
 
 /** What a button for each of an offer's fixed choices says, and sends back. */
 export function buttonsOf({ offer }: Message): { label: string; sends: string }[] {
@@ -160,6 +160,6 @@ export function buttonsOf({ offer }: Message): { label: string; sends: string }[
 }
 
 export function readButton(sent: unknown): Pick<PhoneAnswer, 'choice' | 'code' | 'text'> | null {
-  const [, label, code] = /^(Continue|Allow|Deny) ([0-9a-f]{8})$/.exec(String(sent)) ?? [];
+  const [, label, code] = /^(Continue|Allow|Deny|Stop) ([0-9a-f]{8})$/.exec(String(sent)) ?? [];
   return label && code ? { choice: label.toLowerCase() as Choice, code, text: '' } : null;
 }

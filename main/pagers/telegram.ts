@@ -136,7 +136,7 @@ export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
   return {
     hears: ['recovered'],
     detailsRoom: ROOM.details,
-    choices: isPrivate ? ['continue', 'reply', 'allow', 'deny'] : ['continue', 'deny'],
+    choices: isPrivate ? ['continue', 'reply', 'allow', 'deny', 'stop'] : ['continue', 'deny'],
     verify: () => void secrets.reveal(pager.token),
     probe: () => client.readBatch(),
 

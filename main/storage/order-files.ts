@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LoopIdentity } from '../core/model/effects.ts';
+import { STOP_MARK } from '../core/session/nudge-text.ts';
 import { listOrEmpty, readJsonOrNull, removeQuietly } from '../system/files.ts';
 import { isSafeName, withdrawMessage, writeWhole } from './hook-files.ts';
 
@@ -73,5 +74,5 @@ export function stopReason(home: string, sessionId: string): string | null {
 }
 
 export function stoppedText(sessionId: string): string {
-  return `Stopped by Session Watchdog. To let it go on, run: session-watchdog answer ${sessionId}`;
+  return `${STOP_MARK}. To let it go on, run: session-watchdog answer ${sessionId}`;
 }

@@ -114,7 +114,7 @@ describe('answer --allow', () => {
 
     it('shows the whole command and its folder, and allows it on a yes', async () => {
       const { hook, terminal } = await asked(`ls${' '.repeat(8000)}; rm -r data`);
-      expect(terminal.out).toMatch(/in \/work\/shop\/api:.*\| ls.*; rm -r data.*Allow all 5 lines\?/s);
+      expect(terminal.out).toMatch(/in \/work\/shop\/api:.*\| ls.*; rm -r data.*Allow all 9 lines\?/s);
       terminal.stdin.write('y\n');
       expect([(await terminal.ended).code, await decisionOf(hook)]).toEqual([0, { behavior: 'allow' }]);
     });

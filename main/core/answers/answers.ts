@@ -9,6 +9,7 @@ import type { PhaseContext } from '../model/phase.ts';
 import { optional, phase } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
 import { watchedRunOf } from '../model/run-state.ts';
+import { isNamed } from '../runs/membership.ts';
 import { isAtPrompt, isHeadless } from '../session/facts.ts';
 import { nudgeText, REPLY_MARK } from '../session/nudge-text.ts';
 import type { Choice } from '../session/requests.ts';
@@ -43,6 +44,7 @@ const GIVEN: Record<Choice, string> = {
   reply: 'was given the reply',
   allow: 'was allowed',
   deny: 'was denied',
+  stop: 'was told to stop',
 };
 
 /** Takes in how answers went, and hands each new one to its agent or refuses it. */
@@ -52,7 +54,10 @@ export const processAnswers = phase((phaseContext, runs: Runs, faults: Faults): 
   const settledBefore = new Set(answers.filter(({ status }) => status !== 'sending'));
   optional(ctx, 'Passing on answers', () => {
     for (const record of answers.filter(({ status }) => status === 'sending')) {
-      const sent = inputsOf(ctx, 'answer-sent').find(({ id }) => id === record.id);
+      const sent =
+        record.choice === 'stop'
+          ? inputsOf(ctx, 'stop-sent').find(({ key }) => key === runOf(ctx, record.sessionId)?.key)
+          : inputsOf(ctx, 'answer-sent').find(({ id }) => id === record.id);
       if (sent) settle(ctx, record, sent.obstacle);
       else if (record.engine !== ctx.facts.runner.id && ctx.mode.mayPage)
         settle(ctx, record, 'the watchdog stopped while sending it');
@@ -106,6 +111,10 @@ function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: nu
     settle(ctx, record, misfit);
     return;
   }
+  if (choice === 'stop') {
+    ctx.effects.push({ type: 'user-command', userCommand: { type: 'stop', sessionId: run.facts.id, by } });
+    return;
+  }
   if (run.stop) ctx.continued.push(run.key);
   if (run.stop && (isHeadless(run.facts) || !isAtPrompt(run.facts))) {
     // It has no prompt to be told at, and goes on by being released.
@@ -144,7 +153,8 @@ function settle(ctx: Answering, record: AnswerRecord, obstacle: string | null): 
 }
 
 function runOf({ runs }: Answering, sessionId: string | null): RunState | undefined {
-  return runs.find(({ facts }) => facts.id === sessionId);
+  // A loop may be in its next round by now.
+  return runs.find(({ facts }) => facts.id === sessionId) ?? runs.find((run) => isNamed(run, sessionId));
 }
 
 function faultsOf({ faults }: Answering, run: RunState | undefined): Fault[] {

@@ -59,7 +59,9 @@ function whyNothingTakesIt({ facts, status }: RunState): string {
   return 'it is not waiting for an answer';
 }
 
-function whyNotThatChoice({ kind, refusesAllow }: OpenRequest, choice: Choice, { mayAllow }: Policy): string {
+function whyNotThatChoice({ kind, choices, refusesAllow }: OpenRequest, choice: Choice, { mayAllow }: Policy): string {
+  if (choice === 'stop') return 'it is not running away';
+  if (choices.join() === 'stop') return 'it is at work, and can only be stopped';
   if (kind === 'stopped' && choice !== 'continue') return 'it is not asking for permission';
   if (kind === 'stopped' || kind === 'question') return 'it asked a question, which needs an answer in words';
   if (choice !== 'allow') return 'it asks for permission, which can only be allowed or denied';

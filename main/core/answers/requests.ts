@@ -34,7 +34,7 @@ export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
     ? releaseOf(run, run.stop)
     : run.status.state === 'waiting'
       ? dialogOf(run, policy)
-      : (stoppedTurnOf(run) ?? loopOf(run));
+      : (loopOf(run) ?? stoppedTurnOf(run));
   return request && { ...request, text: visibleText(request.text) };
 }
 
@@ -63,9 +63,14 @@ function releaseOf(run: RunState, { key, at }: Stop): OpenRequest {
   };
 }
 
-/** A run that loops in mid-turn asks nothing, but its page says what it is doing. */
-function loopOf({ key, facts: { activity }, status }: RunState): OpenRequest | null {
+/** A run that loops can be stopped. In mid-turn it asks nothing, but its page says what it is doing. */
+function loopOf(run: RunState): OpenRequest | null {
+  const { key, facts, status } = run;
+  const { activity } = facts;
   if (status.state !== 'looping' || status.since === null) return null;
+  const turn = stoppedTurnOf(run);
+  // A loop's rounds come and go, and a Stop that was offered for one must hold for the next.
+  if (turn && !isHeadless(facts)) return { ...turn, choices: [...turn.choices, 'stop'] };
   const call = activity.calls.findLast(({ command }) => command !== null);
   return {
     id: fingerprint(`${key} looping ${status.since}`),
@@ -74,7 +79,7 @@ function loopOf({ key, facts: { activity }, status }: RunState): OpenRequest | n
     tool: call?.tool ?? null,
     text: call?.command ?? activity.lastWords?.text ?? '',
     isWhole: false,
-    choices: [],
+    choices: ['stop'],
   };
 }
 

@@ -8,6 +8,7 @@ import type { Faults } from '../model/fault.ts';
 import type { SendResult } from '../model/inputs.ts';
 import { watchedRunOf } from '../model/run-state.ts';
 import type { Message, Paging } from '../model/state.ts';
+import { isNamed } from '../runs/membership.ts';
 import type { AlarmContext, DeliveryContext } from './context.ts';
 
 const OFFERS_KEPT = 40;
@@ -23,7 +24,8 @@ export function trackOffers(ctx: AlarmContext): void {
     ...inputsOf(ctx, 'queued-job-run').map(({ jobId, result }) => ({ sendId: jobId, result })),
   ];
   for (const offer of ctx.paging.offers) {
-    const run = watchedRunOf(ctx.runs, offer.sessionId);
+    const run =
+      watchedRunOf(ctx.runs, offer.sessionId) ?? ctx.runs.find((one) => one.stop && isNamed(one, offer.sessionId));
     offer.isOpen = run !== undefined && unansweredRequestOf(ctx.answers, run, ctx.policy)?.id === offer.requestId;
     for (const { sendId, pager = offer.pager, result } of sends) {
       if (pager !== offer.pager || !offer.sendIds.includes(sendId)) continue;
@@ -54,9 +56,11 @@ export function presentRequest(
   { sendId, ...send }: Send,
 ): Pick<Message, 'details' | 'offer'> {
   if (!pager.detailsRoom && !pager.choices) return {};
-  const candidates = faults.flatMap(({ sessionId }) => {
-    const run = watchedRunOf(ctx.runs, sessionId);
-    const request = run && unansweredRequestOf(ctx.answers, run, ctx.policy);
+  const faulty = faults.flatMap(({ sessionId }) => watchedRunOf(ctx.runs, sessionId) ?? []);
+  // A stopped run pages nobody, so only a confirmation can offer to continue it.
+  const stopped = send.isFollowOn ? ctx.runs.filter(({ stop }) => stop) : [];
+  const candidates = [...faulty, ...stopped].flatMap((run) => {
+    const request = unansweredRequestOf(ctx.answers, run, ctx.policy);
     if (!request) return [];
     const heading = `${headingOf(run, request)}:\n`;
     // Last words end with their point. Anything else begins with it.

@@ -3,12 +3,9 @@ import { inputsOf } from '../model/context.ts';
 import { remark } from '../model/phase.ts';
 import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
-import { briefingText } from '../session/nudge-text.ts';
+import { BRIEFING_MARK, briefingText } from '../session/nudge-text.ts';
 import type { RemedyContext } from './remedies.ts';
 import { remediesOf } from './remedies.ts';
-
-/** By this the parsers know a briefing, and take it for no prompt. */
-const BRIEFING_MARK = '[Session Watchdog]';
 
 /**
  * Tells each interactive session that its owner may be away, and how to say that it has finished. It is told once for

@@ -1,4 +1,4 @@
-export const CHOICES = ['continue', 'reply', 'allow', 'deny'] as const;
+export const CHOICES = ['continue', 'reply', 'allow', 'deny', 'stop'] as const;
 export type Choice = (typeof CHOICES)[number];
 
 export const DIALOG_KINDS = ['permission', 'question', 'plan'] as const;

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { answerChores } from '../../support/chores.ts';
+import * as record from '../../support/records.ts';
 import { armedNight } from '../../support/timeline.ts';
 
 const NTFY = { detailsRoom: 450, choices: ['continue', 'deny'] };
-const TELEGRAM = { detailsRoom: 2800, choices: ['continue', 'reply', 'allow', 'deny'] };
+const TELEGRAM = { detailsRoom: 2800, choices: ['continue', 'reply', 'allow', 'deny', 'stop'] };
 
 /** 01:50, with a second phone that has these traits. Like a real service, it repeats all that was said at each poll. */
 async function withPhone(traits, settings = {}, ids = ['shop'], { result, ...options } = {}) {
@@ -31,6 +33,22 @@ async function pageFor(traits, command, settings) {
   await night.until('01:51');
   return night;
 }
+
+it('a looping run is stopped from the phone, whose confirmation offers to continue it', async () => {
+  const night = await withPhone(TELEGRAM, { stallMinutes: 5 });
+  answerChores(night);
+  while (night.messages('page').length === 0) {
+    night.write('shop', record.step(night.now, undefined, 'Refused', { isError: true }));
+    await night.until(night.now + 60_000);
+  }
+  expect(night.messages('page')).toMatchObject([{ offer: { choices: ['stop'] } }]);
+  await night.say('stop');
+  expect(night.messages('answer')).toMatchObject([
+    { reason: 'shop was told to stop from bedside.', offer: { choices: ['continue'] } },
+  ]);
+  await night.say('continue');
+  expect(night.chores.map(({ type }) => type)).toEqual(['stop-run', 'release-run']);
+});
 
 describe('a page', () => {
   it('carries the command only to a pager with details, and the state never does', async () => {
