@@ -8,7 +8,7 @@ const SAVE_EVERY = MINUTE;
 
 /** The part of the state whose every change is saved at once. It leaves out what changes while all is well. */
 function urgentPart({ revision, watchedAt, lookGapsMs, runs, mission, ...rest }: State, more: unknown): string {
-  return JSON.stringify([rest, more, runs.map(({ sessionId }) => sessionId)]);
+  return JSON.stringify([rest, more, mission?.remedies, runs.map(({ sessionId }) => sessionId)]);
 }
 
 /** The engine's state: in memory, and on disk whenever the disk allows. */

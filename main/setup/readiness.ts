@@ -61,6 +61,7 @@ export async function checkReadiness(
     judge,
     hooks: hooksInPlace(pass, machine),
     ...reach,
+    plan: planIsUsable(pass),
     spec: specApplies(pass),
     power,
     'old-task': oldTasks,
@@ -238,6 +239,12 @@ function hooksInPlace(
   } catch (error) {
     return areNeeded ? warn(errorText(error), 'Mend that file, then install the hooks.') : null;
   }
+}
+
+function planIsUsable({ decision: { mission }, observation }: PassResult): Finding | null {
+  if (!mission?.plan) return null;
+  const problem = observation.problems.find(({ about }) => about === 'plan');
+  return problem ? warn(problem.text, 'Mend it, or arm again with another plan.') : ok('The plan has task boxes');
 }
 
 function specApplies({ decision: { mission, runs }, observation }: PassResult): Finding | null {

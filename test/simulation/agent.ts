@@ -166,6 +166,7 @@ export class Agent {
     const { minute } = this.stage;
     this.isHeld = true;
     if (episode?.kind === 'unstopped') return;
+    if (episode?.kind.startsWith('child')) this.as(this.childId, () => this.write(record.closing()));
     if (episode) Object.assign(episode, { to: minute, isCured: true });
     const past = run.episodes.filter(({ from }) => from <= minute);
     run.episodes = [...past, { kind: 'stopped', from: minute, to: Infinity, continueAt }];
