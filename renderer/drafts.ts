@@ -13,7 +13,7 @@ export function readDraft<Value>(key: string): Value | undefined {
   return drafts.get(key) as Value | undefined;
 }
 
-/** A secret stays in the window, so that no window can be told one. */
+/** Keeps a draft. A secret stays in its window, so that no other can be told one. */
 function writeDraft(key: string, value: unknown, isSecret = false): void {
   drafts.set(key, value);
   if (!isSecret) void ask({ type: 'draft', key, json: JSON.stringify(value) }).catch(() => {});

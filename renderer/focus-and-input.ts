@@ -15,7 +15,7 @@ export function keepFocus(): void {
   }).observe(document.body, { childList: true, subtree: true });
 }
 
-/** A double click on a button, or Enter held down, would also press whatever has come into the button's place. */
+/** Ignores a double click and a held Enter, which would also press whatever has come into a button's place. */
 export function ignoreRepeats(): void {
   const isOnButton = ({ target }: Event): boolean => target instanceof Element && target.closest('button') !== null;
   const swallow = (event: Event): void => {
@@ -36,7 +36,7 @@ export function ignoreRepeats(): void {
   );
 }
 
-/** A field saves when it is left, and closing the window leaves it. */
+/** Leaves the focused field when the window closes, so that it saves. */
 export function leaveFieldOnClose(): void {
   window.addEventListener('beforeunload', () => document.activeElement?.dispatchEvent(new FocusEvent('blur')));
 }

@@ -3,7 +3,7 @@ import type { Places } from '../storage/places.ts';
 import { nudgeSession } from './nudge.ts';
 import { daemonOf, type Target } from './target.ts';
 
-/** Throws, saying why, unless the client has taken it. */
+/** Hands the owner's answer to the client. Throws, saying why, unless it has taken it. */
 export async function giveAnswer(
   places: Places,
   target: Target,

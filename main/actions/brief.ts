@@ -1,5 +1,5 @@
 import type { Effect } from '../core/model/effects.ts';
-import { leaveBriefing } from '../storage/order-files.ts';
+import { leaveBriefing } from '../storage/control-files.ts';
 import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
 
 /** Starts no turn. Throws, saying why, if nothing would pass it on. */

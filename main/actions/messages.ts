@@ -24,7 +24,10 @@ export async function sendByCommand(
   if (!succeeded(result)) throw new Error(describeFailure(result));
 }
 
-/** On Windows the command is a batch file, which a line break would cut short. */
+/**
+ * Makes a text safe as that command's argument. On Windows the command is a batch file, which a line break would cut
+ * short.
+ */
 function fitToPass(text: string): string {
   return platform.name === 'win32' ? plainLine(text, text.length) : text.replaceAll('\0', '');
 }

@@ -39,7 +39,7 @@ async function firstThatWorks(target: Target, hasHook: boolean, use: (way: Way) 
   return { way: null, detail };
 }
 
-/** Those that need no terminal come first. */
+/** The ways to reach a session. Those that need no terminal come first. */
 function waysTo(target: Target, hasHook: boolean): Way[] {
   const { session, agent } = target;
   const outbox = (name: string): Way => ({ name, send: (home, text) => handOver(home, session.id, text, name) });

@@ -60,7 +60,7 @@ export async function restartClient(
   if (ended?.failed) throw new Error(`${name} ${ended.exitCode ? `exited with ${ended.exitCode}` : 'did not start'}`);
 }
 
-/** One that is only starting has not said yet what it runs, but its command line does. */
+/** Whether a client runs the session. One that is only starting has not said so yet, but its command line does. */
 async function hasClient({ session, agent, freshClient }: Target, table: ProcessInfo[]): Promise<boolean> {
   const isStarting = table.some((found) => isClientProcess(found, agent) && found.commandLine.includes(session.id));
   if (isStarting || (freshClient(table)?.liveness ?? 'dead') !== 'dead') return true;

@@ -3,13 +3,13 @@ import { fingerprint } from '../base/fingerprint.ts';
 import { DAY } from '../base/time.ts';
 import type { Effect } from '../core/model/effects.ts';
 import { isAtPrompt, isGone, isHeadless } from '../core/session/facts.ts';
-import { readStops, removeBriefings, removeStop, type StopOrder, writeStop } from '../storage/order-files.ts';
+import { readStops, removeBriefings, removeStop, type StopRecord, writeStop } from '../storage/control-files.ts';
 import { platform } from '../system/platform/current.ts';
 import { listProcesses } from '../system/processes.ts';
 import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
 import { pressEscape } from './tmux.ts';
 
-/** Halts a run and keeps it resumable. Throws, saying why, if it may go on. Without a mission, the order lasts a day. */
+/** Halts a run and keeps it resumable. Throws, saying why, if it may go on. Without a mission, the stop lasts a day. */
 export async function stopRun(
   home: string,
   target: Target,
@@ -17,7 +17,7 @@ export async function stopRun(
   missionEndsAt: number | null,
 ): Promise<void> {
   const { session } = target;
-  const stop: StopOrder = { sessionId, loop, until: missionEndsAt ?? Date.now() + DAY };
+  const stop: StopRecord = { sessionId, loop, until: missionEndsAt ?? Date.now() + DAY };
   // Also where no hook is known, as one may yet be installed.
   writeStop(home, fingerprint(key), stop);
   if (hasHooks(target)) return;

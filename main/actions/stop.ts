@@ -27,7 +27,10 @@ export async function latestOutput(target: Target, item: RunningItem): Promise<C
   return { text, at: Math.round(stats.mtimeMs), isShared };
 }
 
-/** It is found through the process or the client's own layout, never by a path in a transcript. */
+/**
+ * The file that holds an item's output. It is found through the process or the client's layout, never by a path in a
+ * transcript.
+ */
 async function outputFileOf(target: Target, item: RunningItem): Promise<{ found: string | null; isShared: boolean }> {
   const { session, agent } = target;
   const written = await onlyProcessOf(target, item)

@@ -77,7 +77,10 @@ async function output(argv: string[], otherwise: string): Promise<string> {
   return result.stdout.trim();
 }
 
-/** The registry names the pane but not the server. Without the hooks, only Linux can tell; elsewhere the default is tried. */
+/**
+ * The tmux server of a client, which the registry does not name. Without the hooks only Linux can tell, and elsewhere
+ * the default is tried.
+ */
 function socketInEnvironmentOf(pid: number): string | undefined {
   return /^(.+),\d+,\d+$/s.exec(platform.variableOf(pid, 'TMUX') ?? '')?.[1];
 }

@@ -5,7 +5,7 @@ import { holds } from '../base/paths.ts';
 import type { LoopIdentity } from '../core/model/effects.ts';
 import type { ProcessRef } from '../core/session/facts.ts';
 import { promptIdOf } from '../core/session/prompt-id.ts';
-import { readStops, type StopOrder } from '../storage/order-files.ts';
+import { readStops, type StopRecord } from '../storage/control-files.ts';
 import { realPathOf, statOrNull } from '../system/files.ts';
 import { linux } from '../system/platform/linux.ts';
 
@@ -30,7 +30,7 @@ export async function awaitRelease(home: string, round: Round, isAbandoned = ():
 }
 
 /** A script that still lives stays held after the mission's end, or it would run away again unwatched. */
-export function isInForce(stop: StopOrder | undefined): boolean {
+export function isInForce(stop: StopRecord | undefined): boolean {
   return stop !== undefined && (Date.now() < stop.until || isAlive(stop.loop?.script));
 }
 

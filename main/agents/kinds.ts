@@ -48,7 +48,7 @@ export function agentOf(session: Pick<SessionFacts, 'agent'>): Agent {
   return AGENTS.find(({ id }) => id === session.agent.id) ?? DEFAULT_AGENT;
 }
 
-/** A folder behind one that we may not enter counts, so that it shows as a problem. */
+/** Whether a folder may exist. A folder behind one that we may not enter counts, so that it shows as a problem. */
 function mayExist(folder: string): boolean {
   try {
     return fs.lstatSync(folder, { throwIfNoEntry: false }) !== undefined;

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-/** Equal for equal texts, and safe to store, as the text cannot be read from it. */
+/** A short hash of a text. It is safe to store, as the text cannot be read from it. */
 export function fingerprint(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, 12);
 }

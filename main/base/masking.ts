@@ -78,7 +78,10 @@ const SECRETS = [
   ),
 ];
 
-/** For transcript text on its way to a pager, a judge, the log or a note. It is a good effort, and no guarantee. */
+/**
+ * Masks what looks like a secret in transcript text, before it goes to a pager, a judge, the log or a note. It is no
+ * guarantee.
+ */
 export function maskSecrets(text: string): string {
   const withoutFlags = SECRET_FLAGS.reduce(
     (rest, { command, flag }) => rest.replace(command, (line) => line.replace(flag, `$1${MASK}`)),

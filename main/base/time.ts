@@ -14,17 +14,17 @@ export function latest(...times: (number | null | undefined)[]): number | null {
   return newest;
 }
 
-/** An unknown time is older than every known one. */
+/** Whether the first time is the later. An unknown time is older than every known one. */
 export function isAfter(time: number | null | undefined, other: number | null | undefined): boolean {
   return (time ?? -Infinity) > (other ?? -Infinity);
 }
 
-/** For a time that is noted at every pass, so that the state need not be saved at every pass. */
+/** Rounds a time that is noted at every pass, so that the state need not be saved at every pass. */
 export function toTheMinute(time: number): number {
   return time - (time % MINUTE);
 }
 
-/** Naming a locale spares luxon a slow look-up of the system's. */
+/** A time in a zone. Naming a locale spares luxon a slow look-up of the system's. */
 export function localTime(time: number, zone: string | undefined): DateTime {
   return DateTime.fromMillis(time, { zone: zone ?? 'system', locale: 'en-US' });
 }

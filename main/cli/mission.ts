@@ -82,7 +82,7 @@ export function armWith(
   return writeMarker(places, before, request);
 }
 
-/** Sessions report their folder with links resolved. */
+/** A path with its links resolved, as sessions report their folders. */
 function realPath(given: string, places: Places): string {
   return realPathOf(path.resolve(expandPath(given, places)));
 }

@@ -3,7 +3,7 @@ import { clockText, utcText, zoneName } from '../base/time.ts';
 import type { Readiness, Snapshot } from '../contract.ts';
 import { pagingLine } from '../views/paging-line.ts';
 
-/** Everything printed may hold untrusted text. */
+/** A line made safe to print, as any may hold untrusted text. */
 export function printable(line: string): string {
   return `${/^ */.exec(line)?.[0]}${plainLine(line, 2000)}\n`;
 }

@@ -83,6 +83,6 @@ function required(own: RunState | undefined): RunState {
 async function give(places: Places, userCommand: UserCommand): Promise<CommandResult> {
   const carriedOut = await command(places, userCommand);
   if (carriedOut.isPending)
-    throw new Error('The running watchdog is not answering. The order waits for it, or for the next check.');
+    throw new Error('The running watchdog is not answering. The command waits for it, or for the next check.');
   return carriedOut;
 }

@@ -46,7 +46,7 @@ export async function report(places: Places, { json }: { json?: boolean }): Prom
   section('Earlier nights', earlier.map(heading));
 }
 
-/** A night at a time, since the whole text of a long report takes many megabytes. */
+/** Prints the JSON a night at a time, since a long report takes many megabytes. */
 function printNights(nights: Night[]): void {
   process.stdout.write('{"nights":[');
   for (const [index, night] of nights.entries())

@@ -13,7 +13,10 @@ import { missionLines, readinessLines, warn } from './output.ts';
 
 const NOT_FOUND = 127;
 
-/** Standard output is the command's alone, so whatever we have to say goes to standard error. */
+/**
+ * Runs a command under watch. Standard output is the command's alone, so whatever we have to say goes to standard
+ * error.
+ */
 export async function runCommand(
   places: Places,
   argv: string[],

@@ -86,7 +86,10 @@ export async function setup(places: Places): Promise<void> {
   say('', 'Done. Before bed, run: session-watchdog arm');
 }
 
-/** A server's clock is seldom its owner's. What is kept is not written, so a laptop's hours go on following its zone. */
+/**
+ * Asks for the paging hours and their zone, as a server's clock is seldom its owner's. A value that is kept is not
+ * written, so a laptop goes on following its zone.
+ */
 async function askPagingHours(places: Places, ask: Ask): Promise<void> {
   const config = new ConfigFile(places);
   const { windowStartHour, windowEndHour, timeZone } = config.read().settings;

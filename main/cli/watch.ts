@@ -57,7 +57,10 @@ export async function demoInTerminal(): Promise<void> {
   }
 }
 
-/** In the demo the terminal stands in for the tray and its popup, and there are no pagers. */
+/**
+ * An engine that shows its log in the terminal. In the demo the terminal stands in for the tray and its popup, and
+ * there are no pagers.
+ */
 function inTerminal(places: Places, isDemo: boolean): EngineLoop {
   let known: string[] = [];
   function print({ timeUtc, events = [], problems = [] }: LogLine): void {

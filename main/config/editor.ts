@@ -93,7 +93,7 @@ function applyEdit(text: string, { path, value }: Edit): string {
   return node ? replaced(text, node, JSON.stringify(value)) : inserted(text, written, value);
 }
 
-/** Of a key that is written twice, the last counts. */
+/** The node at a path. Of a key that is written twice, the last counts. */
 function nodeAt(text: string, path: Path): Node | undefined {
   return path.reduce<Node | undefined>(
     (node, step) =>
@@ -125,7 +125,7 @@ function inserted(text: string, path: Path, value: unknown): string {
   return result.slice(0, afterComma) + comment + result.slice(afterComma);
 }
 
-/** jsonc-parser's own removal takes the neighbour's comment with it. */
+/** Removes a setting's text. jsonc-parser's own removal takes the neighbour's comment with it. */
 function cutOut(text: string, node: Node): string {
   const commaAfter = (from: Node): number | null => {
     const scanner = createScanner(text, true);

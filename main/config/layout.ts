@@ -92,7 +92,7 @@ function find(fields: Field[], key: string): Field[] {
   );
 }
 
-/** A group stands for those of its fields that have no place of their own. */
+/** Leaves out of a group the fields that another section names. */
 function withoutPlaced(field: Field): Field[] {
   if (!isGroup(field)) return [field];
   return field.fields

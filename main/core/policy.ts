@@ -47,7 +47,7 @@ export interface Policy {
   };
 }
 
-/** Long enough for a person, another hook or a loop to carry on by itself. */
+/** How long to wait before acting on a stop: enough for a person, another hook or a loop to carry on by itself. */
 export function settleTime({ graceMinutes }: Policy): number {
   return (graceMinutes * MINUTE) / 5;
 }

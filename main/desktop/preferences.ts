@@ -4,7 +4,7 @@ import { type Preferences, preferencesSchema } from '../contract.ts';
 
 const DEFAULTS: Preferences = { welcomed: false, theme: 'system', clock: 'system' };
 
-/** Preferences are a comfort: a file that cannot be read or written never stops the app. */
+/** The window's preferences. A file that cannot be read or written never stops the app. */
 export class PreferenceStore {
   private readonly store = quietly(
     () => new Store({ name: 'preferences', defaults: DEFAULTS, clearInvalidConfig: true }),
@@ -23,7 +23,7 @@ export class PreferenceStore {
   }
 }
 
-/** On a disk that cannot be written, the preferences hold until the app quits. */
+/** Runs a write and ignores its failure. The preferences then hold until the app quits. */
 function quietly<Result>(work: () => Result): Result | null {
   try {
     return work();

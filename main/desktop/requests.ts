@@ -33,7 +33,7 @@ const NOT_IN_DEMO: Request['type'][] = [
   'begin-pairing',
 ];
 
-/** The one door from the windows: it checks who asks, and what. */
+/** Serves the windows' requests, and checks who asks and what. */
 export function answerRequests(trayApp: TrayApp): void {
   const handlers = handlersFor(trayApp);
   ipcMain.handle(REQUEST_CHANNEL, async (event: IpcMainInvokeEvent, raw: unknown): Promise<Reply<Request['type']>> => {

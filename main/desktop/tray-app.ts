@@ -220,7 +220,7 @@ function identitiesOf(pagers: Pager[]): string {
   return pagers.map(({ identity }) => identity).join();
 }
 
-/** A Linux locale such as "C" is no language tag. */
+/** The system's language tag, or else Electron's, as a Linux locale such as "C" is none. */
 function systemLocale(): string {
   try {
     return Intl.getCanonicalLocales(app.getSystemLocale())[0] ?? app.getLocale();

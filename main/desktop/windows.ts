@@ -4,7 +4,7 @@ import { assetPath, bundlePath } from './assets.ts';
 import { VIEW_CHANNEL } from './channels.ts';
 import { ignoreStrayKeys } from './stray-keys.ts';
 
-/** Windows exist only while they are shown, and hold no state: closing or losing one changes nothing. */
+/** Opens and closes the windows. They hold no state, so losing one changes nothing. */
 export class Windows {
   private main: BrowserWindow | null = null;
   private popup: { window: BrowserWindow; pageId: string | null; height: number } | null = null;
@@ -114,7 +114,7 @@ function pageColor(): string {
   return nativeTheme.shouldUseDarkColors ? '#14161f' : '#f5f6f9';
 }
 
-/** There is room for each further fault and for a request, as far as the screen goes. */
+/** The popup's height, with room for each further fault and for a request, as far as the screen goes. */
 function popupHeight({ snapshot: { incident }, nextSteps }: View): number {
   const further = incident?.ringing ? incident.faults.length - 1 : 0;
   const hasStep =

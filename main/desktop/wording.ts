@@ -36,7 +36,7 @@ export function headlineOf({ condition, incident, runs, snoozedUntilUtc, mission
   return `${agent && others.length === 0 ? agent : 'The work'} ${isLooping ? 'is getting nowhere' : 'has stopped'}`;
 }
 
-/** However its last session sounded, a loop is over only by its own word or when no other session comes. */
+/** Whether a loop may yet start another session, however its last one sounded. */
 function isBetweenSessions(run: RunState, now: number): boolean {
   const { status, ended, pendingFault, role, mayGoOnUntil } = run;
   const mayGoOn = role !== 'finished' && ended?.by !== 'own-word' && !pendingFault && isAfter(mayGoOnUntil, now);

@@ -19,7 +19,9 @@ const POLL_MS = 20;
 /** A turn takes milliseconds, so whoever keeps it this long is frozen. */
 const WAIT_FOR_TURN = 10 * SECOND;
 
-/** The marker is the mission: whichever engine runs next takes it up. Returns the projects that it no longer covers. */
+/**
+ * Arms by writing the marker, which whichever engine runs next takes up. Returns the projects that it no longer covers.
+ */
 export async function writeMarker(places: Places, before: PassResult, request: ArmRequest): Promise<string[]> {
   const { settings, markerPath } = before.observation.config;
   // Of two that arm at once, the second must build on what the first wrote.

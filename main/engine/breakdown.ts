@@ -14,7 +14,7 @@ import type { Observation, PassResult } from './pass-result.ts';
 
 const REASON = 'Session Watchdog keeps hitting an error of its own, and is not watching';
 
-/** The pass of an engine whose pass has failed: the mission and the settings, but no run. */
+/** A stand-in result for a pass that has failed: the mission and the settings, but no run. */
 export function brokenPass(
   observation: Observation,
   state: State,

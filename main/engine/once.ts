@@ -56,7 +56,9 @@ async function passAfterCommands(engine: Engine, world: World, stop: AbortSignal
   }
 }
 
-/** A page that this run delivered is its outcome, though the last pass was already waiting for the next. */
+/**
+ * What a whole check reports. A page that it delivered counts, though its last pass was already waiting for the next.
+ */
 function outcomeOfRun({ outcome, reason }: Outcome, events: LogEvent[]): Outcome {
   const hasDelivered = events.some((event) => event.event === 'delivery' && event.status === 'delivered');
   const isWaiting = outcome === 'awaiting-repage' || outcome === 'page-cap-reached';
@@ -79,7 +81,7 @@ async function finishWork(engine: Engine, world: World, first: PassResult, stop:
   return pass;
 }
 
-/** How things stand. Changes and sends nothing. */
+/** A pass that changes and sends nothing, to show how things stand. */
 export function dryRun(places: Places): Promise<PassResult> {
   const world = commandWorld(places);
   return new Engine(world, { role: 'command' }).dryRun();
@@ -112,7 +114,7 @@ export async function command(places: Places, userCommand: UserCommand | null): 
   }
 }
 
-/** A command reports on the engine that is running, and the tray's has a popup. */
+/** The world for a command, which has a popup if the running engine is the tray's. */
 function commandWorld(places: Places): RealWorld {
   return new RealWorld(places, { role: 'command', hasPopup: true });
 }

@@ -24,7 +24,7 @@ export interface PagerSetOptions {
   pagers?: Pager[] | undefined;
 }
 
-/** Gives `before` itself while that is fresh. Pagers remember things, so they are kept for as long as they can be. */
+/** The pagers of a config. They remember things, so `before` itself is returned while it is fresh. */
 export function pagerSetOf(
   config: Config,
   before: PagerSet | null,

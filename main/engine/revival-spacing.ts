@@ -3,7 +3,7 @@ import { SECOND } from '../base/time.ts';
 
 const APART = 4 * SECOND;
 
-/** Runs that one outage stopped are revived a few seconds apart, or they would be throttled again together. */
+/** Spaces revivals a few seconds apart, or runs that one outage stopped would be throttled again together. */
 export class RevivalSpacing {
   private last: { sessionId: string; at: number } | null = null;
 

@@ -24,7 +24,7 @@ export interface Judgement<Answer> {
   latencyMs: number;
 }
 
-/** Never throws: a judge that is down, slow or talking nonsense leaves the rules in charge. */
+/** Asks a question, and never throws: a judge that is down, slow or talking nonsense leaves the rules in charge. */
 export async function askJudge<Answer>(
   settings: JudgeSettings,
   places: Places,

@@ -17,7 +17,7 @@ export function promptOf(question: Question<unknown>, contextTokens: number): { 
   return { system, user: `<material>\n${material}\n</material>\n\n${system}` };
 }
 
-/** The task or the spec is at the start, and what happened last is at the end. */
+/** Cuts the middle out of a prompt. The task or the spec is at the start, and what happened last is at the end. */
 function keepEnds(text: string, room: number): string {
   const bytes = Buffer.from(text);
   if (bytes.length <= room) return text;

@@ -137,7 +137,7 @@ function guard(
   };
 }
 
-/** An acknowledgement ends the listening at once, and stands whatever goes wrong after it. */
+/** Listens for an acknowledgement. One ends the listening at once, and stands whatever goes wrong after it. */
 async function isAcknowledged(
   listen: NonNullable<Transport['listen']>,
   ringing: Ringing,

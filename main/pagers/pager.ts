@@ -143,7 +143,10 @@ export function eventOf(message: Message): Message & { host: string } {
   return { ...message, host: machineName() };
 }
 
-/** 900 UTF-16 units fit every service's limit, in bytes and after escaping too. The details are never cut here. */
+/**
+ * A message's text. 900 UTF-16 units fit every service's limit, in bytes and after escaping too. The details are never
+ * cut here.
+ */
 export function bodyOf({ reason, mission, details }: Message, limit = 900): string {
   const [head, tail] = [mission ? `${reason}\nMission: ${mission}` : reason, details ? `\n\n${details}` : ''];
   const room = limit - tail.length;

@@ -61,7 +61,7 @@ export function pavlokCli(
   };
 }
 
-/** A pid alone may have been given to another process since. */
+/** A process's pid and start, since a pid alone may have been given to another since. */
 async function identify(pid: number): Promise<string | undefined> {
   const found = (await listProcesses()).find((entry) => entry.pid === pid);
   return found && `${pid} ${found.startToken}`;

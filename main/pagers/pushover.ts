@@ -28,7 +28,10 @@ const settings = z.object({
   ...ladder,
 });
 
-/** Repeating a 4xx gets the address blocked, and a 429 means the month's quota. */
+/**
+ * The failure for a refused request. A 4xx is not retried: repeating one gets the address blocked, and a 429 means the
+ * month's quota.
+ */
 function refusal(reply: Reply): SendFailure {
   const detail = describeRefusal(reply);
   return reply.status >= 500

@@ -42,12 +42,12 @@ export function isPrivateChat(chatId: string): boolean {
   return /^\d+$/.test(chatId);
 }
 
-/** A key sends its label as a message, so the label has to name the alarm. */
+/** The label of the Acknowledge key. A key sends its label as a message, so that has to name the alarm. */
 function labelFor(alarmId: string): string {
   return `Acknowledge ${createHash('sha256').update(alarmId).digest('hex').slice(0, 6)}`;
 }
 
-/** The ids of a chat's messages rise, and each receipt is one. */
+/** The offers that were sent before a message. The ids of a chat's messages rise, and each receipt is one. */
 function offersBefore({ message_id: id }: Typed, offers: Offers): Offers {
   return offers.filter(({ receipts }) => receipts.some((receipt) => Number(receipt) < id));
 }
@@ -63,7 +63,7 @@ function offerAnsweredBy(message: Typed, offers: Offers): string | null {
   return last && !last.isFollowOn && maybeRead.every((offer) => offer === last || !offer.isOpen) ? last.code : null;
 }
 
-/** Words can come back before the receipt of the message that they answer. The next poll reads them again. */
+/** Whether a reply has come before the receipt of the message that it answers. The next poll reads it again. */
 function awaitsReceipt(message: Typed, offers: Offers): boolean {
   const isKnownReply = message.reply_to_message !== undefined && offerAnsweredBy(message, offers) !== null;
   return !isKnownReply && offers.some(({ sendIds }) => sendIds.length > 0);

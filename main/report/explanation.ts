@@ -112,7 +112,10 @@ export function explainFault(fault: PastFault, isNightOver: boolean): string[] {
   return sentences.filter((text) => typeof text === 'string');
 }
 
-/** A program that rings until it is stopped gives no result, but an acknowledgement shows that it rang. */
+/**
+ * Whether it is unknown if a page arrived. An acknowledgement shows that it did, though a ringing program gives no
+ * result.
+ */
 function isInDoubt({ reached, acknowledged, lapsed }: PastFault): boolean {
   return reached.size === 0 && !acknowledged && !lapsed;
 }
@@ -131,7 +134,7 @@ function failureSentences(obstacles: Map<string, string>, reached: Set<string>):
   );
 }
 
-/** Money that is spent stays spent, so a budget's fault has an end to tell only if the budget was changed. */
+/** How a fault ended, in words. A budget's fault has an end to tell only if the budget was changed. */
 function endSentence(fault: PastFault, isNightOver: boolean): string | false {
   const { from, to, end } = fault;
   const time = durationText((to ?? from) - from);

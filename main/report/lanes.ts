@@ -167,7 +167,7 @@ export function isRest(state: SessionState): boolean {
   return state === 'idle' || state === 'exited';
 }
 
-/** Rest is lost only when it is a fault, and never after finishing. */
+/** Whether a span counts as lost time. Rest does only when it is a fault, and never after finishing. */
 function losesTime({ ending, isLeftOut, faultAt }: Lane, state: SessionState): boolean {
   if (isLeftOut || ending === 'finished' || state === 'working' || state === 'sleeping') return false;
   return faultAt !== null || !isRest(state);

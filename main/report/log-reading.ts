@@ -97,7 +97,7 @@ function openOrNull(path: string | undefined): number | null {
   }
 }
 
-/** Checked by hand, as a schema would copy each of a million lines. */
+/** Whether a value is a log line. It is checked by hand, as a schema would copy each of a million lines. */
 function isLogLine(record: unknown): record is LogLine {
   const { timeUtc, outcome, reason, by, mission, expiresUtc, events } = record as Record<string, unknown>;
   const isUtc = (text: unknown): boolean => typeof text === 'string' && UTC.test(text) && Date.parse(text) > 0;

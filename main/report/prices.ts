@@ -9,7 +9,7 @@ export type Pricer = (model: string, tokens: Tokens, at: number) => number | nul
 /** Bedrock puts its vendor, and often a region, in front of a model's name. */
 const BEDROCK = /^(?:\w+\.)?anthropic\./;
 
-/** The list is the one that was installed. It is large, so it is loaded on demand, and it is never fetched. */
+/** Loads the installed price list. It is large, so that happens on demand, and it is never fetched. */
 export async function loadPricer(): Promise<Pricer> {
   const { calcPrice } = await import('@pydantic/genai-prices');
   // Finding a model takes longer than pricing it, so each is found once.
@@ -67,7 +67,10 @@ export interface Cost {
   estimates: Record<string, string>;
 }
 
-/** What the list lacks is priced by the owner, else by the client, and else as its nearest relative. */
+/**
+ * The cost of some usage. What the list lacks is priced by the owner, else by the client, and else as its nearest
+ * relative.
+ */
 export function costOf(run: RunLedger, ownPrices: string[]): Cost {
   const cost: Cost = { usd: run.usd, unpricedModels: [], estimates: {} };
   for (const [model, tokens] of Object.entries(run.unpriced)) {
@@ -84,14 +87,20 @@ export function totalOf({ input, output, cacheRead, cacheWrite }: Tokens): numbe
   return input + output + cacheRead + cacheWrite;
 }
 
-/** A bill is for a whole session, which may have begun before the night, so it gives only a price for each token. */
+/**
+ * Prices tokens by the client's own bills. One is for a whole session, which may predate the night, so it gives only a
+ * price for each token.
+ */
 function byBills({ transcripts }: RunLedger, model: string, tokens: Tokens): number | null {
   const bills = Object.values(transcripts).map((counted) => counted.bills[model] ?? ([0, 0] as const));
   const sum = (column: 0 | 1): number => bills.reduce((total, bill) => total + bill[column], 0);
   return sum(0) > 0 ? (sum(1) * totalOf(tokens)) / sum(0) : null;
 }
 
-/** Each line has a model, and its dollars for a million tokens of input, output, cache reads and cache writes. */
+/**
+ * Prices tokens by the owner's list. Each line has a model, and its dollars for a million tokens of input, output,
+ * cache reads and cache writes.
+ */
 function byOwnPrice(lines: string[], model: string, tokens: Tokens): number | null {
   const line = lines.map((text) => text.split(/\s+/)).findLast(([name]) => name?.toLowerCase() === model.toLowerCase());
   if (!line) return null;

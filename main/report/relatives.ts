@@ -14,7 +14,7 @@ export function nearestRelative(model: string, listed: string[]): string | undef
   return ranked.filter(({ shared }) => shared > 0).sort((a, b) => b.shared - a.shared || cost(a) - cost(b))[0]?.name;
 }
 
-/** Both `5-6` and `5.6` are version 5.6. A date is none. */
+/** The family and version in a model's name. Both `5-6` and `5.6` are version 5.6, and a date is none. */
 function partsOf(name: string): { words: string[]; version: number } {
   const [major = 0, minor = 0] = (name.match(/(?<!\d)\d{1,2}(?!\d)/g) ?? []).map(Number);
   return { words: name.toLowerCase().match(/[a-z]+/g) ?? [], version: major + minor / 10 };

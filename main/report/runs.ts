@@ -56,7 +56,7 @@ export function hasStoppedShort({ ending }: NightRun): boolean {
   return ending === 'question' || ending === 'blocked' || ending === 'paused';
 }
 
-/** Those that need a person come first, and those that finished last. */
+/** Sorts runs so that those that need a person come first, and those that finished last. */
 export function worstFirst(a: NightRun, b: NightRun): number {
   const rank = (run: NightRun): number => {
     if (run.ending === 'finished') return 2;

@@ -82,7 +82,7 @@ export function tookTestPageSince(time: number, pager: Pager, places: Places): b
   );
 }
 
-/** Null if it was not tried. */
+/** How a pager fared in a drill. Null if it was not tried. */
 function outcomeOf(
   { status }: DrillReport['results'][number],
   { name, poll, isPrompt }: Pager,
@@ -98,7 +98,7 @@ function outcomeOf(
   return poll && !results.some(({ pager }) => pager === acknowledgedBy) ? 'unanswered' : 'sent';
 }
 
-/** The worst result speaks. */
+/** A drill's verdict, which is that of its worst result. */
 function verdictOn(results: Named[], page: string): Finding {
   const those = (wanted: Result['outcome']): Named[] => results.filter(({ outcome }) => outcome === wanted);
   const [failed, unanswered, answered] = [those('failed'), those('unanswered'), those('answered')];

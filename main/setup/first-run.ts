@@ -67,7 +67,7 @@ export function subscriptionOf(written: unknown, places: Places): Subscription {
   return { topic, ...subscribing(new URL(pager.url), topic) };
 }
 
-/** Only an `ntfy://` link opens the Android app, and no link opens the iPhone's. */
+/** How to subscribe on each phone. Only an `ntfy://` link opens the Android app, and no link opens the iPhone's. */
 function subscribing({ protocol, host, origin, pathname }: URL, topic: string): Omit<Subscription, 'topic'> {
   const folder = pathname.replace(/\/+$/, '');
   const elsewhere = origin === USUAL_NTFY_SERVER ? '' : `, with "Use another server" set to ${origin}${folder}`;
@@ -94,7 +94,7 @@ function subscribing({ protocol, host, origin, pathname }: URL, topic: string): 
   };
 }
 
-/** The heartbeat rings the same phone, through the same topic. */
+/** Adds a heartbeat that rings the same phone, through the same topic. */
 export function addNtfyHeartbeat(places: Places, { observation }: PassResult): void {
   if (observation.config.settings.heartbeat) return;
   const pager = observation.config.settings.pagers.findLast((known) => known.type === 'ntfy');

@@ -59,7 +59,9 @@ export function refreshLaunchers(places: Places, from = thisInstallation()): voi
   }
 }
 
-/** At each start. A disk that cannot be written is reported by the engine, and stops nothing. */
+/**
+ * Refreshes the launchers at each start. A disk that cannot be written is reported by the engine, and stops nothing.
+ */
 export function tryRefreshLaunchers(places: Places): void {
   try {
     refreshLaunchers(places);
@@ -73,7 +75,7 @@ export function missingTargets(places: Places): string[] {
   return named.filter((file) => !fs.existsSync(file));
 }
 
-/** Only Electron can look inside its archive. */
+/** The file on the real disk: for a path into Electron's archive, the archive itself. */
 function onDisk(file: string): string {
   return file.replace(/(\.asar)[\\/].*$/, '$1');
 }

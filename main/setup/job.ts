@@ -7,7 +7,10 @@ import type { Machine } from './machine.ts';
 
 const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
 
-/** What the system starts gets none of the shell's variables. Without them it would watch other folders, or be offline. */
+/**
+ * A job for the system to start, with the shell's variables that it needs. Without them it would watch other folders,
+ * or be offline.
+ */
 export function jobOf(machine: Machine, ...args: string[]): Job {
   const { places, platform } = machine;
   const { PATH, TMPDIR, TZ, NODE_EXTRA_CA_CERTS: certificates } = places.env;
@@ -20,7 +23,7 @@ export function jobOf(machine: Machine, ...args: string[]): Job {
   return { argv: [launcherPath(places, platform), ...args], env: { ...env, ...proxyVariables(machine) } };
 }
 
-/** An empty one is kept too, as it overrides its twin in the other letter case. */
+/** The proxy's variables. An empty one is kept too, as it overrides its twin in the other letter case. */
 function proxyVariables({ places: { env, home, userHome }, platform }: Machine): Job['env'] {
   const isPrivate = platform.hasFileModes || holds(userHome, home);
   return Object.fromEntries(

@@ -6,7 +6,7 @@ export function startsAtLogin(machine: Machine): Promise<boolean> {
   return machine.platform.loginEntry(machine).isInstalled();
 }
 
-/** A login entry cannot set variables, so it runs a script. */
+/** Adds or removes the login entry. That cannot set variables, so it runs a script. */
 export async function setStartAtLogin(machine: Machine, on: boolean): Promise<void> {
   const { platform, places, write } = machine;
   if (!on) return platform.loginEntry(machine).uninstall();

@@ -28,7 +28,7 @@ export async function runsInReach(
   return findings;
 }
 
-/** What cannot be done is worth a warning only where it is switched on. */
+/** Whether a run can be reached and restarted. What cannot be done is a warning only where it is switched on. */
 function findingFor(decision: Decision, run: RunState, route: Route): Finding {
   const launch = decision.policy.restart.enabled
     ? launchOf(decision.policy, run, decision.state.mission?.remedies[run.key])

@@ -53,7 +53,7 @@ function whatPhoneCanDo(pager: PagerSettings): string[] {
   }
 }
 
-/** Null for a mix of the user's own. */
+/** The preset that the settings match. Null for a mix of the user's own. */
 export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers, judge }: Settings): RemedyPreset | null {
   const answering = [mayAllow, ...pagers.flatMap((pager) => ('answers' in pager ? pager.answers : []))];
   const acts = [nudge.enabled, restart.enabled, ...answering, whenAsked === 'decline', judge?.type === 'own'];

@@ -121,7 +121,7 @@ function reshapeScalar(schema: Schema, value: unknown): unknown {
   return schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral ? text : value;
 }
 
-/** Never repeats the value, which may be a secret. */
+/** A mistake in words. It never repeats the value, which may be a secret. */
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   const oneOf = (values: readonly unknown[]): string => `must be one of ${values.join(', ')}`;
   switch (issue.code) {

@@ -10,7 +10,7 @@ export type EngineEnvironment = z.infer<typeof engineEnvironmentSchema>;
 
 const fileIn = (home: string): string => path.join(home, 'outlook.json');
 
-/** A running engine leaves its own, so that `doctor` can tell when it sees less than the user's shell does. */
+/** Writes down what a running engine sees, so that `doctor` can tell when that is less than the user's shell does. */
 export function publishEngineEnvironment(home: string, environment: EngineEnvironment): void {
   try {
     if (JSON.stringify(readEngineEnvironment(home)) !== JSON.stringify(environment))

@@ -22,7 +22,7 @@ export interface SpooledEvent {
   tmuxSocket?: string | undefined;
 }
 
-/** A session's id becomes a file's name. */
+/** Whether a session's id is safe as a file's name. */
 export function isSafeName(name: unknown): name is string {
   return typeof name === 'string' && /^[\w-]{1,100}$/.test(name);
 }

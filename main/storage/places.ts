@@ -59,12 +59,12 @@ export function settingPath(text: string, places: Places): string {
   return path.resolve(places.home, expandPath(text, places));
 }
 
-/** Where a command judge runs. A process reports its folder with links resolved. */
+/** Where a command judge runs, with links resolved, as a process reports its folder. */
 export function judgeFolder({ home }: Places): string {
   return withLinksResolved(path.join(home, 'judge'));
 }
 
-/** Also for a folder that is yet to be made. */
+/** A folder with its links resolved, also if it is yet to be made. */
 function withLinksResolved(folder: string): string {
   const parent = path.dirname(folder);
   if (fs.existsSync(folder)) return fs.realpathSync(folder);

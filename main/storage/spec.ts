@@ -3,7 +3,7 @@ import { readTextFile } from './text-file.ts';
 
 const SPEC_LIMIT = 64 * 1024;
 
-/** Throws an error that names the file and what is wrong with it. */
+/** Reads a spec. Throws an error that names the file and what is wrong with it. */
 export function readSpec(file: string): string {
   try {
     const text = readTextFile(file, SPEC_LIMIT);

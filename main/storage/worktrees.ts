@@ -35,7 +35,7 @@ export function gitFolderOf(folder: string): string | null {
   return root && gitFolderIn(root);
 }
 
-/** In a linked worktree `.git` is a file, which leads into the folder that all of them share. */
+/** The git folder of a checkout. In a linked worktree `.git` is a file, which leads there. */
 function gitFolderIn(root: string): string {
   return follow(path.join(root, '.git')) ?? path.join(root, '.git');
 }

@@ -85,7 +85,7 @@ export async function request(address: string, options: Request = {}): Promise<R
   }
 }
 
-/** A proxy or a hotel's login page answers 200 too, and has words of its own where the service has one of `keys`. */
+/** A reply's JSON, which must have one of `keys`. A proxy or a hotel's login page answers 200 too. */
 export function jsonOf(reply: Pick<Reply, 'status' | 'json'>, ...keys: string[]): Record<string, unknown> {
   const { json } = reply;
   if (!json) throw wrongReply(reply, 'JSON');
@@ -138,7 +138,7 @@ export function loginOf({ username, password }: URL): { user: string; password: 
   return { ...login, basic: Buffer.from(`${login.user}:${login.password}`).toString('base64') };
 }
 
-/** Some services show their token with the prefix already on. */
+/** The header for a token, which some services show with the prefix already on. */
 export function bearer(token: string): string {
   return `Bearer ${token.replace(/^Bearer\s+/i, '')}`;
 }
@@ -185,7 +185,7 @@ function refusalOf(reply: Reply): SendFailure {
   return retryIn(detail, reply.retryAfterSeconds ?? 0);
 }
 
-/** A wait is believed up to an hour: a page is no use in the morning. */
+/** The wait that a service asks for, up to an hour: a page is no use in the morning. */
 export function retryIn(detail: string, seconds: number): SendFailure {
   return { status: 'retry', detail, retryAfterMs: seconds > 0 ? Math.min(Math.ceil(seconds * SECOND), HOUR) : 0 };
 }

@@ -33,7 +33,10 @@ export async function fetchByAnyRoute(
   return fetch(url, init);
 }
 
-/** `unsent` only if no byte of the request left this machine, so that going directly cannot send a shock twice. */
+/**
+ * Sends a request through the proxy. It is `unsent` only if no byte left this machine, so that going directly cannot
+ * send a shock twice.
+ */
 async function fetchByProxy(url: URL, init: Outgoing, proxies: object): Promise<Response | { unsent: unknown }> {
   let hasLeft = false;
   let patience: NodeJS.Timeout | undefined;
@@ -66,7 +69,7 @@ async function fetchByProxy(url: URL, init: Outgoing, proxies: object): Promise<
   }
 }
 
-/** undici gives the proxy's status only in words, a cause or two down. */
+/** The proxy's refusal behind an error. undici gives its status only in words, a cause or two down. */
 function refusalIn(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return /^Proxy .*\((\d{3})\)/.exec(error.message)?.[1] ?? refusalIn(error.cause);

@@ -3,7 +3,9 @@ import { signatureOf, statOrNull } from './files.ts';
 
 let known: string | number | undefined;
 
-/** Node looks up the system's zone once, and again only when `TZ` is set or deleted. */
+/**
+ * Makes Node follow a change of the system's zone. It looks that up once, and again only when `TZ` is set or deleted.
+ */
 export function followSystemZone(): void {
   // The look-up can be slow, so it waits for a change where there is a file to show one.
   const zoneFile = statOrNull('/etc/localtime');

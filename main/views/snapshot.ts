@@ -86,7 +86,7 @@ export function snapshotOf(decision: Decision, knownProblems: Problem[], watcher
   };
 }
 
-/** "Cannot watch or page" outranks everything but a sounding alarm. */
+/** The tray's condition. "Cannot watch or page" outranks everything but a sounding alarm. */
 function conditionOf(
   { mission, faults, inPagingHours, state }: Decision,
   incident: IncidentView | null,
@@ -99,7 +99,7 @@ function conditionOf(
   return inPagingHours ? 'watching' : 'waiting';
 }
 
-/** Faults that are still in their grace, or waiting for the paging hours, are no incident yet. */
+/** The open incident. Faults that are still in their grace, or waiting for the paging hours, are none yet. */
 function incidentOf({ state, faults, inPagingHours, desktopClock, now }: Decision): IncidentView | null {
   const due = faults.filter((fault) => fault.nextPageAt !== null || (inPagingHours && heldUntil(fault) <= now));
   if (due.length === 0) return null;

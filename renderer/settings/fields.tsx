@@ -102,7 +102,7 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
   }
 }
 
-/** The system lists neither UTC nor every name that a config may hold. */
+/** The zones to choose from, with UTC and the config's own, which the system may not list. */
 function zoneOptions({ value, usual }: Field & { kind: 'zone' }): Option[] {
   const zones = new Set([...Intl.supportedValuesOf('timeZone'), 'UTC', value || 'UTC']);
   return [
@@ -116,7 +116,10 @@ interface TypeChoiceProps {
   save(value: Value): Promise<boolean>;
 }
 
-/** Another type drops the fields of this one, secrets and all, so an arrow key alone does not change it. */
+/**
+ * Chooses a pager's or a judge's type. That drops its fields, secrets and all, so an arrow key alone does not change
+ * it.
+ */
 function TypeChoice({ field, save }: TypeChoiceProps): JSX.Element {
   const current = field.type ?? OFF.value;
   const [draft, setDraft] = useState<string | null>(null);

@@ -17,7 +17,10 @@ const FILE_HINTS = {
   spec: 'With a spec, the work is checked for drift.',
 };
 
-/** It sends only what the person has changed, so the rest goes on following the settings, or whoever armed. */
+/**
+ * The form that arms. It sends only what the person has changed, so the rest goes on following the settings, or whoever
+ * armed.
+ */
 export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX.Element {
   const { mission } = view.snapshot;
   const { send, error } = useAction();

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { promptIdOf } from '../../main/core/session/prompt-id.ts';
 import { hookInstaller } from '../../main/setup/hooks.ts';
+import { leaveBriefing, removeStop, writeStop } from '../../main/storage/control-files.ts';
 import { leaveMessage } from '../../main/storage/hook-files.ts';
-import { leaveBriefing, removeStop, writeStop } from '../../main/storage/order-files.ts';
 import { ago, Home, IS_WINDOWS, ROOT, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 

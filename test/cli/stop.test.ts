@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { readStops } from '../../main/storage/control-files.ts';
 import { spool } from '../../main/storage/hook-files.ts';
-import { readStops } from '../../main/storage/order-files.ts';
 import { ago, Home } from '../support/home.ts';
 import * as record from '../support/records.ts';
 

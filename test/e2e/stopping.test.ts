@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
+import { readStops } from '../../main/storage/control-files.ts';
 import { spool } from '../../main/storage/hook-files.ts';
-import { readStops } from '../../main/storage/order-files.ts';
 import { ago, Home, until } from '../support/home.ts';
 import * as record from '../support/records.ts';
 import { button, expectAccessible, launch, shotPath } from './app.ts';

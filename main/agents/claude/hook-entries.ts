@@ -37,7 +37,7 @@ type Entry = Record<string, unknown>;
 type Job = keyof typeof JOBS;
 export type Entries = Record<string, Entry[]>;
 
-/** Settings that have only these, as version 0.1 wrote them, do everything but answer dialogs. */
+/** The entries that do everything but answer dialogs. */
 export function watchingEntries(form: HookCommand): Entries {
   const [observe, rewake] = [entryFor(form, 'observe'), entryFor(form, 'rewake')];
   return Object.fromEntries(OBSERVED.map((event) => [event, REWAKING.includes(event) ? [observe, rewake] : [observe]]));
@@ -109,19 +109,22 @@ function entryFor(form: HookCommand, job: Job): Entry {
   };
 }
 
-/** A container may share the settings but not the launcher, so a line for a shell first looks for that. */
+/**
+ * An entry's command. A container may share the settings but not the launcher, so a line for a shell first looks for
+ * that.
+ */
 function commandFor({ command, args }: HookCommand, job: Job): Entry {
   const { words } = JOBS[job];
   if (args) return { command, args: [...args, ...words] };
   return { command: [`test ! -e ${command} || exec ${command}`, ...words].join(' ') };
 }
 
-/** What an entry runs, without the guard that versions 0.1 and 0.2 did not write. */
+/** What an entry runs, with or without the guard before it. */
 function lineOf({ command, args }: Entry): string {
   return [command, args ?? []].flat().join(' ').replace(GUARD, '');
 }
 
-/** Drops a group or an event only if `change` has emptied it. */
+/** Changes each hook entry. Drops a group or an event only if `change` has emptied it. */
 function mapEntries(hooks: Hooks, change: (entry: Entry) => Entry[]): Hooks {
   const events = Object.entries(hooks).flatMap(([event, groups]) => {
     const kept = groups.flatMap((group) => {

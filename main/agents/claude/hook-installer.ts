@@ -115,7 +115,7 @@ export class SettingsHooks implements HookInstaller {
   }
 }
 
-/** The template's last section is for PowerShell alone. */
+/** The skill for this system. The template's last section is for PowerShell alone. */
 function skillText({ skillTemplate, command, powerShellCommand }: HookSources): string {
   // The client runs such a passage as it loads a skill, however it is quoted.
   if (/!`|`!/.test(command))

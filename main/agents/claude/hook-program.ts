@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { claimBriefing, readStops, stoppedText, stopReason } from '../../storage/control-files.ts';
 import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
-import { claimBriefing, readStops, stoppedText, stopReason } from '../../storage/order-files.ts';
 import { holdRequest } from '../../storage/request-files.ts';
 import { errorCode, readJsonOrNull, statOrNull } from '../../system/files.ts';
 import type { HookUpkeep } from '../held-requests.ts';
@@ -27,7 +27,10 @@ const { env } = process;
 const [job, flag] = process.argv.slice(2);
 const home = env.SESSION_WATCHDOG_HOME ?? path.join(os.homedir(), '.claude-watchdog');
 
-/** It reads the config and the settings, so it is a bundle of its own, which the usual event does not load. */
+/**
+ * Loads the code that reads the config and the settings. It is a bundle of its own, which the usual event does not
+ * need.
+ */
 function upkeep(): HookUpkeep {
   return require('./hook-upkeep.cjs').upkeep;
 }
@@ -36,7 +39,7 @@ function pause(duration: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, duration);
 }
 
-/** Synchronous, since setting up a stream would be a good part of the hook's whole cost. */
+/** Reads the event from stdin, synchronously, since a stream would be a good part of the hook's whole cost. */
 function readInput(): Record<string, unknown> {
   const buffer = Buffer.allocUnsafe(INPUT_LIMIT);
   for (let size = 0; size < INPUT_LIMIT; ) {
@@ -53,7 +56,10 @@ function readInput(): Record<string, unknown> {
   return {};
 }
 
-/** A subagent reads only why its call failed. If it never did, its parent reads that at the next prompt. */
+/**
+ * The kinds of message that this event may deliver. A subagent reads only why its call failed. If it never did, its
+ * parent reads that at the next prompt.
+ */
 function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
   if (bySubagent) return event === 'PostToolUseFailure' ? ['subagent'] : [];
   return event === 'UserPromptSubmit' ? ['note', 'subagent'] : ['note'];
@@ -113,7 +119,7 @@ function observe(input: Record<string, unknown>, sessionId: string, event: strin
   if (isConfigNew) upkeep().updateEntries();
 }
 
-/** Throws, and so ends a wait too, once the client is gone. */
+/** Whether the session has gone on since the wait began. Throws, and so ends the wait too, once the client is gone. */
 function hasMovedOn(sessionId: string, since: number): boolean {
   process.kill(Number(env.CLAUDE_PID) || process.ppid, 0);
   return ['UserPromptSubmit', 'SessionEnd'].some((event) => hasHappened(sessionId, event, since));
@@ -123,7 +129,10 @@ function hasHappened(sessionId: string, event: string, since: number): boolean {
   return (statOrNull(spoolFile(home, sessionId, event))?.mtimeMs ?? 0) > since;
 }
 
-/** The client leaves the hook running when a person allows a call in the terminal. */
+/**
+ * Whether the dialog has been answered elsewhere. The client leaves the hook running when a person allows a call in the
+ * terminal.
+ */
 function isDialogOver(
   { transcript_path: transcript }: Record<string, unknown>,
   sessionId: string,

@@ -13,13 +13,16 @@ const MODE_AFTER = new Map<unknown, string>([
   ['plan_mode_exit', 'default'],
 ]);
 
-/** The transcript and the hooks each lag behind a change of mode, so the narrower of the two counts. */
+/**
+ * The session's permission mode. The transcript and the hooks each lag behind a change of mode, so the narrower of the
+ * two counts.
+ */
 export async function lastMode(home: string, sessionId: string, transcriptPath: string): Promise<string | undefined> {
   const modes = [await recordedMode(transcriptPath), spooledMode(home, sessionId)].flatMap((mode) => mode ?? []);
   return modes.sort((a, b) => NARROW_TO_WIDE.indexOf(a) - NARROW_TO_WIDE.indexOf(b))[0];
 }
 
-/** The client notes its mode with each prompt, and again every so often. */
+/** The last permission mode in the transcript. The client notes its mode with each prompt, and again every so often. */
 async function recordedMode(transcriptPath: string): Promise<string | undefined> {
   let mode: string | undefined;
   for await (const line of (await fs.open(transcriptPath)).readLines()) {

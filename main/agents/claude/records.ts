@@ -39,7 +39,7 @@ export function createParser(): Parser {
   };
 }
 
-/** On a resume the client prompts itself and answers itself. That pair ends no turn: the work stays cut off. */
+/** Drops the prompt and reply that the client makes up on a resume. They end no turn: the work stays cut off. */
 function withoutResumeFiller(): Rereader {
   let isResuming = false;
   return ({ type, isMeta, message }, events) => {
@@ -51,7 +51,10 @@ function withoutResumeFiller(): Rereader {
   };
 }
 
-/** No record says that the budget ended a turn. But each request names the budget, and the closing record the cost. */
+/**
+ * Adds a stop where the budget ended a turn. No record says so, but each request names the budget, and the closing
+ * record the cost.
+ */
 function withBudgetStop(): Rereader {
   let budget = Infinity;
   return ({ attachment, totalCostUSD }, events) => {

@@ -18,7 +18,7 @@ export function registryFolder(root: Root): string {
   return path.join(path.dirname(root.path), 'sessions');
 }
 
-/** Each running client keeps a file about itself. A killed client's file stays. */
+/** Reads the file that each running client keeps about itself. A killed client's file stays. */
 export function createRegistry(root: Root): Registry {
   const files = new JsonFolder(registryFolder(root), (json) => parseEntries(json, root.path));
   return () => files.read((name) => ENTRY_FILE.test(name)).flatMap(([, entries]) => entries);

@@ -16,7 +16,7 @@ export function runsCommand(commandLine: string, command: string): boolean {
   );
 }
 
-/** Null if it is more than one word. */
+/** A shell word without its quotes. Null if it is more than one word. */
 function unquoted(word: string): string | null {
   if ([...word.matchAll(PIECE)].some(([, , , , gap]) => gap)) return null;
   return word.replace(PIECE, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["$\\`])/g, '$1'));

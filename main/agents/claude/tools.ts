@@ -85,7 +85,10 @@ function backgroundEvents(callId: string, details: Json): UndatedEvent[] {
   return [{ type: 'wake-set', wake, callId }];
 }
 
-/** The client spreads its load by firing a recurring job late, by up to half its period. */
+/**
+ * When a scheduled job fires next. The client spreads its load by firing a recurring job late, by up to half its
+ * period.
+ */
 function nextFiring(pattern: string | null, after: number): Firing {
   try {
     // Five fields only: croner takes other texts for dates.

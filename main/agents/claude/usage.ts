@@ -19,7 +19,7 @@ export function readUsage(value: unknown): Usage[] {
   return [{ type: 'reply', id, model: asText(message.model), tokens, usd: asNumber(record.costUSD) }];
 }
 
-/** A client writes what its session cost only as it exits. */
+/** The costs that a session's clients wrote, which each does only as it exits. */
 function billsIn({ modelUsage }: Json): Usage[] {
   return Object.entries(asObject(modelUsage)).flatMap(([name, value]): Usage[] => {
     const bill = asObject(value);

@@ -14,7 +14,7 @@ export interface Daemon {
   awaitMessage(matches: (message: Json) => boolean): Promise<Json>;
 }
 
-/** Throws, saying why, if the daemon refuses, or the whole talk takes too long. */
+/** Talks to Codex's daemon. Throws, saying why, if it refuses or takes too long. */
 export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Promise<unknown>): Promise<void> {
   // Loaded on demand: most nights answer no dialog.
   const { Agent, WebSocket } = await import('undici');

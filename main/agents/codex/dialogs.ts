@@ -40,7 +40,10 @@ export const dialogs: Dialogs = {
   },
 };
 
-/** What was shown came from the transcript, and a script may run something else than it seems to. */
+/**
+ * Whether the command to approve is the one that was shown. That came from the transcript, and a script may run
+ * something else.
+ */
 function isExactly(params: Json, command: string, cwd: string): boolean {
   const asksMore = params.networkApprovalContext || params.additionalPermissions;
   return !asksMore && params.cwd === cwd && commandOf(split(asText(params.command) ?? '')) === command;

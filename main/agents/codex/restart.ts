@@ -54,7 +54,7 @@ export const restart: Restarter = {
   }),
 };
 
-/** A person may have changed the model or narrowed the sandbox since the start, so they are those of the last turn. */
+/** The flags for the last turn's model and sandbox, which a person may have changed since the start. */
 function settingFlags(settings: Json, approvesItself: boolean): string[] {
   const { sandbox_policy: policy, approval_policy: approvals, permission_profile: profile } = settings;
   const { type, ...details } = asObject(policy);

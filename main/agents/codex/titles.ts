@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asObject, asText } from '../json.ts';
 
-/** Titles are kept apart from the transcripts, a line for each change. */
+/** A session's title. Titles are kept apart from the transcripts, a line for each change. */
 export function titleOf(root: string, sessionId: string): string | null {
   try {
     const index = fs.readFileSync(path.join(root, '..', 'session_index.jsonl'));

@@ -109,7 +109,7 @@ function partOf(text: string): Omit<ToolOutput, 'rest'> {
   };
 }
 
-/** Those that are written out. One that the script puts together is not known. */
+/** The commands that a script spells out. One that it puts together is not known. */
 function commandsIn(script: string): string | null {
   const commands = [...script.matchAll(COMMAND_IN_SCRIPT)].map(
     ([, quoted, single, template]) => single ?? template ?? objectIn(`{"text":${quoted}}`).text,

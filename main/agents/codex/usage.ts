@@ -15,7 +15,10 @@ export function readUsage(value: unknown, header: Header): Usage[] {
   return payload.type === 'token_count' ? reply(info.last_token_usage, info.total_token_usage, null) : [];
 }
 
-/** A reply is named by the session's total after it, as that is all that its two records, and their repeats, share. */
+/**
+ * One reply's usage, keyed by the session's total after it, as that is all that its two records and their repeats
+ * share.
+ */
 function reply(own: unknown, total: unknown, model: string | null): Usage[] {
   const usage = asObject(own);
   const [cacheRead, cacheWrite] = [asCount(usage.cached_input_tokens), asCount(usage.cache_write_input_tokens)];

@@ -35,7 +35,10 @@ export function registryFolder(home: string): string {
   return path.join(home, 'clients', 'pi');
 }
 
-/** The engine makes this folder for a mission, and removes it afterwards. The extension never makes it. */
+/**
+ * Where clients write down their launches. The engine makes it for a mission and removes it afterwards. The extension
+ * never does.
+ */
 export function launchFolder(home: string): string {
   return path.join(home, 'clients', 'pi-launches');
 }

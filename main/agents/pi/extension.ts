@@ -1,8 +1,8 @@
 // What runs inside pi. It decides nothing, and whatever happens it leaves the session undisturbed.
 import fs from 'node:fs';
 import path from 'node:path';
+import { readBriefing, stopReason } from '../../storage/control-files.ts';
 import { claimMessages, isSafeName, type MessageKind, writeWhole } from '../../storage/hook-files.ts';
-import { readBriefing, stopReason } from '../../storage/order-files.ts';
 import { listOrEmpty, removeQuietly, statOrNull } from '../../system/files.ts';
 import { linux } from '../../system/platform/linux.ts';
 import { awaitRelease } from '../held-rounds.ts';

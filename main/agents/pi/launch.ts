@@ -25,7 +25,7 @@ export interface Situation {
   isProjectTrusted?(): boolean;
 }
 
-/** For the extension, which alone sees the arguments. */
+/** How this client was started. Only the extension sees its arguments. */
 export function launchOf(args: string[], env: NodeJS.ProcessEnv, situation: Situation): Launch {
   const { hasUI, model } = situation;
   if (hasUI) return { obstacle: 'an extension that asks for permission might not ask without its terminal' };

@@ -25,7 +25,7 @@ export const findOwners: OwnerFinder = (found, files) => {
   return new Map(sessions.map((session) => [session.id, ownerOf(session)]));
 };
 
-/** macOS has two spellings of an accent, and takes them for one name. */
+/** Normalises the accents in a folder's name, as macOS takes two spellings for one. */
 function withPlainFolder<Item extends { cwd: string | null }>(item: Item): Item {
   return { ...item, cwd: item.cwd?.normalize() ?? null };
 }

@@ -21,7 +21,7 @@ const registration = z.object({
   wasQuit: z.boolean().optional(),
 }) satisfies z.ZodType<Registration>;
 
-/** pi keeps no registry, but our extension does. */
+/** Reads the files that our extension keeps, as pi has no registry of its own. */
 export function createRegistry(root: Root): Registry {
   const files = new JsonFolder(registryFolder(root.places.home), (json): ClientEntry | undefined => {
     const entry = registration.safeParse(json).data;

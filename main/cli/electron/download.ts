@@ -66,7 +66,7 @@ async function fillCache({ module, dist, env, tell }: Download, scratch: string,
   }
 }
 
-/** Without this, Electron's download ignores HTTPS_PROXY. */
+/** Makes Electron's download heed HTTPS_PROXY. */
 function withProxy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...env, ELECTRON_GET_USE_PROXY: '1' };
 }

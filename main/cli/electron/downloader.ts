@@ -32,7 +32,7 @@ async function download(): Promise<void> {
   });
 }
 
-/** "fetch failed" says nothing; its cause does. */
+/** The innermost cause of an error, since "fetch failed" says nothing. */
 function rootCause(error: unknown): unknown {
   const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error ? error.cause : undefined;
   return inner ? rootCause(inner) : error;

@@ -78,7 +78,7 @@ function declineIfDue(ctx: Answering, fault: Fault): void {
   if (decline && !isToCome && ctx.mode.mayRemedy) consider(ctx, { ...decline, at: ctx.now });
 }
 
-/** A phone names no session and no request, only the code of an offer. */
+/** The answers that phones have sent, matched to their requests by the code of an offer. */
 function attemptsByPhone(ctx: Context): (Attempt & { at: number })[] {
   return inputsOf(ctx, 'phone-answer').map(({ pager, messageId, code, from, choice, text, at }) => {
     const offer = ctx.saved.offers.find((made) => made.pager === pager && made.code === code);
@@ -128,14 +128,19 @@ function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: nu
     ctx.updates.push({ type: 'hold', key, reason: 'sending-answer', until: now + SENDING_TIME });
 }
 
-/** At a prompt, words of ours come first, so that a leading `/` or `!` is never a command. */
+/**
+ * The text that an answer sends. At a prompt, words of ours come first, so that a leading `/` or `!` is never a
+ * command.
+ */
 function wordsFor({ choice, text }: Attempt, hasStopped: boolean, { policy }: Answering): string {
   if (choice === 'continue') return nudgeText(policy.nudge.message);
   if (hasStopped) return `${REPLY_MARK} ${text}`;
   return text || 'The owner declined this through Session Watchdog. Go on without it.';
 }
 
-/** A stranger's flood must not push out the record that keeps an answer from being used twice. */
+/**
+ * Trims the records of answers. A stranger's flood must not push out one that keeps an answer from being used twice.
+ */
 function keep(ctx: Answering, record: AnswerRecord): void {
   const alike = ctx.answers.filter(({ sender, by }) => sender === record.sender && by === record.by);
   ctx.answers = [...ctx.answers.filter((answer) => alike.length < KEPT || answer !== alike[0]), record];

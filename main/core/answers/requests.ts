@@ -91,13 +91,16 @@ function dialogOf({ facts }: RunState, { mayAllow }: Policy): OpenRequest | null
   return { ...request, choices: mayAllow && isShownWhole && !request.refusesAllow ? ['allow', 'deny'] : ['deny'] };
 }
 
-/** A hook is not told when its dialog is answered in the terminal. Older clients write no call until then. */
+/**
+ * Whether a held dialog is still open. Its hook is not told of an answer in the terminal, and older clients write no
+ * call until then.
+ */
 function isStillAsked({ tool, at }: Request, { calls, progressAt }: Activity): boolean {
   if (calls.length === 0) return !isAfter(progressAt, at);
   return calls.some((call) => call.tool === tool && call.startedAt <= at);
 }
 
-/** A client that is gone has last words too, though it takes no answer. */
+/** The last words of a run that has stopped, as a request. One whose client is gone takes no answer. */
 function stoppedTurnOf({ facts, status, ended }: RunState): OpenRequest | null {
   const { activity } = facts;
   const hasStopped = isGone(facts) || (AT_REST.includes(status.state) && isAtPrompt(facts));

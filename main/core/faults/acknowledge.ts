@@ -20,7 +20,10 @@ export interface OwnersWord {
   answeredAt: number | null;
 }
 
-/** An acknowledged silence may only later be found to be a run that has stopped for good, or goes in circles. */
+/**
+ * The kinds of fault that an acknowledgement covers. That of a silence also covers finding that a run has stopped for
+ * good, or loops.
+ */
 export function kindsCoveredBy(kind: string): string[] {
   return kind === 'silence' ? [kind, 'stopped', 'looping'] : [kind];
 }
@@ -60,7 +63,7 @@ export function applyAcksAndSnoozes(ctx: PhaseContext, faults: WritableFault[], 
   return { snoozedUntil: null, answeredAt };
 }
 
-/** A person who prompts again expects to be watched again, but not to be shocked before the model can answer. */
+/** Lifts an acknowledgement once a person has prompted again, after time for the model to answer. */
 export function liftAckAfterPrompt({ policy }: Context, fault: WritableFault, run: RunState | undefined): void {
   const promptAt = run?.facts.activity.personPromptAt;
   if (!promptAt || fault.acknowledgedAt === null || promptAt <= fault.acknowledgedAt) return;
@@ -69,7 +72,7 @@ export function liftAckAfterPrompt({ policy }: Context, fault: WritableFault, ru
   fault.pagesSent = Math.min(fault.pagesSent, policy.maxPagesPerIncident - 1);
 }
 
-/** An acknowledgement does not cover a later, different failure. True if the fault has become one, and begins anew. */
+/** Lifts an acknowledgement when the fault turns into a different failure. True if it did. */
 export function liftAckForNewKind(fault: WritableFault, why: FaultCause, run: RunState | undefined): boolean {
   const kind = failureKindOf(why);
   if (fault.acknowledgedAt === null || kind === null || kind === 'silence' || fault.acknowledgedKinds.includes(kind))
@@ -107,7 +110,7 @@ function acknowledge({ events, now }: PhaseContext, faults: WritableFault[], by:
   }
 }
 
-/** It covers the faults that the phone's last page named. One that joined the alarm later gets a page of its own. */
+/** Acknowledges the faults that the phone's last page named. One that joined the alarm later gets a page of its own. */
 function acknowledgeByPhone(ctx: PhaseContext, faults: WritableFault[], alarm: Frozen<Alarm>, pager: string): void {
   const namedAt = alarm.namedAt[pager];
   const wasNamed = ({ key, openedAt }: Fault): boolean =>

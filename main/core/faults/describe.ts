@@ -31,7 +31,7 @@ const HOLDS: Record<Extract<SilenceHold, string>, string> = {
   notify: 'the sessions ended cleanly, and whenIdle is "notify"',
 };
 
-/** It holds no transcript text but a tool's name. */
+/** A fault in words. They hold no transcript text but a tool's name. */
 export function describeFault(account: FaultAccount, clock: Clock): { who: string; what: string } {
   const { who, agent, why } = account;
   return { who, what: plainLine(describeCause(why, agent, clock) + describeTries(account), LONGEST) };

@@ -16,7 +16,10 @@ export interface EndedFault {
   hasProgressed: boolean;
 }
 
-/** A fault that pages at once needs no notice. Whoever has just armed gets one in any case. */
+/**
+ * Sends a notice of each new fault. A fault that pages at once needs no notice. Whoever has just armed gets one in any
+ * case.
+ */
 export function tellOfNewFaults(ctx: PhaseContext, faults: Faults, snoozedUntil: number | null): void {
   const isJustArmed = ctx.now - (ctx.mission?.armedAt ?? 0) < ctx.policy.graceMinutes * MINUTE;
   const waiting = faults.filter((fault) => isJustArmed || !pagingDecision(fault, { snoozedUntil, ...ctx }).page);
@@ -30,7 +33,7 @@ export function lastPageFor({ saved }: Context, fault: Fault): Frozen<Page> | un
   return saved.pages.findLast(({ faultKeys, at }) => faultKeys.includes(fault.key) && at >= fault.since);
 }
 
-/** Only those who were paged need to hear of the end, and only once for each page. */
+/** Sends a notice that a fault has ended, to those who were paged for it, and once for each page. */
 export function tellOfEndings(ctx: PhaseContext, endings: EndedFault[]): void {
   for (const [hasProgressed, alike] of groupBy(endings, (ending) => ending.hasProgressed)) {
     const ended = alike.map(({ fault }) => fault).filter(({ relapses }) => relapses === 0);

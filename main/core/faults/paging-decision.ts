@@ -54,7 +54,7 @@ export function unpagedFault(dueAt: number): Pageable {
   };
 }
 
-/** Work goes on past a budget, so that pages only once. */
+/** Whether a fault may page again. A spent budget pages only once, as the work goes on. */
 export function hasPagesLeft({ why, pagesSent, owedPage }: Pageable, policy: Policy): boolean {
   return why?.kind === 'budget' ? pagesSent === 0 : owedPage || pagesSent < policy.maxPagesPerIncident;
 }

@@ -60,12 +60,12 @@ export function assessSilence(ctx: Context, runs: Runs, quiet: Quiet, progressAt
   return { ...silence, found };
 }
 
-/** A run that only polls on schedule is left out: it holds nothing off. */
+/** The runs that the silence rule counts. One that only polls on schedule is left out. */
 function countedRuns(runs: Runs): RunState[] {
   return watchedRuns(runs).filter((run) => !isPolling(run));
 }
 
-/** `watchedSince` is the arming, or the new work that ended a quiet. */
+/** When silence becomes a fault. `watchedSince` is the arming, or the new work that ended a quiet. */
 function silenceDueAt(ctx: Context, watchedSince: number, runs: Runs, progressAt: number | null): number {
   const { policy } = ctx;
   const living = countedRuns(runs).filter(({ facts }) => !isGone(facts));

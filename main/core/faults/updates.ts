@@ -43,7 +43,7 @@ export function holdFaults(ctx: Context, before: Faults, updates: readonly Fault
   return faults;
 }
 
-/** With null, it lifts the hold. */
+/** Sets a fault's hold or, with null, lifts it. */
 export function setHold(fault: WritableFault, reason: Hold['reason'], until: number | null): void {
   fault.holds = [
     ...fault.holds.filter((hold) => hold.reason !== reason),
@@ -59,7 +59,9 @@ export function countAfresh(fault: WritableFault): void {
   Object.assign(fault, { pagesSent: 0, nextPageAt: null, owedPage: false });
 }
 
-/** With no record of earlier pages, a fault's age says how many there were, and whether this check's turn has come. */
+/**
+ * Works out from a fault's age how often it has paged, and whether this check should, where no state could be saved.
+ */
 function countPagesByAge({ mission, policy, now }: Context, fault: WritableFault): void {
   const age = now - Math.max(heldUntil(fault, 'grace'), heldUntil(fault, 'arming'), mission?.paging?.start ?? 0);
   const repage = policy.repageMinutes * MINUTE;

@@ -146,7 +146,10 @@ function act(
   }
 }
 
-/** The command and the judge's words go in the remark, which stays on this machine. A notice may leave it. */
+/**
+ * Reports a stuck command. The command and the judge's words go in the remark, which stays on this machine. A notice
+ * may leave it.
+ */
 function tell(ctx: PhaseContext, run: RunState, item: RunningItem, what: string, reason: string): void {
   const outcome = `running for ${durationText(ctx.now - item.startedAt)}, ${what}`;
   const kind = item.inBackground ? 'a background command' : `a ${plainLine(item.tool, 40)} call`;

@@ -85,7 +85,7 @@ function isToBeJudged(ctx: JudgingContext, run: RunState): boolean {
   return !isToBeAsked && now >= (run.status.since ?? 0) + settleTime(policy);
 }
 
-/** A turn that ended before arming says nothing of this mission. */
+/** Whether a run's ending is unclear and fell within this mission. */
 function isUnclear({ mission }: Context, { status, pendingFault, facts, run, ended }: RunState): boolean {
   const { activity } = facts;
   const isAtRest = hasEndedCleanly(status) || status.cause === 'background';

@@ -53,7 +53,7 @@ function takeInCounts(ctx: PhaseContext, { startedAt }: Mission, spending: Spend
   }
 }
 
-/** Nothing is read while no transcript changes. */
+/** Asks for the spending to be counted again, if a transcript has changed. */
 function askForCount(
   ctx: PhaseContext,
   { startedAt, armedAt }: Mission,

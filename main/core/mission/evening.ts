@@ -27,7 +27,7 @@ export const remindToArm = phase((ctx, runs: Runs): { evening: Evening } => {
   return { evening: next ?? evening };
 });
 
-/** Null if it did nothing. */
+/** Reminds the owner to arm, or arms. Null if it did neither. */
 function remindOrArm(ctx: PhaseContext, runs: Runs, hours: Span, evening: Evening): Evening {
   const { mission, policy, mode, now } = ctx;
   // A check that cannot save would remind at every pass.
@@ -64,7 +64,7 @@ function remindOrArm(ctx: PhaseContext, runs: Runs, hours: Span, evening: Evenin
   return { endsAt: hours.end, hasReminded: true, reminder };
 }
 
-/** A loop between two rounds is at work too. */
+/** Whether a run is at work, as a loop between two rounds also is. */
 function isAtWork(run: RunState, { policy, now }: Context): boolean {
   const { status, mayGoOnUntil, facts } = run;
   const awaitsRound =
@@ -72,7 +72,7 @@ function isAtWork(run: RunState, { policy, now }: Context): boolean {
   return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
 }
 
-/** A question at bedtime must not arm a mission, whose silence would then page. */
+/** Whether a run has only talked. A question at bedtime must not arm a mission, whose silence would then page. */
 function isMereChat({ status, facts }: RunState): boolean {
   return status.state === 'working' && hasOnlyTalked(facts);
 }

@@ -66,18 +66,21 @@ function haveAllFinished(runs: Runs, mission: Mission, wasQuietBefore: boolean):
   );
 }
 
-/** It is not finished, but its rest is no silence. */
+/** Whether a run is stopped or only polls. It is not finished, but its rest is no silence. */
 function isSetAside(run: RunState): boolean {
   return run.role === 'stopped' || (run.role === 'watched' && isPolling(run));
 }
 
-/** Nobody asked a mission that armed itself, or that `run` armed, to watch the rest that its owner brought about. */
+/** Whether the owner ended the run by hand, in a mission that armed itself or that `run` armed. */
 function isCalledOff({ ended, facts, pendingFault }: RunState, { armedBy }: Mission): boolean {
   if (pendingFault || !armedBy) return false;
   return facts.command?.exit?.isByCtrlC || (armedBy === 'evening' && ended?.isAttended === true);
 }
 
-/** Another session may follow a headless or a wrapped one, and background work may wake one that only the judge called finished. */
+/**
+ * Whether a finished run may yet go on: by another session of its script, or by background work that only the judge
+ * called finished.
+ */
 function mayGoOn(
   { role, member, status, mayGoOnUntil, calledToolAt, facts }: RunState,
   runs: Runs,

@@ -78,7 +78,7 @@ export function causeOfEnding({ ending, by, at }: Ended): FaultCause {
   return { kind: 'ending', ending, by, at };
 }
 
-/** One word for it. */
+/** A cause in one word. */
 export function kindOf(why: FaultCause): string {
   if (why.kind === 'status') return why.state;
   if (why.kind === 'ending') return why.ending;

@@ -58,7 +58,7 @@ export function expiryOf(marker: Marker, policy: Pick<Policy, 'markerMaxAgeHours
   return marker.expiresAt ?? bornAt + policy.markerMaxAgeHours * HOUR;
 }
 
-/** Arming again keeps the start, and whatever the request does not mention. */
+/** The mission that a request arms. Arming again keeps the start, and whatever the request does not mention. */
 export function planMission(
   request: ArmRequest,
   current: MissionPlan | null,
@@ -114,7 +114,10 @@ export function droppedProjects(before: MissionPlan | null, after: MissionPlan):
   return (before.projects ?? []).filter((old) => !isInProjects(after, old));
 }
 
-/** A spec or a plan applies to the mission's folders, or else to the sessions whose folder holds it. */
+/**
+ * Whether a spec or a plan applies to a session: by the mission's folders or, without any, if the session's folder
+ * holds it.
+ */
 export function appliesTo(mission: MissionPlan, file: string, cwd: string): boolean {
   const isForProject = mission.everyFolder ? isInProjects(mission, cwd) : (mission.projects ?? []).length > 0;
   return isForProject || (cwd !== '' && holds(cwd, file));

@@ -77,7 +77,7 @@ export interface FoundFault extends PendingFault, FaultAccount {
   sessionId: string | null;
 }
 
-/** Talk is not work: once any run has called a tool, those that have called none do not count. */
+/** Whether any run has called a tool. From then on, those that only talk do not count as work. */
 export function isAnyToolCalled(runs: Runs): boolean {
   return runs.some(({ role, calledToolAt }) => role !== 'outside' && role !== 'left-out' && calledToolAt !== null);
 }
@@ -86,7 +86,7 @@ export function progressThatCounts(runs: Runs): (run: RunState) => number | null
   return isAnyToolCalled(runs) ? ({ workAt }) => workAt : ({ facts }) => lastResult(facts);
 }
 
-/** It only polls on schedule, which shows nothing of the mission's work. */
+/** Whether a run only polls on schedule, which shows nothing of the mission's work. */
 export function isPolling({ facts: { activity }, status }: RunState): boolean {
   const isOnTime =
     status.state === 'sleeping'

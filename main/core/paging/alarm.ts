@@ -117,7 +117,7 @@ function newAlarm(id: string, faultKeys: string[]): Alarm {
   return { id, faultKeys, receipts: {}, namedAt: {}, isHushed: false };
 }
 
-/** Nobody has answered it, and it has nothing more to send. */
+/** Whether a page is unanswered and has nothing more to send. */
 function hasRunItsCourse({ faults, policy }: AlarmContext, alarm: Alarm, lastPage: Page | undefined): boolean {
   const isUnderWay = Object.values(lastPage?.deliveries ?? {}).some(({ status }) =>
     ['waiting', 'sending', 'retry'].includes(status),
@@ -126,7 +126,7 @@ function hasRunItsCourse({ faults, policy }: AlarmContext, alarm: Alarm, lastPag
   return !alarm.isHushed && !isUnderWay && !hasPagesToCome;
 }
 
-/** To the sleeper, such a page and the one that carries it on are the same page. */
+/** Whether a page still waits for its first pager's turn. The page that carries it on then counts as the same one. */
 function awaitsFirstPager({ countedAt, deliveries }: Page): boolean {
   return countedAt === null && Object.values(deliveries).every(({ status }) => status === 'waiting');
 }

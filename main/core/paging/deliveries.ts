@@ -160,7 +160,10 @@ function reserveShock(ctx: DeliveryContext, page: Page, pager: PagerTraits, deli
   return false;
 }
 
-/** An answer may be waiting at a slow service, or behind a stream that has died. So each shock asks first. */
+/**
+ * Whether the phones have been asked for an acknowledgement since this shock fell due. One may be waiting at a slow
+ * service.
+ */
 function hasHeardPhones(ctx: DeliveryContext): boolean {
   const { alarm } = ctx.paging;
   const mayBeAnswered = ctx.facts.pagers.some(({ name, canAnswer }) => canAnswer && alarm?.receipts[name]);
@@ -198,7 +201,10 @@ function settle(ctx: DeliveryContext, page: Page, pager: string, result: SendRes
   }
 }
 
-/** An answer from that pager is then to the page before, and covers only what that one named. */
+/**
+ * Forgets that a page named its faults to a pager that did not take it. An answer from there covers only what the page
+ * before named.
+ */
 function takeBackNaming({ alarm }: Paging, page: Page, pager: string, { namedBefore }: Delivery): void {
   if (alarm?.id === page.alarmId && namedBefore !== null) alarm.namedAt[pager] = namedBefore;
 }

@@ -37,7 +37,10 @@ export function trackOffers(ctx: AlarmContext): void {
   }
 }
 
-/** A send whose engine died has no result. Its next try has the same id, and may carry another offer. */
+/**
+ * Whether the send that carries an offer is still under way. If its engine died, the next try has the same id and may
+ * carry another.
+ */
 function isOnItsWay({ pages, errands }: Paging, sendId: string, pager: string, now: number): boolean {
   return (
     pages.some(({ id, deliveries }) => id === sendId && deliveries[pager]?.status === 'sending') ||

@@ -2,7 +2,7 @@ import { DAY } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import type { DeliveryContext } from './context.ts';
 
-/** Remembers for a day what was wrong with each pager's last call, so that it can be told before the next ctx. */
+/** Remembers for a day what was wrong with each pager's last call, so that it can be told before the next night. */
 export function notePagerErrors(ctx: DeliveryContext): void {
   const troubles = new Map(ctx.paging.pagerTroubles.map((trouble) => [trouble.pager, trouble]));
   for (const { pager, trouble, at } of inputsOf(ctx, 'pager-called')) {

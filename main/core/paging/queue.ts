@@ -73,13 +73,13 @@ function takeRation({ paging, facts, events, now }: DeliveryContext, { kind, det
   return true;
 }
 
-/** Every line gets an equal share of the room. */
+/** Cuts lines to fit, each to an equal share of the room. */
 function linesWithin(text: string, room: number): string {
   const lines = text.split('\n');
   return lines.map((line) => cutText(line, Math.floor(room / lines.length) - 1)).join('\n');
 }
 
-/** A confirmation offers whatever is still to be answered, so that one run after another can be seen to from bed. */
+/** Adds the next open request to a confirmation, so that one run after another can be seen to from bed. */
 function withNextRequest(ctx: AlarmContext, queued: QueuedJob): QueuedJob {
   const { job, id: sendId } = queued;
   const pager = ctx.facts.pagers.find(({ name }) => name === queued.pager);
@@ -89,7 +89,10 @@ function withNextRequest(ctx: AlarmContext, queued: QueuedJob): QueuedJob {
   return { ...queued, job: { ...job, message: { ...job.message, ...next, incidentId: ctx.paging.alarm?.id } } };
 }
 
-/** A pager stands a whole alarm down, so doing that late would take back a page that has gone out since. */
+/**
+ * Whether a page has gone out since this cancellation was queued. A pager cancels a whole alarm, and would take that
+ * back too.
+ */
 function isOvertaken({ pager, job }: QueuedJob, { effects }: Output): boolean {
   return (
     job.type === 'stand-down' &&

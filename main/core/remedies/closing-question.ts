@@ -9,7 +9,7 @@ import type { RemedyContext } from './remedies.ts';
 import { remediesOf } from './remedies.ts';
 import { sendNudge } from './sent-nudges.ts';
 
-/** Makes an agent its own judge when nothing else can tell how it ended. It is asked once for each spell of work. */
+/** Asks a run with an unclear ending to go on or give a closing line, once for each spell of work. */
 export function askClosingQuestions(ctx: RemedyContext): void {
   const { policy, now } = ctx;
   if (!ctx.mode.mayRemedy || !policy.nudge.enabled) return;
@@ -25,7 +25,10 @@ export function askClosingQuestions(ctx: RemedyContext): void {
   }
 }
 
-/** With the clock set back an old call can seem new, so the order of the records and the last progress must agree. */
+/**
+ * Whether it has worked since it was asked. With the clock set back an old call can seem new, so the order of the
+ * records and the last progress must agree.
+ */
 function hasCalledToolSince({ facts, calledToolAt, progressAt }: RunState, time: number): boolean {
   return !facts.activity.nudged && Math.min(calledToolAt ?? 0, progressAt ?? 0) >= time;
 }
@@ -38,7 +41,7 @@ function isWorthAsking({ mission, policy, now }: Context, run: RunState): boolea
   return now >= Math.max(ended.at + settleTime(policy), verdictDueAt ?? 0) && canBeAsked(run);
 }
 
-/** After a chat, "done" would finish a run whose work has not begun. */
+/** Whether a run may be asked. After a mere chat it may not, as "done" would finish work that has not begun. */
 export function canBeAsked({ facts, status }: RunState): boolean {
   return (
     status.state === 'idle' && isAtPrompt(facts) && !isHeadless(facts) && !facts.isOutOfReach && !hasOnlyTalked(facts)

@@ -57,7 +57,7 @@ function mayPassByItself(why: FaultCause, facts: SessionFacts, now: number): boo
   return !failure.isIncurable && !INCURABLE.includes(failure.cause);
 }
 
-/** A headless loop that keeps trying through an outage gets the patience of a nudged run, for as long as its rounds come. */
+/** Until when a headless loop that keeps trying through an outage may hold its page, as a nudged run does. */
 function retryingUntil(
   { policy, mission, now }: Context,
   { why, since }: Fault,
@@ -93,12 +93,15 @@ function tryAgain(ctx: RemedyContext, fault: Fault, run: RunState): Fault['nudge
   return { ...nudges, tries: nudges.tries + 1, outageTries, lastAt: now, unshownSince: nudges.unshownSince ?? now };
 }
 
-/** Only an outage passes by itself. An agent that will not go on is not asked all night. */
+/** Whether a fault is nudged beyond the quick tries. Only an outage is, as that passes by itself. */
 function hasSlowTries({ nudge }: Policy, { why }: Fault): boolean {
   return nudge.retryEveryMinutes > 0 && API_FAULTS.includes(kindOf(why));
 }
 
-/** A run that comes through an outage and then pauses still has its quick tries. */
+/**
+ * The nudges sent for this kind of fault, so a run that comes through an outage and then pauses still has its quick
+ * tries.
+ */
 function triesOfItsKind(policy: Policy, fault: Fault): number {
   const { tries, outageTries } = fault.nudges;
   return hasSlowTries(policy, fault) ? tries : tries - outageTries;

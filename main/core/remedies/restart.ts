@@ -30,7 +30,10 @@ export function restartKilled(ctx: RemedyContext, faults: Faults): void {
   }
 }
 
-/** A dead client no longer shows its flags. They may hold secrets, so they are kept only while a restart may follow. */
+/**
+ * Keeps each live client's flags, which a dead one no longer shows. They may hold secrets, so only while a restart may
+ * follow.
+ */
 function rememberLaunches(ctx: RemedyContext): void {
   for (const run of ctx.runs) {
     const { pid, launch } = run.facts.client ?? {};
@@ -56,7 +59,10 @@ export function launchOf(policy: Policy, run: RunState, tried: Frozen<RunRemedie
   return client?.launch ?? remembered ?? { obstacle: 'the flags that it was started with were not seen' };
 }
 
-/** A client's own word counts first: only that shows that a dialog was answered, while its command still runs. */
+/**
+ * Whether the client died at a dialog. Its own word counts first, as only that shows an answered dialog whose command
+ * still runs.
+ */
 function wasAtDialog({ facts, member }: RunState): boolean {
   const status = facts.client?.status;
   if (status === 'waiting' || facts.activity.calls.some(({ asks }) => asks)) return true;
@@ -64,13 +70,13 @@ function wasAtDialog({ facts, member }: RunState): boolean {
   return !status && (facts.dialog !== null || (waitedAt !== null && !isAfter(lastEvent(facts), waitedAt)));
 }
 
-/** A client that wrote its closing record was told to end, by a person or by the system on its way down. */
+/** Whether the client was killed. One that wrote its closing record was told to end, by a person or by a shutdown. */
 function wasKilled({ facts, status }: RunState): boolean {
   const { client, activity, hasVanished, isOutOfReach } = facts;
   return status.state === 'crashed' && client?.liveness === 'dead' && !activity.closed && !hasVanished && !isOutOfReach;
 }
 
-/** The grace counts from the death. A person, a loop or a daemon has the first of it to start the client again. */
+/** Whether a person, a loop or a daemon has had time since the death to start the client again. */
 function hasSettled({ policy, now }: Context, fault: Fault): boolean {
   return now >= graceEndsAt(fault) - policy.graceMinutes * MINUTE + settleTime(policy);
 }
@@ -99,7 +105,7 @@ function restart(ctx: RemedyContext, { key, restart: before }: Fault, run: RunSt
   });
 }
 
-/** `pid` is the dead client's, while its fault is open. */
+/** Records what came of a restart. `pid` is the dead client's, while its fault is open. */
 function noteOutcome(ctx: RemedyContext, run: RunState, pid: number | undefined, obstacle: string | null): void {
   const { key } = run;
   remark(ctx, 'restart', run, obstacle ? `was not restarted: ${obstacle}` : 'restarted');

@@ -23,7 +23,7 @@ export const STOPPED_BECAUSE: Record<Stop['why'], string> = {
 };
 
 /** A stop's obstacle until its source has said how it went. */
-export const UNSENT = 'the order has not reached its client';
+export const UNSENT = 'the stop has not reached its client';
 
 /** What the steps of `stopRuns` work with. `stops` is their own copy. */
 type Stopping = PhaseContext & { stops: Stop[]; updates: FaultUpdate[] };

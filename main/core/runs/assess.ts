@@ -76,7 +76,7 @@ type Summarized = RunSummary &
   Pick<RunState, 'run' | 'plan' | 'stop' | 'hasError'> &
   Partial<Pick<RunState, 'loop' | 'mayGoOnUntil'>> & { namesPlan: boolean };
 
-/** An error costs only its own run, which then has that as its fault. */
+/** Runs a rule for one run. If it throws, that run alone gets the error as its fault. */
 function orFail<Value>({ problems }: Output, { session }: Run, step: () => Value): Value | null {
   try {
     return step();
@@ -88,13 +88,13 @@ function orFail<Value>({ problems }: Output, { session }: Run, step: () => Value
   }
 }
 
-/** Beside real work, headless sessions that never call a tool are meant to talk, as a hook's summaries are. */
+/** Takes back the loop fault of headless sessions that only talk beside real work, as a hook's summaries do. */
 function withoutTalkLoop(run: RunState): RunState {
   const isTalkLoop = run.status.state === 'looping' && run.calledToolAt === null && isHeadless(run.facts);
   return isTalkLoop ? { ...run, hasWorked: false, pendingFault: null, upcomingFault: null } : run;
 }
 
-/** Yesterday's session must not take the plan from tonight's. */
+/** Whether a run of tonight names the plan. Yesterday's session must not take it from tonight's. */
 function isNamingPlan(ctx: Context, { key, session }: Run): boolean {
   const member = savedMemberOf(ctx, key);
   return (

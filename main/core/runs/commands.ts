@@ -33,7 +33,7 @@ export function withCommands(found: SessionFacts[], { facts, policy, now }: Cont
   return [...own, ...placed];
 }
 
-/** A command that failed within a minute was mistyped if the same program follows in its folder, and joins that one's line. */
+/** Joins a command that failed within a minute to the next one of that program and folder, as it was mistyped. */
 function withCorrections(commands: WrappedCommand[]): WrappedCommand[] {
   const corrected: WrappedCommand[] = [];
   for (const command of commands.toReversed()) {
@@ -49,7 +49,7 @@ function withCorrections(commands: WrappedCommand[]): WrappedCommand[] {
   return corrected.reverse();
 }
 
-/** Ctrl-C calls off whatever the run was at, and whatever was wrong with it. */
+/** A session as Ctrl-C leaves it: interrupted, and with no failure. */
 export function calledOff(session: SessionFacts): SessionFacts {
   const stopped = (activity: Activity): Activity => ({
     ...activity,
@@ -59,12 +59,15 @@ export function calledOff(session: SessionFacts): SessionFacts {
   return { ...session, activity: stopped(session.activity), subagents };
 }
 
-/** The run then goes on without the command, whose exit no longer matters. */
+/** Whether a session was prompted after its command had exited. The run then goes on without the command. */
 function isResumedAfter({ sessions, exit }: WrappedCommand, { id, activity }: SessionFacts): boolean {
   return exit !== null && isAfter(activity.promptAt, exit.at) && sessions.includes(id);
 }
 
-/** A headless session too short for its client to be seen is taken to be the command's if it began in its folder. */
+/**
+ * The command that a session runs beneath. A headless session too short for its client to be seen is taken to be the
+ * command's if it began in its folder.
+ */
 function commandAbove(session: SessionFacts, commands: WrappedCommand[]): WrappedCommand | undefined {
   const during = commands.filter(
     ({ exit }) => !exit || !isAfter(latest(lastEvent(session), startOf(session)), exit.at + AFTERMATH),
@@ -81,7 +84,9 @@ function commandAbove(session: SessionFacts, commands: WrappedCommand[]): Wrappe
   );
 }
 
-/** With agents beneath it, a command only opens their run. What it prints is no progress of theirs. */
+/**
+ * A session that only opens the run of the agents beneath a command. What the command prints is no progress of theirs.
+ */
 function opening(command: WrappedCommand): SessionFacts {
   const { id, name, cwd, hostId, host, startedAt } = command;
   const activity = { ...emptyActivity(), isHeadless: true, closed: true, eventStamp: startedAt };
@@ -105,7 +110,10 @@ function opening(command: WrappedCommand): SessionFacts {
   };
 }
 
-/** On its own, a command is one long call, whose output is its progress and which may be silent for `patience`. */
+/**
+ * A session for a command without agents: one long call, whose output is its progress and which may be silent for
+ * `patience`.
+ */
 function alone(command: WrappedCommand, patience: number, now: number): SessionFacts {
   const { name, startedAt, outputAt, exit } = command;
   const session = opening(command);

@@ -31,7 +31,7 @@ export function isFromEnding({ why }: PendingFault): boolean {
   return ['ending', 'verdict', 'loop-stopped', 'nudged-in-vain', 'loose-end'].includes(why.kind);
 }
 
-/** Finished work is not undone by a turn that only talks, such as the owner's last question before bed. */
+/** Whether a finished run has only talked since, as after the owner's last question before bed. */
 function staysFinished(
   { policy }: Context,
   mission: Mission,

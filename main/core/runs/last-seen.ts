@@ -12,7 +12,7 @@ import { hasEndedCleanly, type Status } from '../session/status.ts';
 const NO_FACTS = { root: '', backgroundOutputAt: null, title: null, subagents: [], dialog: null, outputAt: null };
 const NO_CALL = { id: '', action: '', effect: 'other', command: null } as const;
 
-/** The schema names each field that is kept, so that no transcript text can slip into the state. */
+/** What the state keeps of a session. The schema names each field, so that no transcript text can slip in. */
 export function remember(session: SessionFacts, status: Status, hasRecords: boolean): Seen {
   return seenSchema.parse({ ...session, hasRecords, activity: activityToKeep(session, status) });
 }
@@ -69,7 +69,10 @@ export function waitingClient(session: SessionFacts, { client, activity }: Seen)
   return client?.status === 'waiting' && isUnchanged && session.activity.calls.length > 0 ? client : null;
 }
 
-/** A record from the future would otherwise be new at every pass, and so put off every page. */
+/**
+ * Gives a record from the future the date that it first got. It would otherwise be new at every pass, and put off every
+ * page.
+ */
 export function datedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
   const { eventStamp, progressStamp } = stampsOf(session);
   const { progressAt, lastEventAt, failure } = seen.activity;
@@ -102,7 +105,7 @@ export function datedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
   };
 }
 
-/** When the clock is set back, a session and its process must not seem to begin after what they went on to do. */
+/** Keeps a session's start before its records, also when the clock has been set back. */
 export function startedAsBefore(session: SessionFacts, seen: Seen): SessionFacts {
   const { client, startedAt } = session;
   const isRevived = seen.client?.liveness === 'dead' && client?.liveness !== 'dead';

@@ -35,7 +35,7 @@ export function memberOf(ctx: Context, mission: Mission, run: Candidate): Member
   return member;
 }
 
-/** A client that has only stood open since arming has not. */
+/** Whether a run has worked in this mission. A client that has only stood open has not. */
 export function hasWorked(run: Candidate, mission: Mission): boolean {
   const isAtRest = hasEndedCleanly(run.status) || run.status.cause === 'dialog';
   return isActive(run, mission) || run.facts.command !== undefined || isLoop(run) || !isAtRest;
@@ -81,7 +81,10 @@ function belongs({ policy }: Context, mission: Mission, run: Candidate, isKnown:
   return isActive(run, mission) || isStillAlive || hasWritten || wasMidTurn || wasBetweenSessions;
 }
 
-/** A loop that was left out stays so. Whoever starts again by hand expects to be watched. */
+/**
+ * A run's part in the mission once a new session takes it over. A loop stays left out, and one started by hand is
+ * watched again.
+ */
 function memberForNewSession(session: SessionFacts, known: Member | undefined): Member {
   const { noticed, finishedAt, wasFinishedAt, leftOutAt, snoozedUntil } = known ?? {};
   return newMember({
@@ -95,11 +98,11 @@ function memberForNewSession(session: SessionFacts, known: Member | undefined): 
 }
 
 function applyUserCommands({ facts }: Context, mission: Mission, run: Candidate, member: Member): void {
-  for (const order of facts.inputs) {
-    if (!('sessionId' in order) || !isNamed(run, order.sessionId) || order.at < mission.armedAt) continue;
-    if (order.type === 'done') Object.assign(member, { finishedAt: order.at, finishedBy: 'done' });
-    if (order.type === 'leave-out') member.leftOutAt = order.leftOut ? order.at : null;
-    if (order.type === 'snooze-run') member.snoozedUntil = order.minutes > 0 ? order.at + order.minutes * MINUTE : null;
+  for (const input of facts.inputs) {
+    if (!('sessionId' in input) || !isNamed(run, input.sessionId) || input.at < mission.armedAt) continue;
+    if (input.type === 'done') Object.assign(member, { finishedAt: input.at, finishedBy: 'done' });
+    if (input.type === 'leave-out') member.leftOutAt = input.leftOut ? input.at : null;
+    if (input.type === 'snooze-run') member.snoozedUntil = input.minutes > 0 ? input.at + input.minutes * MINUTE : null;
   }
 }
 

@@ -45,7 +45,10 @@ export function withStatusFault({ policy, now }: Context, mission: Mission, run:
   return withFault(next, { since, dueAt: Math.min(since + grace, dueAt), progressAt, why }, since, now);
 }
 
-/** A wrapped command's failure outranks the run's own word that it was done, but a session's error says more. */
+/**
+ * Gives a run the fault of its failed command. That outranks its own word that it was done, but a session's error says
+ * more.
+ */
 export function withFailedCommand({ policy, now }: Context, run: RunState): RunState {
   const { member, status, pendingFault, progressAt } = run;
   const { command } = run.facts;
@@ -66,14 +69,16 @@ export function withFailedCommand({ policy, now }: Context, run: RunState): RunS
   return withFault(next, { since, dueAt: since + policy.graceMinutes * MINUTE, progressAt, why }, since, now);
 }
 
-/** `--resume` after a crash gives a live, idle process, but the work that was cut off stays undone. */
+/**
+ * When a crashed session was resumed without a prompt. Its client lives, but the work that was cut off stays undone.
+ */
 function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, mission: Mission): number | null {
   const isResumed =
     turn === 'open' && !isAfter(mission.armedAt, lastEventAt) && isAfter(client?.startedAt, lastEventAt);
   return isResumed ? lastEventAt : null;
 }
 
-/** A stopped run is no fault, unless it is still at work when the stop's grace is over. */
+/** Clears a stopped run's fault, unless it is still at work when the stop's grace is over. */
 export function withStop({ policy, now }: Context, run: RunState, { at, obstacle }: Stop): RunState {
   const dueAt = at + policy.graceMinutes * MINUTE;
   const { session } = run.run;
@@ -90,7 +95,7 @@ export function withStop({ policy, now }: Context, run: RunState, { at, obstacle
   );
 }
 
-/** The waits that have the silence rule's time as a clock of their own, whatever other runs do. */
+/** Gives a fault to a run that has waited for the silence rule's time by itself, whatever other runs do. */
 export function withOwnSilence({ policy, now }: Context, mission: Mission, run: RunState): RunState {
   const { facts, status, ended, progressAt } = run;
   if (run.role !== 'watched' || run.pendingFault || ended?.isAttended || run.loop?.isOutlived) return run;

@@ -108,12 +108,12 @@ export function processesToCheck({ runs }: Frozen<State>, sessions: SessionFacts
   });
 }
 
-/** A client that has left is still evidence of who comes next. */
+/** The client that has left a session, which is evidence of who comes next. */
 function leftClient(saved: SavedRun | undefined, session: SessionFacts): Client | null {
   return saved?.sessionId === session.id && saved.seen?.client?.liveness === 'alive' ? saved.seen.client : null;
 }
 
-/** `resultAt` is the last result that its records do not show. */
+/** A run's summary. `resultAt` is the last result that its records do not show. */
 export function summarize(ctx: Context, run: Run, resultAt: number | null = null): RunSummary {
   const { saved, mission, policy, now } = ctx;
   const inherits = hasFault(ctx, run.key) || (mission !== null && !isAfter(mission.armedAt, run.past?.endedAt));
@@ -123,7 +123,7 @@ export function summarize(ctx: Context, run: Run, resultAt: number | null = null
   return { status: statusOf(summary.facts, { policy, now, tonightEndsAt, waitedAt }), ...summary };
 }
 
-/** For a run that the rules throw for. */
+/** The summary of a run that the rules throw for. */
 export function blankSummary({ session }: Run): RunSummary {
   const facts = { ...session, activity: emptyActivity(), subagents: [], client: null };
   return {
@@ -139,7 +139,7 @@ export function blankSummary({ session }: Run): RunSummary {
   };
 }
 
-/** An error in a session that is over costs nothing but what it would have handed on. */
+/** A session's summary, or a blank one if the rules throw. It is over, so only what it would have handed on is lost. */
 function summaryOrBlank(ctx: Context, run: Run): RunSummary {
   try {
     return summarize(ctx, run);

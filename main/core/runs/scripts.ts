@@ -28,7 +28,10 @@ export function scriptKeys({ session, script }: Run): string[] {
   return script?.candidates.map((one) => processKey(session, one)) ?? [];
 }
 
-/** A process that ran only one round may be a scheduler's shell, so its exit says nothing of the next. */
+/**
+ * Whether a run's script lives or has exited. A process that ran only one round may be a scheduler's shell, and says
+ * nothing.
+ */
 export function stateOfScript(ctx: Context, run: Run): RunSummary['script'] {
   const { session, script } = run;
   if (!isHeadless(session)) return null;

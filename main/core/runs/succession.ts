@@ -22,7 +22,7 @@ const CANDIDATES_KEPT = 64;
  */
 export function joinSuccessors(runs: Run[], join: (earlier: Run, later: Run) => void): Run[] {
   const left = new Set(
-    runs.toSorted((a, b) => userCommandOf(a) - userCommandOf(b) || endOf(a) - endOf(b) || (a.key < b.key ? -1 : 1)),
+    runs.toSorted((a, b) => sortTimeOf(a) - sortTimeOf(b) || endOf(a) - endOf(b) || (a.key < b.key ? -1 : 1)),
   );
   const handedOver = new Map(runs.flatMap((run) => handOvers(run).map((token) => [token, run] as const)));
   const vacated = new Map<string, Run[]>();
@@ -45,7 +45,7 @@ export function joinSuccessors(runs: Run[], join: (earlier: Run, later: Run) => 
   return [...left];
 }
 
-/** Only sessions of one place can follow each other without a link. */
+/** A key for where a session runs. Only sessions of one place can follow each other without a link. */
 export function placeOf(session: SessionFacts): string {
   return session.command?.lineId ?? folderOf(session);
 }
@@ -59,7 +59,7 @@ function folderOf(session: SessionFacts): string {
   ]);
 }
 
-/** Beneath a command, it is enough that no client is known to hold it. */
+/** Whether a run's session is gone. Beneath a command, it is enough that no client is known to hold it. */
 function hasLeftPlace(session: SessionFacts): boolean {
   if (session.command) return session.client?.liveness !== 'alive';
   // An older client writes no closing record, but a headless one does not outlive its turn.
@@ -72,18 +72,20 @@ export function startOf(session: SessionFacts): number {
   return session.startedAt ?? session.activity.firstEventAt ?? 0;
 }
 
-/** A session that a command resumes began before it, and still comes after it. */
-function userCommandOf(run: Run): number {
+/**
+ * The time by which sessions are put in order. One that a command resumes began before it, and still comes after it.
+ */
+function sortTimeOf(run: Run): number {
   const { command, id } = run.session;
   return command && command.id !== id ? Math.max(beginningOf(run), command.startedAt + 1) : beginningOf(run);
 }
 
-/** After the clock is set back, a session's start may lie in the future. */
+/** When a session began, at the latest at its end. After the clock is set back, its start may lie in the future. */
 function beginningOf(run: Run): number {
   return Math.min(startOf(run.session), latest(endOf(run), run.session.client?.startedAt) ?? 0);
 }
 
-/** Its last record keeps the date that it was first given. */
+/** The time of a run's last record, as it was first dated. */
 function lastEventOf({ session, seen }: Run): number | null {
   const isUnchanged = seen?.hasRecords && seen.activity.eventStamp === stampsOf(session).eventStamp;
   return isUnchanged ? seen.activity.lastEventAt : lastEvent(session);

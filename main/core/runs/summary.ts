@@ -14,7 +14,7 @@ import { endOf, placeOf, startOf } from './succession.ts';
 const IDS_KEPT = 32;
 const PAUSES_KEPT = 9;
 
-/** `inherits` says whether the trouble that its earlier sessions left is still anyone's concern. */
+/** Sums a run up. `inherits` says whether the trouble that its earlier sessions left is still anyone's concern. */
 export function summaryOfRun(
   run: Run,
   inherits: boolean,
@@ -76,12 +76,12 @@ export function pastBefore(
   };
 }
 
-/** The day between two nights' loops says nothing of their pace. */
+/** Whether a pause lies between two nights' loops, and so says nothing of their pace. */
 function isBreak({ from, to }: Pause, { mission, policy, now }: Context): boolean {
   return from <= (mission?.armedAt ?? now) && to - from > policy.inactivityThresholdMinutes * MINUTE;
 }
 
-/** A session that has been taken up again is no longer past. */
+/** Whether a session is one of the run's earlier ones, and has not been taken up again. */
 export function isInPast(session: SessionFacts, { past, session: latest }: Run): boolean {
   const endedAt = lastEvent(session) ?? 0;
   if (!past || endedAt > past.endedAt) return false;
@@ -93,7 +93,7 @@ export function isInPast(session: SessionFacts, { past, session: latest }: Run):
   return isInTime && isInPlace && session.client?.liveness !== 'alive';
 }
 
-/** Starting again is no progress, so what the last session left stands until the new one makes some. */
+/** A session's activity, with the failure that the last one left. That stands until there is progress. */
 function continued(past: Past, session: SessionFacts, inherits: boolean): Activity {
   const before = recallActivity(past.activity);
   const own = { ...session.activity, workPromptAt: session.activity.workPromptAt ?? before.workPromptAt };

@@ -152,7 +152,7 @@ export function resultOf(activity: Activity): number | null {
   return progressAt && Math.min(progressAt, resultAt ?? Infinity);
 }
 
-/** Its last prompt came through us, so a turn that fails to start is not a person's Escape. */
+/** Whether its last prompt came through us. A turn that then fails to start is not a person's Escape. */
 export function isPromptedByUs({ nudged, lastWords }: Activity): boolean {
   return nudged !== null || lastWords !== null;
 }

@@ -37,7 +37,10 @@ const BY_STOP = { max_turns: 'paused', budget: 'blocked', person: 'unclear', wat
 /** So many calls without one that succeeded show that the session could do nothing. */
 const FAILED_CALLS = 3;
 
-/** Null while it is not at rest, and while it waits for a wake-up or background work unless something speaks. */
+/**
+ * How a session's turn ended. Null while it is not at rest, and while it waits for a wake-up or background work unless
+ * something speaks.
+ */
 export function endingOf(session: SessionFacts, status: Status, evidence: Evidence, policy: Policy): Ended | null {
   const isWaiting = status.state === 'sleeping';
   if (!isWaiting && !hasEndedCleanly(status)) return null;
@@ -58,7 +61,10 @@ export function hasKnownEnding(ended: Ended | null): ended is Ended {
   return ended !== null && (ended.ending !== 'unclear' || ended.by !== 'wording');
 }
 
-/** A plan with no box ticked is only a loose end. One that was all ticked before a person's prompt says nothing of that prompt. */
+/**
+ * The ending that the plan gives. A plan with no box ticked is only a loose end. One that was all ticked before a
+ * person's prompt says nothing of that prompt.
+ */
 function byPlan({ activity }: SessionFacts, { plan }: Evidence): Read | null {
   if (!plan || plan.done === 0 || activity.stoppedBy === 'watchdog') return null;
   if (plan.done < plan.total) return { ending: 'paused', by: 'plan' };
@@ -99,7 +105,10 @@ function withRecords(session: SessionFacts, said: Read, { plan, triage }: Eviden
   return looseEnd && !isSettled ? { ending: 'unclear', by: 'wording', looseEnd } : said;
 }
 
-/** Escape before any reply leaves an open turn at a client that rests. So does a nudge or an answer that came to nothing. */
+/**
+ * Whether a person ended the turn, by Escape or by closing the client. Escape before any reply leaves an open turn at a
+ * client that rests, and so does a nudge that came to nothing.
+ */
 function isPersonsDoing(session: SessionFacts): boolean {
   const { interrupted, turn, stoppedBy, closed, continuedIn } = session.activity;
   const wasClosed = closed && !isHeadless(session) && continuedIn === null;

@@ -137,7 +137,7 @@ export function lastEvent(session: SessionFacts): number | null {
   return latest(session.activity.lastEventAt, ...session.subagents.map(({ activity }) => activity.lastEventAt));
 }
 
-/** A subagent's task is over too when its end was reported to the parent. */
+/** The background tasks that still run. A subagent's task is over too when its end was reported to the parent. */
 export function runningTasks(session: Pick<SessionFacts, 'activity' | 'subagents'>): Activity['tasks'] {
   const turns = [session.activity, ...session.subagents.map(({ activity }) => activity)];
   const isOver = (id: string, own: Activity): boolean =>
@@ -145,7 +145,7 @@ export function runningTasks(session: Pick<SessionFacts, 'activity' | 'subagents
   return turns.flatMap((own) => own.tasks.filter(({ id }) => !isOver(id, own)));
 }
 
-/** Needs evidence: a missing registry entry proves nothing. */
+/** Whether there is evidence that its client has gone. A missing registry entry proves nothing. */
 export function isGone({
   client,
   activity,
@@ -154,7 +154,7 @@ export function isGone({
   return hasVanished || client?.liveness === 'dead' || (activity.closed && client?.liveness !== 'alive');
 }
 
-/** A session that gives no sign of being headless counts as interactive. */
+/** Whether a program drives the session. Without a sign of that, it counts as interactive. */
 export function isHeadless({ client, activity }: SessionFacts): boolean {
   return activity.isHeadless || client?.isHeadless === true;
 }

@@ -191,7 +191,10 @@ function endingToKeep(activity: Activity): Activity['earlierEnding'] {
   return at !== null && (hasWorked || isGoalMet || lastWords?.closingLine) ? { lastWords, isGoalMet, at } : null;
 }
 
-/** Our own nudge is nobody's prompt, also when it was pasted. How the last turn ended stands until it is answered. */
+/**
+ * Folds in a nudge of ours, which is nobody's prompt even if it was pasted. The last turn's ending stands until it is
+ * answered.
+ */
 function nudged(activity: Activity, event: EventOf<'prompt'>): Activity | null {
   const kind = kindOfNudge(event.text);
   if (kind === null) return null;

@@ -37,7 +37,7 @@ export const RESTART_TEXT = nudgeText(
   'Your process was killed in mid-turn, and has been started again. Check what took effect, and continue the task.',
 );
 
-/** Null for a prompt that is not ours. */
+/** Which of our nudges a prompt is. Null if it is not ours. */
 export function kindOfNudge(prompt: string): 'closing-question' | 'for-fault' | 'note' | null {
   if (prompt.startsWith(NOTE_MARK) || prompt.startsWith(BRIEFING_MARK)) return 'note';
   if (!prompt.slice(0, MARK_WITHIN).includes(MARK)) return null;

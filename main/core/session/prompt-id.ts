@@ -2,7 +2,7 @@ import { fingerprint } from '../../base/fingerprint.ts';
 
 const START = 32;
 
-/** Equal for the prompts of one loop, which begin alike and then name a ticket. */
+/** A fingerprint of a prompt's start. It is equal for a loop's prompts, which begin alike and then name a ticket. */
 export function promptIdOf(text: string): string | null {
   return text
     ? fingerprint(

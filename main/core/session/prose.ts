@@ -29,7 +29,7 @@ export function linesOutsideCode(text: string): string[] {
   return endOf(lines.join('\n'), LONGEST.prose).split('\n');
 }
 
-/** `keepsCode` picks the inline code that counts as words. */
+/** The sentences of a text. `keepsCode` picks the inline code that counts as words. */
 export function sentencesOf(lines: string[], keepsCode: RegExp): Sentence[] {
   return lines
     .filter((line) => !/^[>|]/.test(line))

@@ -103,7 +103,9 @@ function status(state: SessionState, details: Partial<Status>): Status {
   };
 }
 
-/** A newer word from the client outranks a turn that looks open: Escape can leave no record. */
+/**
+ * Since when the client says that it rests. That outranks an older turn that looks open, as Escape can leave no record.
+ */
 function clientRestsSince({ client }: SessionFacts, time: number | null): boolean {
   return (client?.status === 'idle' || client?.status === 'background') && !isAfter(time, client.statusAt);
 }
@@ -115,7 +117,7 @@ function isTurnOpen(session: SessionFacts): boolean {
   return activity.turn === 'maybe-ended' || isAfter(client.statusAt, activity.lastEventAt);
 }
 
-/** A killed subagent's file looks open for ever, so its parent must still be expecting it. */
+/** The subagents in mid-turn that the parent still expects. A killed one's file looks open for ever. */
 function busySubagents(session: SessionFacts): Activity[] {
   const parent = session.activity;
   return session.subagents
@@ -154,7 +156,7 @@ function failed(reading: Reading): Status | null {
     : status('failed', { ...common, cause: failure.cause });
 }
 
-/** A client that comes back by itself takes a moment over it, which is no fault. */
+/** When a client that should come back by itself is late. It gets a moment for that. */
 function overdueAt(expectedAt: number, grace: number): number {
   return expectedAt + Math.min(MINUTE, grace);
 }
@@ -227,13 +229,16 @@ function midTurn(reading: Reading): Status | null {
   return status('stalled', { ...common, cause, unseen });
 }
 
-/** The session's own results and those of its subagents all count, so one that gets somewhere puts off the page. */
+/** The status of a session that loops in mid-turn. A result of any of its subagents puts off the page. */
 function loopAtWork(reading: Reading): Status | null {
   const [turn] = reading.openTurns.toSorted((a, b) => (b.progress.last?.at ?? 0) - (a.progress.last?.at ?? 0));
   return turn ? looping(reading, turn) : null;
 }
 
-/** A loop over many turns is at rest most of the time. One that kept within a turn is over when that turn is. */
+/**
+ * The status of a session that loops over many turns, and so is mostly at rest. A loop within one turn ends with that
+ * turn.
+ */
 function loopAtRest(reading: Reading): Status | null {
   const { activity, openTurns, policy } = reading;
   const { resultAt, last } = activity.progress;
@@ -258,7 +263,7 @@ function looping({ session, policy }: Reading, turn: Activity): Status | null {
   return status('looping', { since, doing, tool: turn.progress.last?.tool ?? null, deadline });
 }
 
-/** The time that a person took to answer a dialog, or to prompt again after Escape, is no stall. */
+/** When a person last answered a dialog, or prompted again after Escape. The wait until then is no stall. */
 function attendedAt({ session: { client }, activity, waitedAt = null }: Reading): number | null {
   if (client?.status !== 'busy') return null;
   const isNewTurn =

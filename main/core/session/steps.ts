@@ -34,7 +34,10 @@ export interface Step {
   isPoll: boolean;
 }
 
-/** Equal for calls that do the same. An edit counts as it is, and any other call without its digits. */
+/**
+ * A fingerprint of what a call does. Equal for calls that do the same. An edit counts as it is, and any other call
+ * without its digits.
+ */
 export function actionOf({ tool, effect }: Call, input: string): string {
   return fingerprint(`${tool} ${effect === 'edit' ? input : input.replace(/\d+/g, '')}`);
 }

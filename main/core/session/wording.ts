@@ -166,7 +166,10 @@ function claimsDone(sentence: string, index: number): boolean {
   return !DENIES.test(sentence.slice(0, claim.index + claim[0].length));
 }
 
-/** "Shall I push?" asks leave. "Want me to push?" does too, unless it follows finished work: then it is an offer. */
+/**
+ * Whether a reply asks for leave. "Shall I push?" asks leave. "Want me to push?" does too, unless it follows finished
+ * work: then it is an offer.
+ */
 function asksLeave({ all, closing }: Reply): boolean {
   const followsFinishedWork = all.some(claimsDone);
   const isProposed = closing.some((sentence) => IRREVERSIBLE.test(sentence));

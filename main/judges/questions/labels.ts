@@ -8,7 +8,7 @@ export const listed = (meanings: Record<string, string>): string =>
     .map(([label, meaning]) => `- ${label}: ${meaning}`)
     .join('\n');
 
-/** Models are careless with letter case. */
+/** A schema for one of these labels, in any letter case. */
 export function oneOf<const Labels extends readonly [string, ...string[]]>(labels: Labels) {
   const spelled = (value: unknown): unknown =>
     labels.find((label) => label.toLowerCase() === String(value).trim().toLowerCase());

@@ -20,7 +20,10 @@ export const plainPingSettings = z.object({
   stopUrl: secret('Address to call when disarmed', HTTP_URL).optional(),
 });
 
-/** The hosted Healthchecks answers 200 to a ping that it has thrown away, and says so only in the text. */
+/**
+ * Pings an address and checks the reply's text, as the hosted Healthchecks answers 200 to a ping that it has thrown
+ * away.
+ */
 async function ping(address: string): Promise<Reply> {
   const reply = await request(address, {
     refusal: (refused) =>

@@ -104,12 +104,12 @@ export function assembleSessions(
   });
 }
 
-/** Records after the end of a client are another's. */
+/** Marks a session closed if its client has quit. Records after that are another client's. */
 function withQuit(activity: Activity, client: FoundClient | undefined): Activity {
   return client?.wasQuit && !isAfter(activity.lastEventAt, client.statusAt) ? { ...activity, closed: true } : activity;
 }
 
-/** A stop from before the last record was another client's. A root that may be on a share is not looked into. */
+/** Marks a session that a person stopped after its last record. A root that may be on a share is not looked into. */
 function withStopByHand(activity: Activity, { agent, path, isChosen }: Root, id: string): Activity {
   const { closed, turn, lastEventAt: at, eventStamp: stamp } = activity;
   if (!closed || turn !== 'open' || at === null || isChosen) return activity;
@@ -117,7 +117,10 @@ function withStopByHand(activity: Activity, { agent, path, isChosen }: Root, id:
   return { ...fold(activity, { type: 'stopped', by: 'person', at, stamp }), closed };
 }
 
-/** After the clock is set back, a status from "the future" would outrank every record, and put off every page. */
+/**
+ * Dates a client's status no later than now. After the clock is set back, it would outrank every record and put off
+ * every page.
+ */
 function withoutFuture(client: FoundClient, lastEventAt: number, now: number): FoundClient {
   const believed = (time: number, otherwise: number): number => (time > now + MINUTE ? otherwise : time);
   return { ...client, statusAt: believed(client.statusAt, lastEventAt), startedAt: believed(client.startedAt, 0) };

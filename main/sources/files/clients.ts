@@ -23,7 +23,10 @@ export interface FoundClient extends ClientEntry, Client {
 /** By entry, which a finder keeps for as long as nothing changes. A pid that is reused must revive nothing. */
 const lastFound = new WeakMap<ClientEntry, FoundClient>();
 
-/** `table` is a recent list of processes, for systems that give a start time or a parent no other way. */
+/**
+ * Adds whether each client lives. `table` is a recent list of processes, for systems that give a start time or a parent
+ * no other way.
+ */
 export function withLiveness(entry: ClientEntry, root: Root, table: ProcessInfo[]): FoundClient {
   const before = lastFound.get(entry);
   if (before?.liveness === 'dead') return before;
@@ -77,7 +80,10 @@ export function isClientProcess(found: ProcessInfo, { clients }: Agent): boolean
   return [found.commandLine, withoutFolders(found)].some((line) => clients.commandLine?.test(line));
 }
 
-/** A runtime whose command line cannot be read, such as an administrator's on Windows, may be running any client. */
+/**
+ * Whether a process may be a client. A runtime whose command line cannot be read, such as an administrator's on
+ * Windows, may be.
+ */
 export function mayBeClient(found: ProcessInfo, agent: Agent): boolean {
   return isClientProcess(found, agent) || (found.commandLine === '' && /^(node|bun)$/.test(found.name));
 }
@@ -94,7 +100,7 @@ export function countClients(table: ProcessInfo[], agents: Agent[], sessions: Se
   return pids.size;
 }
 
-/** For a process of this machine. */
+/** Whether a process of this machine lives. */
 export function livenessOf(
   { pid, startToken, processStartedAt }: Pick<Client, 'pid' | 'startToken'> & { processStartedAt?: number },
   table: ProcessInfo[],
@@ -106,7 +112,7 @@ export function livenessOf(
   return processStartedAt && startedAt > processStartedAt + MINUTE ? 'dead' : 'alive';
 }
 
-/** Process 1 adopts every orphan, so to share that parent means nothing. */
+/** A process's parent, unless that is process 1, which adopts every orphan. */
 function parentOf(pid: number, table: ProcessInfo[]): number | null {
   const parent = platform.quickParent(pid) ?? table.find((found) => found.pid === pid)?.parent ?? 0;
   return parent > 1 ? parent : null;

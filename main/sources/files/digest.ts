@@ -116,7 +116,7 @@ function noteStanding(digest: Digest, { events, dialog, withdrawsFailure, isUnkn
   digest.unknownRecords = 0;
 }
 
-/** A record from the future was written before the next one. Dated by the mtime alone, every write would renew it. */
+/** Dates a record from the future before the next one. Dated by the mtime alone, every write would renew it. */
 function settleFuture(digest: Digest, recordAt: number, { ceiling }: Dating): void {
   const wasAhead = digest.isAhead;
   digest.isAhead = recordAt > ceiling + CLOCK_SKEW;

@@ -176,7 +176,10 @@ function continues(position: Position, file: number, stats: fs.Stats, ceiling: n
   return isSameFile && position.ceiling <= ceiling + 1000 && position.seam === seamAt(file, position.offset);
 }
 
-/** The first bytes too, as records tend to end alike. Those are taken from a `checked` seam, if it has them all. */
+/**
+ * The bytes before an offset, to notice a file that was rewritten. The first bytes count too, as records tend to end
+ * alike.
+ */
 function seamAt(file: number, offset: number, checked = ''): string {
   const head =
     checked.length === 2 * SEAM ? checked.slice(0, SEAM) : readText(file, 0, Math.min(offset, SEAM), 'latin1');

@@ -69,7 +69,10 @@ function endOfString(text: string, start: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** Reads backwards, since whatever stands in front may have broken off inside a string. */
+/**
+ * Where the last whole object on a line begins. It reads backwards, since what stands in front may have broken off
+ * inside a string.
+ */
 function startOfLastObject(text: string): number {
   let depth = 0;
   let inString = false;

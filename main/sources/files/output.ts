@@ -41,7 +41,7 @@ export function backgroundOutputAt(session: Session, folder: string, now: number
   );
 }
 
-/** A transcript's word is not trusted further: even to look at a UNC path sends credentials to its server. */
+/** Whether a path from a transcript is on this machine. Even to look at a UNC path sends credentials to its server. */
 function isLocalFile(file: string, name: string): boolean {
   return path.isAbsolute(file) && !/^[\\/][\\/?]/.test(file) && path.basename(file) === name;
 }

@@ -177,7 +177,7 @@ function statusIn(
   return { status: isIdle ? 'idle' : null, statusAt, waitingFor: null };
 }
 
-/** A subagent's dialog and a plan are the terminal's to answer. */
+/** The dialogs that can be answered from here. A subagent's dialog and a plan are the terminal's to answer. */
 function answerableIn({ id, main, activity }: Transcript): Request | undefined {
   const { dialog } = main.digest;
   if (!dialog || dialog.cause === 'plan') return undefined;
@@ -192,7 +192,7 @@ function answerableIn({ id, main, activity }: Transcript): Request | undefined {
   };
 }
 
-/** A subagent that died with an earlier process stays in mid-turn, or at its dialog, for ever. */
+/** The subagents that this process runs. One that died with an earlier process stays in mid-turn for ever. */
 function runBy(owner: ProcessInfo | null, [main, ...subagents]: Files): Files {
   return [main, ...subagents.filter(({ activity }) => !isAfter(owner?.startedAt, activity.lastEventAt))];
 }

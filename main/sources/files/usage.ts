@@ -142,7 +142,7 @@ function withWords(before: UsageCursor['lastWords'], { events }: ParsedRecord, a
   return isReadAgain ? before : { ...before, at, text: `${before.text.slice(-WORDS.masked)}\n${reply.text}` };
 }
 
-/** Masked before it is cut, since half a secret has no shape to know it by. */
+/** An excerpt with its secrets masked. That comes before the cut, since half a secret has no shape to know it by. */
 function maskedExcerpt(words: string): string {
   const masked = maskSecrets(
     words.length > 2 * WORDS.masked ? words.slice(0, WORDS.masked) + words.slice(-WORDS.masked) : words,

@@ -51,7 +51,10 @@ function systemd(host: Host): Scheduler {
   };
 }
 
-/** It goes through sh, as systemd refuses quotes and backslashes in a program's path, but not in an argument. */
+/**
+ * The systemd unit of a check. It goes through sh, as systemd refuses quotes and backslashes in a program's path, but
+ * not in an argument.
+ */
 function serviceUnit({ argv, env }: Job): string {
   const quote = (text: string): string =>
     `"${text.replace(/[\\"]/g, '\\$&').replaceAll('%', '%%').replaceAll('\n', '\\n')}"`;
@@ -68,7 +71,7 @@ ${variables.join('')}ExecStart=/bin/sh ${argv.map(quote).join(' ').replaceAll('$
 `;
 }
 
-/** Variables are awkward in a crontab, so it runs a script. */
+/** The cron scheduler. Variables are awkward in a crontab, so it runs a script. */
 function cron({ places, run, write }: Host): Scheduler {
   const script = path.join(places.home, 'bin', 'scheduled-check');
   const command = `${shellQuote(script).replaceAll('%', '\\%')} >/dev/null 2>&1`;

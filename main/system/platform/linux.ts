@@ -85,7 +85,7 @@ function readStat(pid: number): ReturnType<typeof parseStat> {
   return parseStat(pid, read(`/proc/${pid}/stat`));
 }
 
-/** Null for a process that has ended. */
+/** Reads a process's `stat` file. Null for one that has ended. */
 function parseStat(pid: number, text: string): Omit<ProcessInfo, 'commandLine' | 'startedAt'> | null {
   // The name stands in brackets, and may itself hold spaces and brackets.
   const nameEnd = text.lastIndexOf(')');

@@ -74,7 +74,7 @@ export const win32: Platform = {
   },
 };
 
-/** PowerShell takes curly quotes for straight ones. */
+/** Quotes a word for PowerShell, which takes curly quotes for straight ones. */
 export function powerShellQuote(text: string): string {
   return `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 }
@@ -116,7 +116,7 @@ function loginEntry({ run }: Host): Entry<string> {
   };
 }
 
-/** A task cannot set variables, so it runs a script. */
+/** Windows' Task Scheduler. A task cannot set variables, so it runs a script. */
 function taskScheduler({ places, run, write }: Host): Scheduler {
   const stem = path.join(places.home, 'bin', 'scheduled-check');
   const query = (): Promise<string | null> => ask(run, SCHTASKS, '/Query', ...TASK, '/XML');
@@ -136,7 +136,7 @@ function taskScheduler({ places, run, write }: Host): Scheduler {
   };
 }
 
-/** The battery settings are spelled out because the schema's defaults would stop it. */
+/** The task's definition. The battery settings are spelled out because the schema's defaults would stop it. */
 function taskXml(file: string): string {
   return `<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">

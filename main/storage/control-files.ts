@@ -13,7 +13,7 @@ interface Briefing {
   until: number;
 }
 
-export interface StopOrder {
+export interface StopRecord {
   sessionId: string;
   loop: LoopIdentity | null;
   /** The mission's end. */
@@ -47,7 +47,7 @@ export function removeBriefings(home: string): void {
 }
 
 /** `name` stands for the run, and is safe in a path. */
-export function writeStop(home: string, name: string, stop: StopOrder): void {
+export function writeStop(home: string, name: string, stop: StopRecord): void {
   writeWhole(path.join(stopFolder(home), `${name}.json`), JSON.stringify(stop));
 }
 
@@ -56,10 +56,10 @@ export function removeStop(home: string, name: string): void {
 }
 
 /** By name, those past their end too. */
-export function readStops(home: string): Map<string, StopOrder> {
-  const stops = new Map<string, StopOrder>();
+export function readStops(home: string): Map<string, StopRecord> {
+  const stops = new Map<string, StopRecord>();
   for (const file of listOrEmpty(stopFolder(home)).filter((one) => one.endsWith('.json'))) {
-    const stop = readJsonOrNull(path.join(stopFolder(home), file)) as StopOrder | null;
+    const stop = readJsonOrNull(path.join(stopFolder(home), file)) as StopRecord | null;
     if (stop) stops.set(path.basename(file, '.json'), stop);
   }
   return stops;
