@@ -84,8 +84,10 @@ function isBreak({ from, to }: Pause, { mission, policy, now }: Context): boolea
 /** Whether a session is one of the run's earlier ones, and has not been taken up again. */
 export function isInPast(session: SessionFacts, { past, session: latest }: Run): boolean {
   const endedAt = lastEvent(session) ?? 0;
-  if (!past || endedAt > past.endedAt) return false;
-  if (past.ids.includes(session.id)) return !isAfter(session.client?.startedAt, past.endedAt);
+  if (!past) return false;
+  // Its last records may be read only after the next session has taken over.
+  const isOver = endedAt <= Math.max(past.endedAt, startOf(latest));
+  if (past.ids.includes(session.id)) return isOver && !isAfter(session.client?.startedAt, past.endedAt);
   const isInTime = past.startedAt <= startOf(session) && endedAt <= past.unlistedUntil;
   // A command lists only its latest sessions, and they work in any folder.
   const isInPlace =

@@ -33,6 +33,18 @@ describe('a loop', () => {
     expect(night.pages()).toEqual(pages);
   });
 
+  it('stays one run when the last records of a round are read after the next has begun', async () => {
+    const night = armedAt0100({}, []);
+    night.headless('shop', TICKET);
+    await wait(night, '01:02');
+    const [first] = night.snapshot.sessions;
+    night.headless('shop', TICKET);
+    await wait(night, '01:03');
+    night.write(first.id, record.finish(at('01:01')), record.closing());
+    await wait(night, '01:04');
+    expect(night.snapshot.runs).toMatchObject([{ sessionCount: 2 }]);
+  });
+
   it('gets no longer for having waited out a limit', async () => {
     const night = await looped({}, (now) => record.usageLimit(now, at('01:40')));
     await wait(night, '01:41');
@@ -41,7 +53,7 @@ describe('a loop', () => {
     expect(night.pages()).toEqual(['02:01']);
   });
 
-  it('gets three times its longest pause', async () => {
+  it('gets three times its usual pause', async () => {
     const night = armedAt0100({}, []);
     await every(night, 10, '01:30', () => night.headless('shop', TICKET));
     await wait(night, '02:05');
