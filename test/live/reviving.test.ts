@@ -48,7 +48,7 @@ describe('with the real client', () => {
     await home.cli('hooks', 'install');
     await home.watch();
     await startClient(home);
-    await until(() => home.read(home.markerPath) === '', 60_000);
+    await until(() => home.events('quiet').length > 0, 60_000);
     expect(api.asked[2]).toContain('If work remains');
     expect([texts(home, 'nudge'), home.messages('page')]).toEqual([
       ['shop: asked the closing question through the hook'],
