@@ -106,7 +106,9 @@ it.each(Object.keys(AS_OPENAI))(
     const home = homeFor(agent, api, JUDGE);
     AS_OPENAI[agent](home, api.url);
     await home.watch();
-    home.spawn(home.path('bin', agent), CLIENTS[agent].headless('Fix the cart'), { cwd: home.project, input: '' });
+    // Started directly, it would have this process as its script, whose next round the judge would wait for.
+    const client = [home.path('bin', agent), ...CLIENTS[agent].headless('Fix the cart')];
+    home.spawn('/bin/sh', ['-c', '"$@" &', 'detach', ...client], { cwd: home.project, input: '' });
     const outcome = await until(() => home.events('verdict')[0] ?? home.events('judgement')[0], 90_000);
     expect(outcome.text).toMatch(/judged DONE/);
     const { json, text } = api.requests.find(({ text }) => isQuestion(text));

@@ -79,7 +79,7 @@ describe('with the real client', () => {
     await home.cli('hooks', 'install');
     await home.watch();
     await startClient(home);
-    await until(() => home.read(home.markerPath) === '' && home.messages('verdict').length > 0, 60_000);
+    await until(() => home.events('quiet').length > 0 && home.messages('verdict').length > 0, 60_000);
     expect([home.messages('verdict')[0].verdict, home.messages('page')]).toEqual(['DONE', []]);
     expect((await home.json('status')).sessions).toHaveLength(1);
   });

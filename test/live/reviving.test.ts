@@ -21,7 +21,7 @@ async function killInMidTurn(home, pid) {
 
 describe('with the real client', () => {
   it('an outage that outlasts the quick tries and the hook ends in resumed work, and nobody is paged', async () => {
-    const nudgesIn = (text) => text.split('It approves nothing').length - 1;
+    const nudgesIn = (text) => text.split('It approves nothing.').length - 1;
     const api = await mockApi((text) => {
       if (text.includes('"back at work"')) return [says('WATCHDOG: DONE')];
       return nudgesIn(text) < 9 ? OUTAGE : [runs('echo back at work')];

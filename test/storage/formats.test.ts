@@ -33,6 +33,12 @@ function fixtures(folder) {
 
 /** Whatever a state of version 1 held is there after its migration, in its old place or its new one. */
 function expectWhole(home, { version: _, faults, mission: { members, ...mission }, ...rest }) {
+  // The streak of repeats was worked out from the transcript, as the clock that replaces it is.
+  for (const { seen, past } of rest.runs ?? []) for (const kept of [seen, past]) delete kept?.activity.repeats;
+  for (const { past } of rest.runs?.filter(({ past }) => past) ?? []) {
+    past.pausesMs = [past.longestPauseMs];
+    delete past.longestPauseMs;
+  }
   const { state, problems } = new StateStore(home.places).load({ repair: false });
   expect([problems, state]).toMatchObject([[], { ...rest, mission }]);
   for (const [key, member] of Object.entries(members)) {
@@ -55,6 +61,8 @@ function expectWhole(home, { version: _, faults, mission: { members, ...mission 
     },
   ] of faults.entries()) {
     const fault = state.faults[index];
+    // It was noted of every cause, and meant something only of a loop.
+    if (kept.why?.state !== 'looping') delete kept.why?.isFailing;
     expect(fault).toMatchObject({ ...kept, nudges });
     expect([kindOf(fault.why), reasonOf([fault], clock)]).toEqual([kind, reason]);
     expect(heldUntil(fault)).toBe(Math.max(dueAt, notBefore, declineHoldUntil ?? 0, holdUntil ?? 0));
