@@ -15,7 +15,7 @@ import { providerOf } from './providers.ts';
 import { sharedVariables } from './restart-variables.ts';
 
 /** No program is taken from the folders of these sessions, and no secret of this config is handed on. */
-interface Surroundings {
+interface Exclusions {
   sessions: SessionFacts[];
   config: Pick<Config, 'written'>;
 }
@@ -28,11 +28,11 @@ interface JudgingClient {
 }
 
 /** Puts a question to a new client of the session's own agent, on this machine. */
-export function agentAsker(places: Places, session: SessionFacts, surroundings: Surroundings): AskAgent {
+export function agentAsker(places: Places, session: SessionFacts, exclusions: Exclusions): AskAgent {
   return async (prompt, timeoutMs, abandoned) => {
     const deadline = AbortSignal.timeout(timeoutMs);
     const signal = AbortSignal.any([abandoned, deadline]);
-    const { ownJudge, judged, program, env } = await judgingClient(places, session, surroundings).catch((error) => {
+    const { ownJudge, judged, program, env } = await judgingClient(places, session, exclusions).catch((error) => {
       throw new Error(`it was not asked about ${sessionName(session)}: ${errorText(error)}`);
     });
     // Sessions in this folder are not watched.
@@ -51,7 +51,7 @@ export function agentAsker(places: Places, session: SessionFacts, surroundings: 
 export async function judgingClient(
   places: Places,
   session: SessionFacts,
-  { sessions, config }: Surroundings,
+  { sessions, config }: Exclusions,
 ): Promise<JudgingClient> {
   const { ownJudge, name, clients } = agentOf(session);
   if (!ownJudge) throw new Error(`${name} cannot be a judge`);

@@ -45,7 +45,9 @@ export function stateOfScript(ctx: Context, run: Run): RunSummary['script'] {
 /** The process that starts its rounds, if that is known. */
 export function scriptProcessOf(ctx: Context, run: Run): ProcessRef | null {
   const { command } = run.session;
-  return command ? { pid: command.pid, startToken: null } : (livingCandidates(ctx, run)[0] ?? null);
+  if (!command) return livingCandidates(ctx, run)[0] ?? null;
+  // Once it has exited, its pid may be another process's.
+  return command.exit ? null : { pid: command.pid, startToken: null };
 }
 
 function livingCandidates({ facts }: Context, { session, script }: Run): ProcessRef[] {

@@ -214,3 +214,14 @@ describe('a mission that `run` armed', () => {
     expect([night.snapshot.armed, night.pages()]).toEqual([false, []]);
   });
 });
+
+it.each([
+  ['lives', () => {}, { pid: 77 }],
+  ['has exited', (night) => exit(night, 1), null],
+])('a stop names the pid of a command only while it lives: it %s', async (_, end, script) => {
+  const night = await wrapped('Ticket closed.');
+  end(night);
+  await night.pass();
+  await night.submit({ type: 'stop', sessionId: night.snapshot.runs[0].sessionId, by: 'test' });
+  expect(night.chores.filter(({ type }) => type === 'stop-run')).toMatchObject([{ loop: { script } }]);
+});
