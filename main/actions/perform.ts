@@ -19,25 +19,23 @@ export async function performRemedy(
 ): Promise<Result[]> {
   const { sessionId } = remedy;
   const obstacleTo = (work: Promise<void>): Promise<string | null> => work.then(() => null, errorText);
-  const obstacleAt = async (work: (seen: Target) => Promise<void>): Promise<string | null> =>
-    target ? obstacleTo(work(target)) : 'its session cannot be seen';
   if (remedy.type === 'release-run') {
     await obstacleTo(releaseRun(places.home, remedy.key));
     return [];
   }
+  if (!target) return outOfSight(remedy);
   if (remedy.type === 'stop-run') {
-    const obstacle = await obstacleAt((seen) => stopRun(places.home, seen, remedy, missionEndsAt));
+    const obstacle = await obstacleTo(stopRun(places.home, target, remedy, missionEndsAt));
     return [{ type: 'stop-sent', key: remedy.key, obstacle }];
   }
-  if (remedy.type === 'brief')
-    return [
-      { type: 'briefed', sessionId, obstacle: await obstacleAt((seen) => briefSession(places.home, seen, remedy)) },
-    ];
+  if (remedy.type === 'brief') {
+    const obstacle = await obstacleTo(briefSession(places.home, target, remedy));
+    return [{ type: 'briefed', sessionId, obstacle }];
+  }
   if (remedy.type === 'answer') {
-    const obstacle = await obstacleAt((seen) => giveAnswer(places, seen, remedy));
+    const obstacle = await obstacleTo(giveAnswer(places, target, remedy));
     return [{ type: 'answer-sent', id: remedy.id, obstacle }];
   }
-  if (!target) return [];
   if (remedy.type === 'restart') {
     const obstacle = await obstacleTo(restartClient(places, target, remedy, secrets));
     return [{ type: 'restarted', faultKey: remedy.faultKey, sessionId, obstacle }];
@@ -48,4 +46,19 @@ export async function performRemedy(
   }
   const obstacle = await obstacleTo(stopItem(places.home, target, remedy));
   return [{ type: 'stopped', sessionId, item: remedy.item, reason: remedy.reason, obstacle }];
+}
+
+/** What comes back of an action whose session cannot be seen. */
+export function outOfSight(action: SessionAction): Result[] {
+  const obstacle = 'its session cannot be seen';
+  switch (action.type) {
+    case 'answer':
+      return [{ type: 'answer-sent', id: action.id, obstacle }];
+    case 'brief':
+      return [{ type: 'briefed', sessionId: action.sessionId, obstacle }];
+    case 'stop-run':
+      return [{ type: 'stop-sent', key: action.key, obstacle }];
+    default:
+      return [];
+  }
 }

@@ -1,5 +1,6 @@
 import { agentAsker } from '../actions/ask-agent.ts';
 import { runDriftCheck } from '../actions/drift.ts';
+import { outOfSight } from '../actions/perform.ts';
 import { ProviderNotes } from '../actions/providers.ts';
 import { errorText, plainLine } from '../base/text.ts';
 import type { Settings } from '../config/settings.ts';
@@ -42,7 +43,7 @@ export class RemedyJobs {
     const { sessionId } = effect.type === 'inquire' ? effect.inquiry : effect;
     const session = observation.sessions.find(({ id }) => id === sessionId);
     const source = session && observation.sources.get(session.source);
-    if (!source) return outOfSight(effect);
+    if (!source) return effect.type === 'inquire' ? [{ type: 'answered', key: effect.key }] : outOfSight(effect);
     if (effect.type === 'inquire') return this.inquire(effect, { session, source }, observation, signal);
     const revives = effect.type === 'nudge' || effect.type === 'restart';
     return revives && !(await this.spacing.wait(sessionId, signal)) ? [] : source.perform(effect);
@@ -106,22 +107,5 @@ export class RemedyJobs {
     const check = { sessionId, scope, spec, turns: settings.drift.turns, ask };
     const { noted } = await runDriftCheck(this.places, source, check);
     return [{ type: 'drift-found', sessionId, findings: noted }];
-  }
-}
-
-/** What comes back of an effect whose session cannot be seen. */
-function outOfSight(effect: RemedyEffect): Result[] {
-  const obstacle = 'its session cannot be seen';
-  switch (effect.type) {
-    case 'inquire':
-      return [{ type: 'answered', key: effect.key }];
-    case 'answer':
-      return [{ type: 'answer-sent', id: effect.id, obstacle }];
-    case 'brief':
-      return [{ type: 'briefed', sessionId: effect.sessionId, obstacle }];
-    case 'stop-run':
-      return [{ type: 'stop-sent', key: effect.key, obstacle }];
-    default:
-      return [];
   }
 }

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { errorText } from '../base/text.ts';
 import type { PlanCopy } from '../core/model/context.ts';
 import { signatureOf, statOrNull } from '../system/files.ts';
@@ -32,7 +31,7 @@ export class PlanFiles {
   private readonly known = new Map<string, { signature: string; boxes: Promise<Boxes> }>();
 
   /** Throws an error that names the file and what is wrong with it. `folder` is the checkout that holds it. */
-  async read(file: string, folder = path.dirname(file)): Promise<PlanCopy> {
+  async read(file: string, folder: string): Promise<PlanCopy> {
     const stats = statOrNull(file);
     const signature = signatureOf(stats);
     try {
