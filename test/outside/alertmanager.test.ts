@@ -8,12 +8,12 @@ import { startServer } from '../support/real-server.ts';
 import * as record from '../support/records.ts';
 import { serve } from '../support/services.ts';
 
-const GUIDE = fs.readFileSync(path.join(ROOT, 'docs/guide/many-machines.md'), 'utf8');
+const FLEETS_PAGE = fs.readFileSync(path.join(ROOT, 'docs/reference/fleets.md'), 'utf8');
 
-/** It has the guide's route, with seconds for minutes. */
+/** It has the documented route, with seconds for minutes. */
 async function realAlertmanager(groupWait = '0s') {
   const [home, onCall] = [new Home(), await serve(() => [200])];
-  const { route } = parse(/```yaml\n(.*?)```/s.exec(GUIDE)[1]);
+  const { route } = parse(/```yaml\n(.*?)```/s.exec(FLEETS_PAGE)[1]);
   Object.assign(route.routes[0], { group_wait: groupWait, group_interval: '1s' });
   const config = home.write('alertmanager.yml', {
     route,
