@@ -5,7 +5,7 @@ import { requestOf } from '../core/answers/requests.ts';
 import type { UserCommand } from '../core/model/inputs.ts';
 import type { State } from '../core/model/state.ts';
 import { isHeadless } from '../core/session/facts.ts';
-import { answerAndWait } from '../engine/answering.ts';
+import { answerAndWait } from '../engine/answer-or-stop.ts';
 import { command, dryRun } from '../engine/once.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import { readStops, removeStop } from '../storage/control-files.ts';

@@ -8,7 +8,7 @@ import { whyUnstoppable } from '../core/answers/reach.ts';
 import type { Decision } from '../core/decide.ts';
 import type { RunState } from '../core/model/run-state.ts';
 import { isBetweenRounds, STANDINGS } from '../core/runs/standing.ts';
-import { isGone, type SessionState } from '../core/session/facts.ts';
+import { activitiesOf, isGone, type SessionState } from '../core/session/facts.ts';
 import { describeSteps } from '../core/session/latest-steps.ts';
 
 /** In these states there is nothing to stop. */
@@ -44,8 +44,8 @@ export function rowsOf(views: RunView[], decision: Decision): RunRow[] {
 
 function stripOf({ facts, run }: RunState, now: number): number[] {
   const bars = new Array<number>(STRIP_BARS).fill(0);
-  const turns = [...run.earlier, ...run.childSessions, facts].flatMap((session) => [session, ...session.subagents]);
-  for (const at of turns.flatMap(({ activity }) => activity.replies.times)) {
+  const turns = [...run.earlier, ...run.childSessions, facts].flatMap(activitiesOf);
+  for (const at of turns.flatMap(({ replies }) => replies.times)) {
     const index = STRIP_BARS - 1 - Math.floor((Math.max(0, now - at) / HOUR) * STRIP_BARS);
     if (index >= 0) bars[index] = (bars[index] ?? 0) + 1;
   }

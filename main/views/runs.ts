@@ -12,7 +12,14 @@ import { isBetweenRounds, standingOf } from '../core/runs/standing.ts';
 import { startOf } from '../core/runs/succession.ts';
 import { describeSession } from '../core/session/describe.ts';
 import { endingOf } from '../core/session/ending.ts';
-import { isHeadless, lastEvent, lastProgress, type SessionFacts, sessionName } from '../core/session/facts.ts';
+import {
+  activitiesOf,
+  isHeadless,
+  lastEvent,
+  lastProgress,
+  type SessionFacts,
+  sessionName,
+} from '../core/session/facts.ts';
 import { statusOf } from '../core/session/status.ts';
 import { forecast } from './forecast.ts';
 import { requestView } from './requests.ts';
@@ -49,9 +56,7 @@ export function runViews(decision: Decision): RunView[] {
 /** Its open call or, between calls, its last step. A subagent's is more telling than the call that waits for it. */
 function doingOf({ facts, status }: RunState): string | null {
   if (!['working', 'looping', 'stalled'].includes(status.state)) return null;
-  const turns = [facts.activity, ...facts.subagents.map(({ activity }) => activity)].filter(
-    ({ turn }) => turn === 'open',
-  );
+  const turns = activitiesOf(facts).filter(({ turn }) => turn === 'open');
   const busiest = turns.toSorted((a, b) => (a.lastEventAt ?? 0) - (b.lastEventAt ?? 0)).at(-1);
   const call = busiest?.calls.at(-1);
   if (call?.command && call.summary) return call.summary;

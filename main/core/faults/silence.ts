@@ -9,7 +9,7 @@ import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
 import { accountOf, isPolling, progressThatCounts, watchedRuns } from '../model/run-state.ts';
 import { silenceEndsAt } from '../runs/pending-faults.ts';
 import { isGone } from '../session/facts.ts';
-import { hasEndedCleanly } from '../session/status.ts';
+import { hasEndedCleanly, isWorking } from '../session/status.ts';
 
 // The floor under every other rule: a mission in which nothing makes progress pages, whatever its runs show.
 
@@ -114,8 +114,7 @@ function isSilenceOpen({ saved, isNewMission }: Context): boolean {
 
 /** It has been prompted, and has yet to show whether it will work. */
 function isStartingTurn({ status, facts, calledToolAt }: RunState): boolean {
-  const isInTurn = status.state === 'working' || status.state === 'retrying';
-  return isInTurn && (facts.activity.firstPromptSinceProgress !== null || calledToolAt === null);
+  return isWorking(status) && (facts.activity.firstPromptSinceProgress !== null || calledToolAt === null);
 }
 
 /** Whether every run that worked reads as finished, but for those with a fault, which page for themselves. */

@@ -9,7 +9,7 @@ import type { RunState } from '../model/run-state.ts';
 import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import type { SessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
-import { isGone, runningTasks } from '../session/facts.ts';
+import { activitiesOf, isGone, runningTasks } from '../session/facts.ts';
 import type { Assessment, RunningItem } from '../session/findings.ts';
 import { isService } from '../session/findings.ts';
 import type { JudgingContext } from './inquiries.ts';
@@ -17,7 +17,7 @@ import { inquire, inquiriesOf } from './inquiries.ts';
 
 const SERVICE = 0.5;
 
-type Settings = Policy['stuckTools'];
+type StuckSettings = Policy['stuckTools'];
 
 /** Has each running command checked in turn, and acts once enough checks agree. */
 export function checkRunningItems(ctx: JudgingContext): void {
@@ -78,7 +78,7 @@ function checkItem(
 export function assessByRules(
   item: RunningItem,
   output: { text: string; at: number | null },
-  settings: Settings,
+  settings: StuckSettings,
   now: number,
 ): Assessment {
   const quietFor = now - Math.max(item.startedAt, output.at ?? 0);
@@ -92,14 +92,14 @@ export function assessByRules(
   };
 }
 
-function runningItems({ facts, status }: RunState, settings: Settings): RunningItem[] {
+function runningItems({ facts, status }: RunState, settings: StuckSettings): RunningItem[] {
   if (isGone(facts)) return [];
   const { client } = facts;
-  const turns = [facts.activity, ...facts.subagents.map(({ activity }) => activity)];
   // A call that waits for permission has not begun.
   const isMidTurn = ['working', 'retrying', 'stalled', 'looping'].includes(status.state);
-  const calls = (isMidTurn ? turns.flatMap((turn) => turn.calls) : []).filter(({ command, asks, effect }) =>
-    command === null ? settings.otherTools !== 'off' && !asks && effect === 'other' : settings.watchBash,
+  const calls = (isMidTurn ? activitiesOf(facts).flatMap(({ calls }) => calls) : []).filter(
+    ({ command, asks, effect }) =>
+      command === null ? settings.otherTools !== 'off' && !asks && effect === 'other' : settings.watchBash,
   );
   const hasTasks = settings.watchBackgroundTasks && client?.status !== 'idle';
   const tasks = (hasTasks ? runningTasks(facts) : []).filter(({ kind }) => kind === 'command');
@@ -123,7 +123,7 @@ function runningItems({ facts, status }: RunState, settings: Settings): RunningI
   ].filter(({ startedAt }) => !isAfter(client?.startedAt, startedAt));
 }
 
-function isStuck({ state, confidence, service }: Assessment, settings: Settings): boolean {
+function isStuck({ state, confidence, service }: Assessment, settings: StuckSettings): boolean {
   return confidence >= settings.confidence && (state === 'looping' || (state === 'stuck' && service < SERVICE));
 }
 

@@ -13,7 +13,7 @@ import type { State } from '../model/state.ts';
 import { isLoop } from '../runs/loops.ts';
 import { hasOnlyTalked } from '../session/facts.ts';
 import { ownWordOf } from '../session/own-word.ts';
-import { hasEndedCleanly } from '../session/status.ts';
+import { hasEndedCleanly, isWorking } from '../session/status.ts';
 
 type Evening = Frozen<State['evening']>;
 
@@ -71,7 +71,7 @@ function isAtWork(run: RunState, { policy, now }: Context): boolean {
   const { status, mayGoOnUntil, facts } = run;
   const awaitsRound =
     isLoop(run) && isAfter(mayGoOnUntil, now) && (run.script === 'alive' || ownWordOf(facts.activity, policy) === null);
-  return status.state === 'working' || status.state === 'retrying' || (awaitsRound && hasEndedCleanly(status));
+  return isWorking(status) || (awaitsRound && hasEndedCleanly(status));
 }
 
 /** Whether a run has only talked. A question at bedtime must not arm a mission, whose silence would then page. */

@@ -19,16 +19,17 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
   const { mission, now } = ctx;
   const before = ctx.saved.mission?.quiet ?? { isQuiet: false, wokeAt: null, summedUpAt: null };
   if (!mission) return { areAllFinished: false, isQuiet: false, saved: before };
-  const areAllFinished = haveAllFinished(runs, mission, before.summedUpAt !== null);
-  const isQuiet = areAllFinished && !runs.some((run) => mayGoOn(run, runs, now) || isSetAside(run));
+  const needsCalls = isAnyToolCalled(runs);
+  const areAllFinished = haveAllFinished(runs, mission, needsCalls, before.summedUpAt !== null);
+  const isQuiet = areAllFinished && !runs.some((run) => mayGoOn(run, needsCalls, now) || isStoppedOrPolling(run));
 
   const commands = runs.flatMap(({ member, facts }) => (member && facts.command) ?? []);
   const haveCommandsGone = commands.length > 0 && commands.every(({ exit, hasLeftovers }) => exit && !hasLeftovers);
   if (isQuiet && mission.armedBy === 'run' && haveCommandsGone) {
-    const wasCalledOff = commands.every(({ exit }) => exit?.isByCtrlC);
+    const wereAllInterrupted = commands.every(({ exit }) => exit?.isByCtrlC);
     ctx.effects.push({
       type: 'user-command',
-      userCommand: wasCalledOff ? { type: 'disarm' } : { type: 'done', sessionId: null },
+      userCommand: wereAllInterrupted ? { type: 'disarm' } : { type: 'done', sessionId: null },
     });
     return { areAllFinished, isQuiet, saved: before };
   }
@@ -44,8 +45,8 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
   return { areAllFinished, isQuiet, saved: { isQuiet, wokeAt, summedUpAt: sumsUp ? now : before.summedUpAt } };
 });
 
-function haveAllFinished(runs: Runs, mission: Mission, wasQuietBefore: boolean): boolean {
-  const needsCalls = isAnyToolCalled(runs);
+/** With `needsCalls`, a run that has only talked does not count as work. */
+function haveAllFinished(runs: Runs, mission: Mission, needsCalls: boolean, wasQuietBefore: boolean): boolean {
   const isUnfinishedWork = (run: RunState): boolean => {
     const { role, hasWorked, calledToolAt, ended, pendingFault, upcomingFault } = run;
     if (run.loop?.isOutlived && ended && !pendingFault) return false;
@@ -57,22 +58,22 @@ function haveAllFinished(runs: Runs, mission: Mission, wasQuietBefore: boolean):
   const workers = runs.filter(
     (run) =>
       isUnfinishedWork(run) ||
-      isSetAside(run) ||
+      isStoppedOrPolling(run) ||
       (run.role === 'finished' && (run.calledToolAt !== null || !needsCalls)),
   );
   return (
     workers.length > 0 &&
-    workers.every((run) => run.role === 'finished' || isSetAside(run) || isCalledOff(run, mission))
+    workers.every((run) => run.role === 'finished' || isStoppedOrPolling(run) || wasEndedByOwner(run, mission))
   );
 }
 
-/** Whether a run is stopped or only polls. It is not finished, but its rest is no silence. */
-function isSetAside(run: RunState): boolean {
+/** Such a run is not finished, but its rest is no silence. */
+function isStoppedOrPolling(run: RunState): boolean {
   return run.role === 'stopped' || (run.role === 'watched' && isPolling(run));
 }
 
 /** Whether the owner ended the run by hand, in a mission that armed itself or that `run` armed. */
-function isCalledOff({ ended, facts, pendingFault }: RunState, { armedBy }: Mission): boolean {
+function wasEndedByOwner({ ended, facts, pendingFault }: RunState, { armedBy }: Mission): boolean {
   if (pendingFault || !armedBy) return false;
   return facts.command?.exit?.isByCtrlC || (armedBy === 'evening' && ended?.isAttended === true);
 }
@@ -83,10 +84,10 @@ function isCalledOff({ ended, facts, pendingFault }: RunState, { armedBy }: Miss
  */
 function mayGoOn(
   { role, member, status, mayGoOnUntil, calledToolAt, facts }: RunState,
-  runs: Runs,
+  needsCalls: boolean,
   now: number,
 ): boolean {
-  if (role !== 'finished' || (calledToolAt === null && isAnyToolCalled(runs))) return false;
+  if (role !== 'finished' || (calledToolAt === null && needsCalls)) return false;
   return (
     isAfter(mayGoOnUntil, now) ||
     facts.command?.exit === null ||

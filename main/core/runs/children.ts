@@ -5,7 +5,7 @@ import type { Frozen } from '../model/frozen.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { Pause } from '../session/activity.ts';
 import type { SessionFacts } from '../session/facts.ts';
-import { isGone, isHeadless, lastEvent, repositoryOf } from '../session/facts.ts';
+import { activitiesOf, isGone, isHeadless, lastEvent, repositoryOf } from '../session/facts.ts';
 import { isService } from '../session/findings.ts';
 import { onHost } from '../session/host.ts';
 import { startOf } from './succession.ts';
@@ -95,7 +95,7 @@ function isAwaited(
 
 function waitsOf(session: SessionFacts): Pause[] {
   const openUntil = isGone(session) ? (lastEvent(session) ?? 0) : Infinity;
-  return [session, ...session.subagents].flatMap(({ activity: { waits, calls, tasks } }) => [
+  return activitiesOf(session).flatMap(({ waits, calls, tasks }) => [
     ...waits,
     ...[...calls.filter(({ asks }) => !asks), ...tasks.filter(({ command }) => !isService(command))].map(
       ({ startedAt }) => ({ from: startedAt, to: openUntil }),

@@ -3,7 +3,7 @@ import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import { type Activity, emptyActivity } from '../session/activity.ts';
 import { hasFailed, type WrappedCommand } from '../session/command.ts';
-import { isHeadless, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { isHeadless, lastEvent, NO_DETAILS, type SessionFacts } from '../session/facts.ts';
 import { NO_PROGRESS } from '../session/results.ts';
 import { startOf } from './succession.ts';
 
@@ -24,8 +24,8 @@ export function withCommands(found: SessionFacts[], { facts, policy, now }: Cont
 
   const patience = policy.inactivityThresholdMinutes * MINUTE;
   const own = commands.flatMap((command) => {
-    if (withAgents.has(command)) return [opening(command)];
-    return sessions.some((session) => isResumedAfter(command, session)) ? [] : [alone(command, patience, now)];
+    if (withAgents.has(command)) return [openingSessionOf(command)];
+    return sessions.some((session) => isResumedAfter(command, session)) ? [] : [soleSessionOf(command, patience, now)];
   });
   const placed = [...above].map(([session, command]) =>
     command && withAgents.has(command) ? { ...session, command } : session,
@@ -50,10 +50,14 @@ function withCorrections(commands: WrappedCommand[]): WrappedCommand[] {
 }
 
 /** A session as Ctrl-C leaves it: interrupted, and with no failure. */
-export function calledOff(session: SessionFacts): SessionFacts {
+export function afterCtrlC(session: SessionFacts): SessionFacts {
   const stopped = (activity: Activity): Activity => ({
     ...activity,
-    ...{ turn: 'ended', interrupted: true, closed: true, failure: null, progress: NO_PROGRESS },
+    turn: 'ended',
+    interrupted: true,
+    closed: true,
+    failure: null,
+    progress: NO_PROGRESS,
   });
   const subagents = session.subagents.map(({ id, activity }) => ({ id, activity: stopped(activity) }));
   return { ...session, activity: stopped(session.activity), subagents };
@@ -87,23 +91,21 @@ function commandAbove(session: SessionFacts, commands: WrappedCommand[]): Wrappe
 /**
  * A session that only opens the run of the agents beneath a command. What the command prints is no progress of theirs.
  */
-function opening(command: WrappedCommand): SessionFacts {
+function openingSessionOf(command: WrappedCommand): SessionFacts {
   const { id, name, cwd, hostId, host, startedAt } = command;
   const activity = { ...emptyActivity(), isHeadless: true, closed: true, eventStamp: startedAt };
   return {
-    ...{
-      id,
-      source: 'commands',
-      hostId,
-      host,
-      cwd,
-      startedAt,
-      command,
-      agent: { id: 'command', name },
-      title: name,
-      root: '',
-    },
-    ...{ client: null, dialog: null, outputAt: null, backgroundOutputAt: null, subagents: [] },
+    ...NO_DETAILS,
+    id,
+    source: 'commands',
+    hostId,
+    host,
+    cwd,
+    startedAt,
+    command,
+    agent: { id: 'command', name },
+    title: name,
+    client: null,
     activity: { ...activity, firstEventAt: startedAt, lastEventAt: startedAt, promptAt: startedAt },
     hasTranscript: true,
     isOutOfReach: true,
@@ -114,9 +116,9 @@ function opening(command: WrappedCommand): SessionFacts {
  * A session for a command without agents: one long call, whose output is its progress and which may be silent for
  * `patience`.
  */
-function alone(command: WrappedCommand, patience: number, now: number): SessionFacts {
+function soleSessionOf(command: WrappedCommand, patience: number, now: number): SessionFacts {
   const { name, startedAt, outputAt, exit } = command;
-  const session = opening(command);
+  const session = openingSessionOf(command);
   const provenAt = exit?.code === 0 ? exit.at : (exit?.at ?? now) >= startedAt + TRIAL ? startedAt + TRIAL : null;
   const progressAt = provenAt === null ? null : Math.max(provenAt, outputAt ?? 0);
   const lastEventAt = exit?.at ?? progressAt ?? startedAt;

@@ -2,7 +2,15 @@ import { isAfter, SECOND } from '../../base/time.ts';
 import type { Seen, SeenActivity } from '../model/last-seen.ts';
 import { seenActivitySchema, seenSchema } from '../model/last-seen.ts';
 import { type Activity, emptyActivity, isPromptedByUs, noLaterThan } from '../session/activity.ts';
-import { type Client, lastEvent, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
+import {
+  activitiesOf,
+  type Client,
+  lastEvent,
+  lastStep,
+  lastToolCall,
+  NO_DETAILS,
+  type SessionFacts,
+} from '../session/facts.ts';
 import { withSignalledTurn } from '../session/headless.ts';
 import { processKey, THIS_HOST } from '../session/host.ts';
 import { hasEndedCleanly, type Status } from '../session/status.ts';
@@ -10,7 +18,6 @@ import { hasEndedCleanly, type Status } from '../session/status.ts';
 // A scheduled check starts with no memory, so the state keeps a few facts of each run. With those, a session whose
 // transcript is away or deleted ages like any other, a crash stays proved, and a record keeps its first date.
 
-const NO_FACTS = { root: '', backgroundOutputAt: null, title: null, subagents: [], dialog: null, outputAt: null };
 const NO_CALL = { id: '', action: '', effect: 'other', command: null } as const;
 
 /** What the state keeps of a session. The schema names each field, so that no transcript text can slip in. */
@@ -52,7 +59,7 @@ export function recallActivity({ calls, wakes, lastWords, ...rest }: SeenActivit
 /** A stand-in for a session of which at most its client is in sight. */
 export function recall(id: string, { activity, hasRecords, command: _, ...seen }: Seen): SessionFacts {
   const known = hasRecords ? recallActivity(activity) : emptyActivity();
-  return { ...NO_FACTS, ...seen, id, activity: known, hasTranscript: hasRecords, isOutOfReach: true };
+  return { ...NO_DETAILS, ...seen, id, activity: known, hasTranscript: hasRecords, isOutOfReach: true };
 }
 
 /** The command that a session ran beneath when its host was last in sight. */
@@ -162,6 +169,6 @@ export function clockAsBefore(session: SessionFacts, { activity: { progress: bef
 
 export function stampsOf(session: SessionFacts): Pick<Activity, 'eventStamp' | 'progressStamp'> {
   const sum = (key: 'eventStamp' | 'progressStamp'): number =>
-    [session, ...session.subagents].reduce((total, { activity }) => total + activity[key], 0);
+    activitiesOf(session).reduce((total, activity) => total + activity[key], 0);
   return { eventStamp: sum('eventStamp'), progressStamp: sum('progressStamp') };
 }

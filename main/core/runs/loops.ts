@@ -5,6 +5,7 @@ import type { Run } from '../model/run.ts';
 import type { RunState, RunSummary } from '../model/run-state.ts';
 import { isHeadless, lastEvent, repositoryOf } from '../session/facts.ts';
 import { onHost } from '../session/host.ts';
+import { isWorking } from '../session/status.ts';
 import { scriptKeys } from './scripts.ts';
 
 const SHORTEST_LOOP = 3;
@@ -29,7 +30,7 @@ export function findLoops(runs: Summarized[], ctx: Context): Map<Run, Pick<RunSt
     [...groups.values()].flatMap((workers) => {
       const rounds = workers.reduce((sum, worker) => sum + worker.workers, 0);
       const activeAt = (worker: Summarized): number =>
-        isInRound(worker) ? ctx.now : (lastEvent(worker.facts) ?? worker.facts.startedAt ?? 0);
+        isWorking(worker.status) ? ctx.now : (lastEvent(worker.facts) ?? worker.facts.startedAt ?? 0);
       const last = workers.reduce((a, b) => (activeAt(b) >= activeAt(a) ? b : a));
       const wait = Math.max(
         ctx.policy.stallMinutes * MINUTE,
@@ -54,10 +55,6 @@ function loopKeyOf({ run, facts }: Summarized): string {
     script ??
     (firstPromptId ? `${onHost(facts.hostId, repositoryOf(facts))} ${firstPromptId}` : run.key)
   );
-}
-
-function isInRound({ status }: Summarized): boolean {
-  return status.state === 'working' || status.state === 'retrying';
 }
 
 function median(values: number[]): number {

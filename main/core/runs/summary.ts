@@ -6,7 +6,7 @@ import type { Activity, Pause } from '../session/activity.ts';
 import { isHeadless, lastEvent, lastResult, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
 import { failedAgain } from '../session/failure.ts';
 import { progressAfter, withResultAt } from '../session/results.ts';
-import { calledOff } from './commands.ts';
+import { afterCtrlC } from './commands.ts';
 import { clockAsBefore, datedAsBefore, recallActivity, rememberActivity } from './last-seen.ts';
 import { stateOfScript } from './scripts.ts';
 import { endOf, placeOf, startOf } from './succession.ts';
@@ -28,8 +28,8 @@ export function summaryOfRun(
     resultAt === null
       ? known
       : { ...known, activity: { ...known.activity, progress: withResultAt(known.activity.progress, resultAt) } };
-  const isCalledOff = session.command?.exit?.isByCtrlC === true;
-  const facts = isCalledOff ? calledOff(dated) : dated;
+  const isByCtrlC = session.command?.exit?.isByCtrlC === true;
+  const facts = isByCtrlC ? afterCtrlC(dated) : dated;
   const before = inherits ? past : null;
   const calledToolAt = lastToolCall(session);
   // A person's chat is part of the work that it follows, but a loop's session without a call is only talk.
@@ -44,7 +44,7 @@ export function summaryOfRun(
     script: stateOfScript(ctx, run),
     workAt: isWork ? lastResult(facts) : (before?.workAt ?? null),
     calledToolAt: latest(calledToolAt, before?.calledToolAt),
-    cutOffAt: lastStep(session) === null && !isCalledOff ? (before?.cutOffAt ?? null) : null,
+    cutOffAt: lastStep(session) === null && !isByCtrlC ? (before?.cutOffAt ?? null) : null,
   };
 }
 

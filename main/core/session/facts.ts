@@ -123,12 +123,27 @@ export interface SessionFacts {
   command?: WrappedCommand;
 }
 
+/** For a session that stands in for a command, or for one that is out of sight. */
+export const NO_DETAILS = {
+  root: '',
+  title: null,
+  subagents: [],
+  dialog: null,
+  outputAt: null,
+  backgroundOutputAt: null,
+};
+
+/** A session's own activity, followed by those of its subagents. */
+export function activitiesOf({ activity, subagents }: Pick<SessionFacts, 'activity' | 'subagents'>): Activity[] {
+  return [activity, ...subagents.map((subagent) => subagent.activity)];
+}
+
 export function lastProgress(session: SessionFacts): number | null {
-  return latest(progressOf(session.activity), ...session.subagents.map(({ activity }) => progressOf(activity)));
+  return latest(...activitiesOf(session).map(progressOf));
 }
 
 export function lastResult(session: SessionFacts): number | null {
-  return latest(resultOf(session.activity), ...session.subagents.map(({ activity }) => resultOf(activity)));
+  return latest(...activitiesOf(session).map(resultOf));
 }
 
 /** Its folder, as a marker names it. */
@@ -143,11 +158,11 @@ export function repositoryOf({ repository, cwd }: SessionFacts): string {
 
 /** The last reply or result, also if it was nothing new. */
 export function lastStep(session: SessionFacts): number | null {
-  return latest(session.activity.progressAt, ...session.subagents.map(({ activity }) => activity.progressAt));
+  return latest(...activitiesOf(session).map(({ progressAt }) => progressAt));
 }
 
 export function lastToolCall(session: SessionFacts): number | null {
-  return latest(session.activity.calledToolAt, ...session.subagents.map(({ activity }) => activity.calledToolAt));
+  return latest(...activitiesOf(session).map(({ calledToolAt }) => calledToolAt));
 }
 
 /** A person's last prompt has been met with talk alone. */
@@ -156,15 +171,14 @@ export function hasOnlyTalked(session: SessionFacts): boolean {
 }
 
 export function lastEvent(session: SessionFacts): number | null {
-  return latest(session.activity.lastEventAt, ...session.subagents.map(({ activity }) => activity.lastEventAt));
+  return latest(...activitiesOf(session).map(({ lastEventAt }) => lastEventAt));
 }
 
 /** The background tasks that still run. A subagent's task is over too when its end was reported to the parent. */
 export function runningTasks(session: Pick<SessionFacts, 'activity' | 'subagents'>): Activity['tasks'] {
-  const turns = [session.activity, ...session.subagents.map(({ activity }) => activity)];
-  const isOver = (id: string, own: Activity): boolean =>
-    turns.some((turn) => turn !== own && turn.endedTasks.includes(id));
-  return turns.flatMap((own) => own.tasks.filter(({ id }) => !isOver(id, own)));
+  const all = activitiesOf(session);
+  const isOver = (id: string, own: Activity): boolean => all.some((one) => one !== own && one.endedTasks.includes(id));
+  return all.flatMap((own) => own.tasks.filter(({ id }) => !isOver(id, own)));
 }
 
 /** Whether there is evidence that its client has gone. A missing registry entry proves nothing. */

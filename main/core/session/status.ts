@@ -4,6 +4,7 @@ import { type Activity, progressOf } from './activity.ts';
 import {
   type Cause,
   isGone,
+  isPromptStatus,
   lastEvent,
   lastProgress,
   lastResult,
@@ -83,6 +84,11 @@ export function statusOf(session: SessionFacts, context: StatusContext): Status 
 /** For a session whose state could not be worked out. */
 export const UNKNOWN_STATUS: Status = status('stalled', { cause: 'unknown' });
 
+/** Whether a turn is under way, and has not been found to stall or loop. */
+export function isWorking({ state }: Status): boolean {
+  return state === 'working' || state === 'retrying';
+}
+
 export function hasEndedCleanly({ state }: Status): boolean {
   return state === 'idle' || state === 'exited';
 }
@@ -107,7 +113,7 @@ function status(state: SessionState, details: Partial<Status>): Status {
  * Since when the client says that it rests. That outranks an older turn that looks open, as Escape can leave no record.
  */
 function clientRestsSince({ client }: SessionFacts, time: number | null): boolean {
-  return (client?.status === 'idle' || client?.status === 'background') && !isAfter(time, client.statusAt);
+  return client !== null && isPromptStatus(client.status) && !isAfter(time, client.statusAt);
 }
 
 function isTurnOpen(session: SessionFacts): boolean {

@@ -71,10 +71,10 @@ const WAITS_FOR_OWNER = anyOf(
   /\b(?:once|after|when) you\b.*\b(?:I'll|I will|I can (?:continue|proceed|resume|finish))\b/,
   /\b(?:tell me|ping me|let me know) (?:once|when)\b|\bplease (?:approve|grant|log ?in|sign in|authenticate|authori[sz]e|unlock)\b/,
 );
-/** These count only where no work is reported done: after it, "please rerun it" is advice. */
 /** It waits for the owner, unless work of its own is still running. */
 const WAITS_FOR_IT =
   /\b(?:once|after|when) (?:that|it)\b.*\b(?:I'll|I will|I can (?:continue|proceed|resume|finish))\b/i;
+/** These count only where no work is reported done: after it, "please rerun it" is advice. */
 const HANDS_OVER = anyOf(
   /(?:^|[—–,] )(?:please (?!let me know|note|see|feel)\w+|now (?:run|try|restart)|you(?:'ll| will)? (?:need to|must|have to))\b/,
   /^(?:I )?(?:tried|attempted)\b.*\bbut (?:\w+ ){0,3}(?:fail|cannot|can't|couldn't|isn't)|\b(?:was|were) (?:denied|refused) by\b/,

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { latest } from '../../base/time.ts';
-import { runningTasks, type SessionFacts } from '../../core/session/facts.ts';
+import { activitiesOf, runningTasks, type SessionFacts } from '../../core/session/facts.ts';
 import { isSafeName } from '../../storage/hook-files.ts';
 import { listOrEmpty, statOrNull } from '../../system/files.ts';
 
@@ -13,8 +13,8 @@ export interface Output {
   at: number;
 }
 
-export function foregroundOutput({ activity, subagents }: Session, folder: string, now: number): Output | null {
-  const turns = [activity, ...subagents.map(({ activity }) => activity)];
+export function foregroundOutput(session: Session, folder: string, now: number): Output | null {
+  const turns = activitiesOf(session);
   const starts = turns.flatMap(({ calls }) => calls.filter(({ command }) => command).map((call) => call.startedAt));
   if (starts.length === 0) return null;
 

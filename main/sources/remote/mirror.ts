@@ -65,8 +65,12 @@ export class Mirror {
       doneReports: summary.doneReports.map(({ id, at }) => ({ id: named(id), at })),
       commands: summary.commands.map((command) => ({
         ...command,
-        ...{ id: named(command.id), lineId: named(command.lineId), hostId, host: hostId },
-        ...{ sessions: command.sessions.map(named), strangers: command.strangers.map(named) },
+        id: named(command.id),
+        lineId: named(command.lineId),
+        hostId,
+        host: hostId,
+        sessions: command.sessions.map(named),
+        strangers: command.strangers.map(named),
       })),
     };
   }
@@ -85,7 +89,10 @@ export class Mirror {
     const { activity, client, files, ...rest } = mapDeadlines(sessionSchema, checked, this.clock.here);
     return {
       ...rest,
-      ...{ id: named(rest.id), source, hostId, host: hostId || rest.host },
+      id: named(rest.id),
+      source,
+      hostId,
+      host: hostId || rest.host,
       activity: { ...activity, continuedIn: activity.continuedIn && named(activity.continuedIn) },
       client: client && { ...client, startedBy: client.startedBy && named(client.startedBy) },
       files: files?.map((file) => ({ ...file, path: named(file.path) })),
