@@ -1,6 +1,6 @@
 import readline from 'node:readline';
 import { visibleText } from '../base/text.ts';
-import { misfitOf } from '../core/answers/refusals.ts';
+import { whyChoiceIsRefused } from '../core/answers/refusals.ts';
 import { headingOf, type OpenRequest, requestOf } from '../core/answers/requests.ts';
 import type { Attempt } from '../core/model/answer.ts';
 import type { RunState, Runs } from '../core/model/run-state.ts';
@@ -33,7 +33,7 @@ export async function answer(
   };
   // The engine refuses, and logs, an agent's answer and one that names no request.
   if (options.allow && options.request === undefined && request && attempt.sender === 'owner') {
-    const misfit = misfitOf(attempt, request, decision.policy);
+    const misfit = whyChoiceIsRefused(attempt, request, decision.policy);
     if (misfit) throw new Error(`Nothing was allowed: ${misfit}.`);
     await confirmAllow(run, request);
   }

@@ -58,8 +58,9 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
       if (status === 'sending' || shown.has(line)) continue;
       shown.add(line);
       say(line);
-      const canAnswer = running && status === 'delivered' && pagers.some(({ name, poll }) => name === pager && poll);
-      if (canAnswer) say(`    Acknowledge it there within ${wait} s.`);
+      const canAcknowledge =
+        running && status === 'delivered' && pagers.some(({ name, poll }) => name === pager && poll);
+      if (canAcknowledge) say(`    Acknowledge it there within ${wait} s.`);
     }
   }
 

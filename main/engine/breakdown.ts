@@ -82,7 +82,7 @@ export function saveBreakdown(
 }
 
 /** Sends the page that is due, which does not shock, or takes back those that were acknowledged. */
-export function tellOfBreakdown(
+export function notifyOfBreakdown(
   { pagerJobs, notify }: EffectRunners,
   { before, breakdown, isPageDue }: BreakdownChange,
   { decision, observation: { pagers } }: PassResult,

@@ -11,7 +11,7 @@ import type { DatedUserCommand } from '../storage/inbox.ts';
 import type { Claim, Role } from '../storage/lock.ts';
 import type { LogLine } from '../storage/log.ts';
 import { problemsOf, problemTexts } from '../views/snapshot.ts';
-import { brokenPass, saveBreakdown, tellOfBreakdown } from './breakdown.ts';
+import { brokenPass, notifyOfBreakdown, saveBreakdown } from './breakdown.ts';
 import { type EffectRunners, runEffect } from './effect-runner.ts';
 import { Jobs } from './jobs.ts';
 import { Journal } from './journal.ts';
@@ -213,8 +213,8 @@ export class Engine {
     }
     // A check listens only while it is sending, or it would never end.
     const listens = runner.mode === 'watch' || (runner.mode !== 'command' && this.pagerJobs.isSending);
-    this.listeners.keepUp(decision.state, observation.pagers, listens);
-    if (runner.mode === 'watch') this.statusListener.keepUp(observation.pagers, mission !== null);
+    this.listeners.update(decision.state, observation.pagers, listens);
+    if (runner.mode === 'watch') this.statusListener.update(observation.pagers, mission !== null);
     return withSnapshot({ decision, observation, acted: true }, problems, role, (error) => this.noteCrash(error));
   }
 
@@ -241,8 +241,8 @@ export class Engine {
     mail.discard();
     // Sends whose results were used up count as cut short, once the rules work again.
     runner.id = this.world.newId();
-    tellOfBreakdown(this.runners, change, pass);
-    this.listeners.keepUp(this.alarms, observation.pagers, runner.mode === 'watch');
+    notifyOfBreakdown(this.runners, change, pass);
+    this.listeners.update(this.alarms, observation.pagers, runner.mode === 'watch');
     const latest = this.brokenPass(observation, true);
     this.journal.note(latest.decision, latest.snapshot.problems);
     return latest;
@@ -303,7 +303,7 @@ export class Engine {
   private endWork(): void {
     this.jobs.abandon();
     this.listeners.stop();
-    this.statusListener.keepUp([], false);
+    this.statusListener.update([], false);
   }
 
   private deadProcesses({ sessions }: Observation): Promise<string[]> {

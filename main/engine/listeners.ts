@@ -25,7 +25,7 @@ export class Listeners {
   ) {}
 
   /** Call it after each pass. A pager that has quiet work under way sits out, as Pushover allows two connections. */
-  keepUp(state: Expected, pagers: Pager[], mayListen: boolean): void {
+  update(state: Expected, pagers: Pager[], mayListen: boolean): void {
     for (const [listener, receipts] of this.listenersTo(state, pagers)) {
       if (!mayListen || (this.jobs.isBusyIn(listener.pager.name) && !listener.pager.canHold)) listener.rest();
       else if (listener.isDue) void this.jobs.start((report) => relay(listener, listener.listen(receipts), report));

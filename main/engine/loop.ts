@@ -56,7 +56,7 @@ export class EngineLoop extends EventEmitter<{ pass: [PassResult] }> {
   /** Resolves with the first pass taken after this call. */
   async refresh(): Promise<PassResult> {
     await this.pass();
-    if (!this.latest) throw new Error('The watchdog could not take a first look');
+    if (!this.latest) throw new Error('The watchdog could not make its first pass');
     return this.latest;
   }
 

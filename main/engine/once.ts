@@ -22,7 +22,7 @@ const WAIT_FOR_ENGINE = 5 * SECOND;
 /** These act on what the state already holds, and their owner may be standing by a ringing phone. */
 const HASTY: UserCommand['type'][] = ['ack', 'snooze', 'snooze-run', 'cancel-snooze', 'disarm'];
 
-/** One pass for a scheduler. It waits for what it sends, and meanwhile still heeds `ack`. */
+/** One pass for a scheduler. It waits for what it sends, and meanwhile still obeys `ack`. */
 export async function check(
   places: Places,
   forced: boolean,

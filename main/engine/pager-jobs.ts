@@ -35,24 +35,24 @@ export class PagerJobs {
     mayShock: boolean,
   ): void {
     const pager = pagers.find((known) => known.name === name);
-    const answered = new AbortController();
-    const { signal } = answered;
-    this.sending.set(answered, pageId);
+    const aborter = new AbortController();
+    const { signal } = aborter;
+    this.sending.set(aborter, pageId);
     void this.jobs.start(async (report, abandoned) => {
-      const abort = (): void => answered.abort();
+      const abort = (): void => aborter.abort();
       abandoned.addEventListener('abort', abort);
       const note = (receipt: string): void => report({ type: 'receipt', pageId, pager: name, receipt });
       const sending = { signal, mayShock, note, receipts: alarm?.receipts[name] };
       const result = pager ? await this.call(pager, () => pager.send(message, sending), report, signal) : UNKNOWN_PAGER;
       abandoned.removeEventListener('abort', abort);
-      this.sending.delete(answered);
+      this.sending.delete(aborter);
       report({ type: 'sent', pageId, pager: name, result });
     });
   }
 
   abort(pageId: string): void {
-    for (const [answered, id] of this.sending) {
-      if (id === pageId) answered.abort();
+    for (const [aborter, id] of this.sending) {
+      if (id === pageId) aborter.abort();
     }
   }
 

@@ -9,7 +9,7 @@ import type { Question } from '../judges/judge.ts';
 import { askJudge } from '../judges/kinds.ts';
 import { itemQuestion } from '../judges/questions/item.ts';
 import { stopQuestion } from '../judges/questions/stop.ts';
-import type { Outcome, SessionAction, SessionSource } from '../sources/source.ts';
+import type { ActionResult, SessionAction, SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import type { Observation } from './pass-result.ts';
 import { RevivalSpacing } from './revival-spacing.ts';
@@ -35,7 +35,7 @@ export class RemedyJobs {
     if (effect.type === 'inquire')
       return session && source
         ? this.inquire(effect, { session, source }, observation, signal)
-        : [{ type: 'answered', key: effect.key }];
+        : [{ type: 'inquiry-ended', key: effect.key }];
     const revives = effect.type === 'nudge' || effect.type === 'restart';
     if (revives && !(source && (await this.spacing.wait(sessionId, signal)))) return [];
     return resultsOf(effect, (await source?.perform(effect)) ?? { obstacle: OUT_OF_SIGHT });
@@ -50,21 +50,21 @@ export class RemedyJobs {
     const { settings } = observation.config;
     const { judge } = settings;
     const askAgent = target.source.askAgent.bind(target.source, target.session.id);
-    const answered: Extract<Result, { type: 'answered' }> = { type: 'answered', key: effect.key };
+    const ended: Extract<Result, { type: 'inquiry-ended' }> = { type: 'inquiry-ended', key: effect.key };
     const ask: Ask = async (question) => {
       if (!judge || !effect.withJudge) return null;
       const { answer, error, latencyMs } = await askJudge(judge, this.places, question, signal, askAgent);
-      answered.judgeError = error;
+      ended.judgeError = error;
       if (this.places.env.SESSION_WATCHDOG_DEBUG === '1') {
         const judged = `Judged ${effect.inquiry.about} of ${target.session.id} in ${latencyMs} ms`;
-        answered.debug = plainLine(`${judged}: ${error ?? JSON.stringify(answer)}`, 1000);
+        ended.debug = plainLine(`${judged}: ${error ?? JSON.stringify(answer)}`, 1000);
       }
       return answer;
     };
     try {
-      return [...(await this.inspect(effect, target, observation, ask)), answered];
+      return [...(await this.inspect(effect, target, observation, ask)), ended];
     } catch (error) {
-      return [{ ...answered, judgeError: `A session could not be looked into: ${plainLine(errorText(error))}` }];
+      return [{ ...ended, judgeError: `A session could not be looked into: ${plainLine(errorText(error))}` }];
     }
   }
 
@@ -103,7 +103,7 @@ export class RemedyJobs {
 }
 
 /** A source says only how an action went, so that another host can report nothing but what was asked of it. */
-function resultsOf(action: Exclude<RemedyEffect, Inquire>, { obstacle, way }: Outcome): Result[] {
+function resultsOf(action: Exclude<RemedyEffect, Inquire>, { obstacle, way }: ActionResult): Result[] {
   const { sessionId } = action;
   switch (action.type) {
     case 'nudge':
@@ -117,7 +117,7 @@ function resultsOf(action: Exclude<RemedyEffect, Inquire>, { obstacle, way }: Ou
     case 'stop-run':
       return [{ type: 'stop-sent', key: action.key, obstacle }];
     case 'stop-item':
-      return [{ type: 'stopped', sessionId, item: action.item, reason: action.reason, obstacle }];
+      return [{ type: 'item-stopped', sessionId, item: action.item, reason: action.reason, obstacle }];
     case 'release-run':
       return [];
   }

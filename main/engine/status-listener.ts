@@ -17,7 +17,7 @@ export class StatusListener {
   constructor(private readonly report: (result: Result) => void) {}
 
   /** Call it after each pass, with the pagers to listen to. */
-  keepUp(pagers: Pager[], isArmed: boolean): void {
+  update(pagers: Pager[], isArmed: boolean): void {
     this.isArmed = isArmed;
     for (const [pager, stop] of this.polling) {
       if (pagers.includes(pager)) continue;

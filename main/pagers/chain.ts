@@ -79,7 +79,9 @@ export function createChain(settings: ChainSettings, places: Places, hasPopup: b
 
 /** The wait of the first working pager that can acknowledge, and its head start. Without one there is no wait. */
 function minutesBehindPhones(chain: Pager[]): number {
-  const waits = chain.filter((pager) => pager.canAnswer && !pager.defect()).map(({ afterMinutes }) => afterMinutes);
+  const waits = chain
+    .filter((pager) => pager.canAcknowledge && !pager.defect())
+    .map(({ afterMinutes }) => afterMinutes);
   return waits.length > 0 ? Math.min(...waits) + PHONE_HEAD_START_MINUTES : 0;
 }
 
@@ -128,7 +130,7 @@ function guard(
     canHold: transport.canHold ?? false,
     hears: hears && notices ? [...hears, 'notice', 'unresolved'] : (hears ?? []),
     hearsSummaries: hears !== null && summaries,
-    canAnswer: listen !== undefined,
+    canAcknowledge: listen !== undefined,
     detailsRoom: details ? (transport.detailsRoom ?? USUAL_DETAILS_ROOM) : undefined,
     choices: answers ? transport.choices : undefined,
     canCancelAlert: cancelAlert !== undefined,

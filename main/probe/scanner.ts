@@ -15,7 +15,7 @@ import {
 import type { FolderReader } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { secretVariables } from '../storage/secrets.ts';
-import { hasOwnWatchdog, keepUp } from './upkeep.ts';
+import { hasOwnWatchdog, shareMissionWithHooks } from './upkeep.ts';
 
 const REPLY_SIZE = LONGEST_MESSAGE / 4;
 const MOST_PROBLEMS = 10;
@@ -82,7 +82,7 @@ export class Scanner {
     // The probe of a share runs on the watchdog's own machine.
     const isAway = settings.roots === undefined;
     this.isGuest = !isAway || hasOwnWatchdog(places);
-    const troubles = isAway ? keepUp(places, settings) : [];
+    const troubles = isAway ? shareMissionWithHooks(places, settings) : [];
     this.mayAnnounce = true;
     const now = Date.now();
     const { sessions, ...scan } = await source.scan({ now, horizon: now - lookBackMs, missionEndsAt });

@@ -26,7 +26,7 @@ export function hasOwnWatchdog(places: Places): boolean {
 }
 
 /** Passes the mission on to the hooks and the launcher. Returns what keeps it from that. */
-export function keepUp(places: Places, { missionEndsAt, mayAllow }: ProbeSettings): Problem[] {
+export function shareMissionWithHooks(places: Places, { missionEndsAt, mayAllow }: ProbeSettings): Problem[] {
   try {
     // The end moves when this machine's clock is corrected.
     if (missionEndsAt !== null && missionEndsAt !== readWatcherNote(places).missionEndsAt)

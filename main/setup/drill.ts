@@ -79,10 +79,10 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   const all = Promise.all(plan.pagers.map(drillOne));
   publish();
   const isSending = (): boolean => report.results.some(({ status }) => status === 'sending');
-  const mayBeAnswered = (): boolean =>
+  const mayBeAcknowledged = (): boolean =>
     plan.hasPopup === true ||
     plan.pagers.some(({ poll }, index) => poll && report.results[index]?.status === 'delivered');
-  while (!over.signal.aborted && (isSending() || (mayBeAnswered() && Date.now() - startedAt < plan.waitMs))) {
+  while (!over.signal.aborted && (isSending() || (mayBeAcknowledged() && Date.now() - startedAt < plan.waitMs))) {
     if (plan.signal?.aborted) break;
     if (plan.isAnsweredHere(startedAt)) acknowledge('this computer');
     await pause(GLANCE, over.signal);

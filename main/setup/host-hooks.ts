@@ -1,7 +1,7 @@
 import type { Host } from '../config/hosts.ts';
 import { ConfigFile } from '../config/loading.ts';
+import { LinkError } from '../sources/remote/link-errors.ts';
 import type { HooksRequest, HooksThere } from '../sources/remote/protocol.ts';
-import { LinkError } from '../sources/remote/troubles.ts';
 import type { Places } from '../storage/places.ts';
 import { shellQuote } from '../system/platform/common.ts';
 import { hostsInForce, scanUnarmed, troubleText, withConnection } from './host-access.ts';

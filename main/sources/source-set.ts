@@ -16,7 +16,7 @@ export interface MergedScan extends Omit<SessionScan, 'isPartial' | 'link'> {
   links: HostStatus[];
 }
 
-interface Member {
+interface SourceEntry {
   id: string;
   settings: string;
   source: SessionSource;
@@ -36,32 +36,32 @@ export const NO_SCAN: SessionScan = {
 
 /** Merges several sources. One that fails is named as a problem, and the others go on. */
 export class SourceSet {
-  private members: Member[] = [];
+  private entries: SourceEntry[] = [];
 
   /** Makes the sources that are new, and closes those that are no longer wanted. */
   configure(factories: SourceFactories): void {
-    const before = this.members;
-    this.members = Object.entries(factories).map(([id, factory]) => {
+    const before = this.entries;
+    this.entries = Object.entries(factories).map(([id, factory]) => {
       const settings = JSON.stringify(factory.settings ?? null);
-      const known = before.find((member) => member.id === id && member.settings === settings);
+      const known = before.find((entry) => entry.id === id && entry.settings === settings);
       return known ?? { id, settings, source: factory.create(), lastScan: NO_SCAN };
     });
-    for (const old of before) if (!this.members.includes(old)) old.source.close();
+    for (const old of before) if (!this.entries.includes(old)) old.source.close();
   }
 
   get(id: string): SessionSource | undefined {
-    return this.members.find((member) => member.id === id)?.source;
+    return this.entries.find((entry) => entry.id === id)?.source;
   }
 
   /** The first source of the host that a path or a session's id names. */
   at(name: string): SessionSource | undefined {
     const { hostId } = splitHost(name);
-    return this.members.find(({ source }) => source.hostId === hostId)?.source;
+    return this.entries.find(({ source }) => source.hostId === hostId)?.source;
   }
 
   async scan(request: ScanRequest): Promise<MergedScan> {
-    const { members } = this;
-    const scans = await Promise.all(members.map((member) => this.scanOne(member, request)));
+    const { entries } = this;
+    const scans = await Promise.all(entries.map((entry) => this.scanOne(entry, request)));
     const isUsable = (scan: SessionScan): boolean =>
       scan.agentNames.length > 0 && !scan.problems.some(({ disabling }) => disabling);
     const problems = scans.flatMap((scan) => scan.problems);
@@ -71,7 +71,7 @@ export class SourceSet {
       doneReports: scans.flatMap((scan) => scan.doneReports),
       agentNames: [...new Set(scans.flatMap((scan) => scan.agentNames))],
       liveProcesses: scans.reduce((sum, scan) => sum + scan.liveProcesses, 0),
-      partialHosts: members.filter((_, index) => scans[index]?.isPartial).map(({ source }) => source.hostId),
+      partialHosts: entries.filter((_, index) => scans[index]?.isPartial).map(({ source }) => source.hostId),
       links: scans.flatMap(({ link }) => link ?? []),
       needsRescan: scans.some((scan) => scan.needsRescan),
       problems: scans.some(isUsable) ? problems.map((problem) => ({ ...problem, disabling: false })) : problems,
@@ -91,14 +91,14 @@ export class SourceSet {
   }
 
   /** Falls back on the last scan, whose sessions then age into silence, which pages. */
-  private async scanOne(member: Member, request: ScanRequest): Promise<SessionScan> {
+  private async scanOne(entry: SourceEntry, request: ScanRequest): Promise<SessionScan> {
     try {
-      member.lastScan = await member.source.scan(request);
-      return member.lastScan;
+      entry.lastScan = await entry.source.scan(request);
+      return entry.lastScan;
     } catch (error) {
-      const sessions = member.lastScan.sessions.map((session) => ({ ...session, isOutOfReach: true }));
-      const text = `Sessions${member.id === FILE_SOURCE ? '' : ` of ${member.id}`} cannot be read: ${errorText(error)}`;
-      return { ...member.lastScan, sessions, isPartial: true, problems: [{ text, disabling: true }] };
+      const sessions = entry.lastScan.sessions.map((session) => ({ ...session, isOutOfReach: true }));
+      const text = `Sessions${entry.id === FILE_SOURCE ? '' : ` of ${entry.id}`} cannot be read: ${errorText(error)}`;
+      return { ...entry.lastScan, sessions, isPartial: true, problems: [{ text, disabling: true }] };
     }
   }
 }

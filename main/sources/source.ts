@@ -28,7 +28,7 @@ export interface SessionSource {
   /** How a nudge would reach the session. It sends nothing. `areHooksInstalled` is about the watchdog's own machine. */
   route(sessionId: string, areHooksInstalled: boolean): Promise<Route>;
   /** It never throws. */
-  perform(action: SessionAction): Promise<Outcome>;
+  perform(action: SessionAction): Promise<ActionResult>;
   /** Puts a question to a new client of the session's own agent. Throws, saying why, if there is no reply. */
   askAgent(sessionId: string, prompt: string, timeoutMs: number, signal: AbortSignal): Promise<string>;
   /** Has such a client say how much of its account's limits is used. Throws if it does not. */
@@ -115,7 +115,7 @@ export interface Route {
 }
 
 /** What came of an action: why it could not be carried out or, for a nudge that was, the way that it took. */
-export interface Outcome {
+export interface ActionResult {
   obstacle: string | null;
   way?: string | undefined;
 }

@@ -24,7 +24,7 @@ import { statusOf } from '../core/session/status.ts';
 import { forecast } from './forecast.ts';
 import { requestView } from './requests.ts';
 
-type Reading = Pick<RunState, 'facts' | 'status' | 'ended'>;
+type SessionStatus = Pick<RunState, 'facts' | 'status' | 'ended'>;
 
 /** The newest first. */
 export function runViews(decision: Decision): RunView[] {
@@ -82,7 +82,7 @@ export function sessionViews(decision: Decision): SessionView[] {
     .map(({ run, session }) => {
       const isLatest = session === run.run.session;
       // One that has written nothing yet is only taken to be as its run was left.
-      const reading = isLatest && (run.hasError || lastEvent(session) !== null) ? run : readAlone(session, decision);
+      const shown = isLatest && (run.hasError || lastEvent(session) !== null) ? run : statusAlone(session, decision);
       const wasMember = run.member && !isAfter(mission?.armedAt, lastEvent(session));
       return {
         id: session.id,
@@ -94,7 +94,7 @@ export function sessionViews(decision: Decision): SessionView[] {
             : wasMember
               ? 'superseded'
               : 'outside',
-        ...commonView(reading, decision),
+        ...commonView(shown, decision),
       };
     });
 }
@@ -107,13 +107,13 @@ export function forecastViews(decision: Decision): ForecastView[] {
   }));
 }
 
-function readAlone(facts: SessionFacts, { policy, now }: Decision): Reading {
+function statusAlone(facts: SessionFacts, { policy, now }: Decision): SessionStatus {
   const status = statusOf(facts, { policy, now, tonightEndsAt: Infinity });
   return { facts, status, ended: endingOf(facts, status, { plan: null, triage: null }, policy) };
 }
 
 function commonView(
-  { facts, status, ended }: Reading,
+  { facts, status, ended }: SessionStatus,
   { desktopClock }: Decision,
 ): Omit<SessionView, 'id' | 'runId' | 'role'> {
   return {

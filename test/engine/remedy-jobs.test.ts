@@ -8,7 +8,7 @@ const RELEASE = { type: 'release-run', key: 'run', sessionId: 'gone' };
 it.each([
   [{ type: 'brief', sessionId: 'gone' }, [{ type: 'briefed', sessionId: 'gone', obstacle }], []],
   [{ type: 'stop-run', key: 'run', sessionId: 'gone' }, [{ type: 'stop-sent', key: 'run', obstacle }], []],
-  [{ type: 'inquire', key: 'why', inquiry: { sessionId: 'gone' } }, [{ type: 'answered', key: 'why' }], []],
+  [{ type: 'inquire', key: 'why', inquiry: { sessionId: 'gone' } }, [{ type: 'inquiry-ended', key: 'why' }], []],
   [RELEASE, [], [RELEASE]],
 ])('%j is not lost when its session is out of sight', async (effect, results, performed) => {
   const actions = [];

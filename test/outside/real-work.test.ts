@@ -6,7 +6,7 @@ import { AGENTS } from '../../main/agents/kinds.ts';
 import { groupBy } from '../../main/base/lists.ts';
 import { HOUR, MINUTE } from '../../main/base/time.ts';
 import { settingsSchema } from '../../main/config/settings.ts';
-import { loopIn } from '../../main/core/session/results.ts';
+import { loopingIn } from '../../main/core/session/results.ts';
 import { digestLine, emptyDigest } from '../../main/sources/files/digest.ts';
 import { SHARED } from '../support/shared.ts';
 
@@ -50,7 +50,7 @@ class Tally {
   }
 
   add({ progress, lastEventAt }) {
-    const loop = loopIn(progress, this.policy);
+    const loop = loopingIn(progress, this.policy);
     if (loop && loop.dueAt <= lastEventAt) this.pages.add(loop.since);
     this.highestClockMinutes = Math.max(this.highestClockMinutes, Math.ceil(progress.clockMs / MINUTE));
   }

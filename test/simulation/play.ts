@@ -276,11 +276,11 @@ class Stage {
     if (!run.isLoop) this.seen.questions.push({ minute: this.minute, run: run.name });
     this.lookIn(1);
     if (this.script.judge === 'hangs') return new Promise(() => {});
-    if (this.script.judge === 'is down') return [{ type: 'answered', key, judgeError: 'The judge is down' }];
+    if (this.script.judge === 'is down') return [{ type: 'inquiry-ended', key, judgeError: 'The judge is down' }];
     const triage = { verdict: episode?.verdict ?? 'FINE', reason: 'simulated' };
     return [
       { type: 'verdict', ...inquiry, triage },
-      { type: 'answered', key },
+      { type: 'inquiry-ended', key },
     ];
   }
 

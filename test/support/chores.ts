@@ -24,7 +24,7 @@ export function answerChores(
     if (type === 'release-run' || type === 'answer') return [];
     if (type === 'restart') return [{ type: 'restarted', faultKey, sessionId, obstacle }];
     if (type === 'nudge') return [{ type: 'nudged', faultKey, sessionId, way, detail: 'it does not run in tmux' }];
-    if (type === 'stop-item') return [{ type: 'stopped', sessionId, item, reason: '', obstacle: null }];
+    if (type === 'stop-item') return [{ type: 'item-stopped', sessionId, item, reason: '', obstacle: null }];
     const results = {
       stop: () =>
         verdict ? [{ type: 'verdict', ...inquiry, triage: { verdict, reason: 'It said "secret plans".' } }] : [],
@@ -39,7 +39,7 @@ export function answerChores(
     };
     return [
       ...(results[inquiry.about]?.() ?? [{ type: 'drift-found', sessionId: inquiry.sessionId, findings }]),
-      { type: 'answered', key },
+      { type: 'inquiry-ended', key },
     ];
   };
 }

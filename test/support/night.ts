@@ -78,7 +78,7 @@ export class Night {
   /** `answer` says how a send goes; its result may have `afterMs`. */
   addPager(name, traits = {}, answer = () => ({ status: 'delivered' })) {
     const pager = { name, afterMinutes: 0, shocks: false, hears: [], canCancelAlert: false, poll: null, ...traits };
-    pager.canAnswer = pager.poll !== null;
+    pager.canAcknowledge = pager.poll !== null;
     pager.send = (message, { signal, mayShock }) => {
       const entry = { at: this.now, pager: name, ...message, result: answer(message, { mayShock }), endedAt: this.now };
       this.sent.push(entry);

@@ -14,7 +14,7 @@ import { nudgeText, REPLY_MARK } from '../session/nudge-text.ts';
 import type { Choice } from '../session/requests.ts';
 import { declineFor } from './decline.ts';
 import { whyPromptUnreachable } from './reach.ts';
-import { misfitOf, refusalOf } from './refusals.ts';
+import { refusalOf, whyChoiceIsRefused } from './refusals.ts';
 import { requestOf } from './requests.ts';
 
 export interface ProcessedAnswers {
@@ -109,9 +109,9 @@ function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: nu
   // Whoever answers is awake, and gets time for another try or another run before a wristband joins in.
   for (const { key } of declines === 0 ? unacknowledged(ctx.faults, ctx.saved.alarm?.faultKeys ?? []) : [])
     ctx.updates.push({ type: 'hold', key, reason: 'answer', until: now + policy.graceMinutes * MINUTE });
-  const misfit = misfitOf(attempt, request, policy);
-  if (misfit) {
-    settle(ctx, record, misfit);
+  const wrongChoice = whyChoiceIsRefused(attempt, request, policy);
+  if (wrongChoice) {
+    settle(ctx, record, wrongChoice);
     return;
   }
   if (choice === 'stop') {

@@ -44,7 +44,7 @@ export function refusalOf(
 }
 
 /** Why such an answer does not fit its request, or null if it may go to the agent. */
-export function misfitOf(
+export function whyChoiceIsRefused(
   { choice, text, offered }: Omit<Attempt, 'id'>,
   request: OpenRequest,
   policy: Policy,

@@ -20,7 +20,7 @@ export interface OpenRequest extends Request {
   listsSteps?: boolean;
 }
 
-type Surroundings = Pick<Context, 'policy' | 'facts'>;
+type ReachContext = Pick<Context, 'policy' | 'facts'>;
 
 const AT_REST = ['idle', 'failed', 'limited', 'sleeping', 'looping'];
 
@@ -43,19 +43,19 @@ export function requestOf(run: RunState, policy: Policy): OpenRequest | null {
     ? releaseOf(run, run.stop)
     : run.status.state === 'waiting'
       ? dialogOf(run, policy)
-      : (loopOf(run) ?? stoppedTurnOf(run));
+      : (loopingRequestOf(run) ?? stoppedTurnOf(run));
   return request && { ...request, text: visibleText(request.text) };
 }
 
 /** The same, with only the choices that can get to the run now. */
-export function offeredRequestOf(run: RunState, ctx: Surroundings): OpenRequest | null {
+export function offeredRequestOf(run: RunState, ctx: ReachContext): OpenRequest | null {
   const request = requestOf(run, ctx.policy);
   const canArrive = (choice: Choice): boolean => !(choice === 'stop' ? whyUnstoppable(run, ctx) : whyCutOff(run, ctx));
   return request && { ...request, choices: request.choices.filter(canArrive) };
 }
 
 /** Why a run that waits for a person can be neither answered nor stopped from here, and what to do instead. */
-export function adviceFor(answers: Answers, run: RunState, ctx: Surroundings): string | null {
+export function adviceFor(answers: Answers, run: RunState, ctx: ReachContext): string | null {
   const { name, facts, status, ended } = run;
   const request = offeredRequestOf(run, ctx);
   const askedAt = lastEvent(facts) ?? 0;
@@ -72,7 +72,7 @@ export function adviceFor(answers: Answers, run: RunState, ctx: Surroundings): s
 }
 
 /** The request that is on offer, until an answer to it has been accepted. */
-export function unansweredRequestOf(answers: Answers, run: RunState, ctx: Surroundings): OpenRequest | null {
+export function unansweredRequestOf(answers: Answers, run: RunState, ctx: ReachContext): OpenRequest | null {
   const request = offeredRequestOf(run, ctx);
   return request && !isAnswered(answers, request.id) ? request : null;
 }
@@ -97,7 +97,7 @@ function releaseOf(run: RunState, { key, at }: Stop): OpenRequest {
 }
 
 /** A run that loops can be stopped. In mid-turn it asks nothing, but its page says what it is doing. */
-function loopOf(run: RunState): OpenRequest | null {
+function loopingRequestOf(run: RunState): OpenRequest | null {
   const { key, facts, status } = run;
   const { activity } = facts;
   if (status.state !== 'looping' || status.since === null) return null;

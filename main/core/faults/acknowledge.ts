@@ -14,8 +14,7 @@ import { splitHost } from '../session/host.ts';
 import { heldUntil } from './paging-decision.ts';
 import { countAfresh, owePage, setHold } from './updates.ts';
 
-/** What the owner has said to the alarm. */
-export interface OwnersWord {
+export interface AckState {
   snoozedUntil: number | null;
   /** The last acknowledgement, snooze or disarming. */
   answeredAt: number | null;
@@ -29,7 +28,7 @@ export function kindsCoveredBy(kind: string): string[] {
   return kind === 'silence' ? [kind, 'stopped', 'looping'] : [kind];
 }
 
-export function applyAcksAndSnoozes(ctx: PhaseContext, faults: WritableFault[], before: OwnersWord): OwnersWord {
+export function applyAcksAndSnoozes(ctx: PhaseContext, faults: WritableFault[], before: AckState): AckState {
   const { mission, events, now } = ctx;
   let { snoozedUntil, answeredAt } = before;
   for (const input of ctx.facts.inputs) {

@@ -9,16 +9,16 @@ import { watchedRuns } from '../model/run-state.ts';
 import { stampsOf } from '../runs/last-seen.ts';
 import { faultsOfRuns } from '../runs/links.ts';
 import { lastResult, lastStep } from '../session/facts.ts';
-import type { OwnersWord } from './acknowledge.ts';
+import type { AckState } from './acknowledge.ts';
 import { applyAcksAndSnoozes, joinOutage, liftAckAfterPrompt, liftAckForNewKind } from './acknowledge.ts';
 import { loggedFaults } from './describe.ts';
 import type { EndedFault } from './news.ts';
-import { lastPageFor, tellOfEndings, tellOfNewFaults } from './news.ts';
+import { lastPageFor, notifyOfEndedFaults, notifyOfNewFaults } from './news.ts';
 import { heldUntil } from './paging-decision.ts';
 import type { Silence } from './silence.ts';
 import { countAfresh, setHold, updateFaults } from './updates.ts';
 
-export interface TrackedFaults extends OwnersWord {
+export interface TrackedFaults extends AckState {
   /** The open faults, and the ended ones that may yet relapse. */
   faults: Faults;
 }
@@ -57,8 +57,8 @@ export const trackFaults = phase(
       [...faultsOfRuns(runs), ...others, ...(silence.found ? [silence.found] : [])].map((one) => [one.key, one]),
     );
     const outages = structuredClone(openFaults(faults).filter(({ why }) => ['silence', 'link'].includes(why.kind)));
-    tellOfEndings(ctx, endFaults(ctx, found), runs);
-    tellOfNewFaults(
+    notifyOfEndedFaults(ctx, endFaults(ctx, found), runs);
+    notifyOfNewFaults(
       ctx,
       [...found.values()].flatMap((one) => updateFault(ctx, one, outages)),
       runs,

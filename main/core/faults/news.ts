@@ -23,7 +23,7 @@ export interface EndedFault {
  * Sends a notice of each new fault. A fault that pages at once needs no notice. Whoever has just armed gets one in any
  * case.
  */
-export function tellOfNewFaults(ctx: PhaseContext, faults: Faults, runs: Runs, snoozedUntil: number | null): void {
+export function notifyOfNewFaults(ctx: PhaseContext, faults: Faults, runs: Runs, snoozedUntil: number | null): void {
   const isJustArmed = ctx.now - (ctx.mission?.armedAt ?? 0) < ctx.policy.graceMinutes * MINUTE;
   const waiting = faults.filter((fault) => isJustArmed || !pagingDecision(fault, { snoozedUntil, ...ctx }).page);
   if (waiting.length === 0) return;
@@ -40,7 +40,7 @@ export function lastPageFor({ saved }: Context, fault: Fault): Frozen<Page> | un
 }
 
 /** Sends a notice that a fault has ended, to those who were paged for it, and once for each page. */
-export function tellOfEndings(ctx: PhaseContext, endings: EndedFault[], runs: Runs): void {
+export function notifyOfEndedFaults(ctx: PhaseContext, endings: EndedFault[], runs: Runs): void {
   for (const [hasProgressed, alike] of groupBy(endings, (ending) => ending.hasProgressed)) {
     const ended = alike.map(({ fault }) => fault).filter(({ relapses }) => relapses === 0);
     for (const [incidentId, faults] of groupBy(ended, (fault) => lastPageFor(ctx, fault)?.alarmId)) {

@@ -30,7 +30,7 @@ export const takeJudgeResults = phase((ctx): { judging: Frozen<Judging> } => {
     const asked = judging.sessions[sessionId]?.triage;
     if (asked?.progressAt === progressAt) asked.verdict = triage.verdict;
   }
-  for (const { key, debug, judgeError } of inputsOf(ctx, 'answered')) {
+  for (const { key, debug, judgeError } of inputsOf(ctx, 'inquiry-ended')) {
     judging.open = judging.open.filter((open) => open.key !== key);
     if (debug) events.push({ event: 'judgement', text: debug });
     if (judgeError && judgeError !== judging.error) events.push({ event: 'judgement', text: judgeError });

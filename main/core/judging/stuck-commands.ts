@@ -21,7 +21,7 @@ type StuckSettings = Policy['stuckTools'];
 
 /** Has each running command checked in turn, and acts once enough checks agree. */
 export function checkRunningItems(ctx: JudgingContext): void {
-  for (const { sessionId, item, reason, obstacle } of inputsOf(ctx, 'stopped')) {
+  for (const { sessionId, item, reason, obstacle } of inputsOf(ctx, 'item-stopped')) {
     const run = watchedRunOf(ctx.runs, sessionId);
     if (run) tell(ctx, run, item, obstacle ? `looks stuck, and was not stopped: ${obstacle}` : 'was stopped', reason);
   }

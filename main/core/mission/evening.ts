@@ -23,8 +23,8 @@ const REMINDER = { mission: '', isSummary: true };
 export const remindToArm = phase((ctx, runs: Runs): { evening: Evening } => {
   const hours = comingPagingHours(ctx.policy, ctx.now);
   const known = hours && ctx.saved.evening?.endsAt === hours.end ? ctx.saved.evening : null;
-  const isAnswered = ctx.mission || inputsOf(ctx, 'dismiss-reminder').length > 0;
-  const evening = known && isAnswered ? { ...known, reminder: null } : known;
+  const isSettled = ctx.mission || inputsOf(ctx, 'dismiss-reminder').length > 0;
+  const evening = known && isSettled ? { ...known, reminder: null } : known;
   const next = hours && optional(ctx, 'The reminder to arm', () => remindOrArm(ctx, runs, hours, evening));
   return { evening: next ?? evening };
 });

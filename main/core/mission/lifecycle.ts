@@ -12,12 +12,12 @@ import { newMission } from '../model/state.ts';
 
 const HEADLINES = { disarmed: 'was disarmed.', expired: 'has run out.', finished: 'is finished. Disarmed.' };
 
-type Moment = Pick<Context, 'saved' | 'facts' | 'policy' | 'now'>;
+type MarkerContext = Pick<Context, 'saved' | 'facts' | 'policy' | 'now'>;
 type Followed = Pick<Context, 'saved' | 'mission' | 'inPagingHours'>;
 
 /** Settles from the marker and the owner's commands whether a mission is armed, and whether pages may go out now. */
-export function followMarker(moment: Moment, output: Output): Followed {
-  const { saved, facts, policy, now } = moment;
+export function followMarker(ctx: MarkerContext, output: Output): Followed {
+  const { saved, facts, policy, now } = ctx;
   const hours = facts.runner.forced ? null : comingPagingHours(policy, now);
   const inPagingHours = !hours || hours.start <= now;
   const marker = facts.marker?.modifiedAt === saved.dismissedMarker ? null : facts.marker;
@@ -27,8 +27,8 @@ export function followMarker(moment: Moment, output: Output): Followed {
     return { saved: { ...saved, mission }, mission: null, inPagingHours };
   }
 
-  const taken = takeUp(moment, marker, expiresAt, output);
-  const { startedAt, armedAt, name } = taken;
+  const current = savedMissionFor(ctx, marker, expiresAt, output);
+  const { startedAt, armedAt, name } = current;
   // A user command left over from an earlier mission must not end this one.
   const userCommand = facts.inputs.find(
     (input) => input.at >= armedAt && (input.type === 'disarm' || (input.type === 'done' && input.sessionId === null)),
@@ -36,13 +36,13 @@ export function followMarker(moment: Moment, output: Output): Followed {
   if (userCommand) {
     // It stays ended even if the marker cannot be deleted.
     output.effects.push({ type: 'remove-marker', modifiedAt: marker.modifiedAt });
-    const mission = endMission(taken, userCommand.type === 'done' ? 'finished' : 'disarmed', now, now, output);
+    const mission = endMission(current, userCommand.type === 'done' ? 'finished' : 'disarmed', now, now, output);
     return { saved: { ...saved, mission, dismissedMarker: marker.modifiedAt }, mission: null, inPagingHours };
   }
   const limit = marker.watchNow ? null : hours;
   const paging = { start: Math.max(limit?.start ?? 0, armedAt), end: Math.min(limit?.end ?? Infinity, expiresAt) };
   return {
-    saved: { ...saved, mission: taken },
+    saved: { ...saved, mission: current },
     mission: { ...marker, name, startedAt, armedAt, expiresAt, paging: paging.start < paging.end ? paging : null },
     inPagingHours: inPagingHours || !limit,
   };
@@ -53,8 +53,8 @@ export function sumUp({ startedAt, name }: Pick<Mission, 'startedAt' | 'name'>, 
   return { type: 'sum-up', missionStartedAt: startedAt, headline: headline && `${plainLine(name, 80)} ${headline}` };
 }
 
-function takeUp(
-  { saved: { mission: known }, now }: Moment,
+function savedMissionFor(
+  { saved: { mission: known }, now }: MarkerContext,
   marker: Marker,
   expiresAt: number,
   { events }: Output,

@@ -21,7 +21,7 @@ export interface PagerTraits {
   /** Of the notices, it takes at least the evening's reminder and the night's summary. */
   hearsSummaries?: boolean | undefined;
   /** A page can be acknowledged from it. */
-  canAnswer: boolean;
+  canAcknowledge: boolean;
   canCancelAlert: boolean;
   /** With `details`: how many characters of a question, a command or last words its pages carry. */
   detailsRoom?: number | undefined;

@@ -61,14 +61,14 @@ export type Result =
       unpricedModels: string[];
       estimates: Record<string, string>;
     }
-  /** An inquiry is over. `judgeError` is null if the judge answered, and absent if it was not asked. */
-  | { type: 'answered'; key: string; judgeError?: string | null; debug?: string }
+  /** `judgeError` is null if the judge answered, and absent if it was not asked. */
+  | { type: 'inquiry-ended'; key: string; judgeError?: string | null; debug?: string }
   | { type: 'verdict'; sessionId: string; progressAt: number; triage: Triage }
   | { type: 'assessed'; sessionId: string; itemId: string; assessment: Assessment }
   | { type: 'drift-found'; sessionId: string; findings: DriftFinding[] }
   | { type: 'nudged'; faultKey: string; sessionId: string; way: string | null; detail: string }
   | { type: 'restarted'; faultKey: string; sessionId: string; obstacle: string | null }
-  | { type: 'stopped'; sessionId: string; item: RunningItem; reason: string; obstacle: string | null }
+  | { type: 'item-stopped'; sessionId: string; item: RunningItem; reason: string; obstacle: string | null }
   | { type: 'briefed'; sessionId: string; obstacle: string | null }
   | { type: 'stop-sent'; key: string; obstacle: string | null }
   | { type: 'answer-sent'; id: string; obstacle: string | null }

@@ -22,18 +22,18 @@ export function stopAlarmIfOver(ctx: AlarmContext, answers: Answers): void {
   const mayRing = mission && (inPagingHours || !mode.mayPage);
   // An alarm in a state file that can no longer be written would be sent again by every check.
   const isStale = !mode.canSave && !alarm.id.startsWith(`${facts.runner.id}-`);
-  const isAnswered = inputsOf(ctx, 'phone-ack').some(({ alarmId }) => alarmId === alarm.id);
+  const isAcknowledged = inputsOf(ctx, 'phone-ack').some(({ alarmId }) => alarmId === alarm.id);
   // A run that has had its answer rings no more, though it takes a moment to show progress.
   const given = answers.filter(({ status }) => status === 'given');
   const answered = ctx.faults.filter((fault) => given.some(({ sessionId }) => sessionId === fault.sessionId));
   alarm.faultKeys = alarm.faultKeys.filter((key) => !answered.some((fault) => fault.key === key));
-  const isLive = mayRing && !isStale && !isAnswered;
+  const isLive = mayRing && !isStale && !isAcknowledged;
   const rings = isLive && unacknowledged(ctx.faults, alarm.faultKeys).length > 0;
   // Its own cause may be gone while a press on its page still means something for a fault that the page named.
   const namedAt = latest(...Object.values(alarm.namedAt));
-  const isOpenToAnswer = (fault: Fault): boolean =>
+  const canBeAcknowledged = (fault: Fault): boolean =>
     fault.acknowledgedAt === null && !answered.includes(fault) && !isAfter(fault.openedAt, namedAt);
-  if (!rings && !(isLive && ctx.faults.some(isOpenToAnswer))) ctx.paging.alarm = null;
+  if (!rings && !(isLive && ctx.faults.some(canBeAcknowledged))) ctx.paging.alarm = null;
   if (!rings || isAfter(ctx.snoozedUntil, now)) stopRinging(ctx, alarm);
 }
 
@@ -79,7 +79,7 @@ function startPage(ctx: AlarmContext, faults: Faults, previous: Page | undefined
   const { facts, policy, now } = ctx;
   const id = `${facts.runner.id}-${++ctx.paging.serial}`;
   // A service that knows an incident by its name would keep quiet about new trouble under the old one.
-  if (ctx.paging.alarm && hasRunItsCourse(ctx, ctx.paging.alarm, previous)) {
+  if (ctx.paging.alarm && isExhausted(ctx, ctx.paging.alarm, previous)) {
     stopRinging(ctx, ctx.paging.alarm);
     ctx.paging.alarm = newAlarm(id, ctx.paging.alarm.faultKeys);
   }
@@ -118,7 +118,7 @@ function newAlarm(id: string, faultKeys: string[]): Alarm {
 }
 
 /** Whether a page is unanswered and has nothing more to send. */
-function hasRunItsCourse({ faults, policy }: AlarmContext, alarm: Alarm, lastPage: Page | undefined): boolean {
+function isExhausted({ faults, policy }: AlarmContext, alarm: Alarm, lastPage: Page | undefined): boolean {
   const isUnderWay = Object.values(lastPage?.deliveries ?? {}).some(({ status }) =>
     ['waiting', 'sending', 'retry'].includes(status),
   );

@@ -132,7 +132,7 @@ export function countPage({ updates, now }: DeliveryContext, page: Page, keys: s
 function waitsInVain({ facts }: Context, page: Page, { followsPhones }: PagerTraits, delivery: Delivery): boolean {
   if (!followsPhones || delivery.status !== 'waiting' || delivery.waitedForKeyboard) return false;
   const hasFailed = (name: string): boolean => ['retry', 'failed'].includes(page.deliveries[name]?.status ?? '');
-  return facts.pagers.every(({ name, canAnswer }) => !canAnswer || hasFailed(name));
+  return facts.pagers.every(({ name, canAcknowledge }) => !canAcknowledge || hasFailed(name));
 }
 
 function isReady({ paging, mode, now }: DeliveryContext, pager: PagerTraits, delivery: Delivery): boolean {
@@ -167,8 +167,10 @@ function reserveShock(ctx: DeliveryContext, page: Page, pager: PagerTraits, deli
  */
 function hasHeardPhones(ctx: DeliveryContext): boolean {
   const { alarm } = ctx.paging;
-  const mayBeAnswered = ctx.facts.pagers.some(({ name, canAnswer }) => canAnswer && alarm?.receipts[name]);
-  return !mayBeAnswered || inputsOf(ctx, 'phones-asked').some(({ alarmId }) => alarmId === alarm?.id);
+  const mayBeAcknowledged = ctx.facts.pagers.some(
+    ({ name, canAcknowledge }) => canAcknowledge && alarm?.receipts[name],
+  );
+  return !mayBeAcknowledged || inputsOf(ctx, 'phones-asked').some(({ alarmId }) => alarmId === alarm?.id);
 }
 
 function settle(ctx: DeliveryContext, page: Page, pager: string, result: SendResult): void {

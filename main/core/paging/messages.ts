@@ -32,13 +32,13 @@ export function compose({ saved, runs, now }: AlarmContext, { sessionIds, ...not
 
 /** The night at a glance: the counts, and all that is wrong. */
 export function overviewOf(
-  night: Pick<AlarmContext, 'mission' | 'runs' | 'faults' | 'clock' | 'now'>,
+  ctx: Pick<AlarmContext, 'mission' | 'runs' | 'faults' | 'clock' | 'now'>,
 ): Pick<Message, 'counts' | 'lines'> {
-  const lines = faultLines(night.faults, night.runs, night.clock).map(({ what, who, faults }) => ({
+  const lines = faultLines(ctx.faults, ctx.runs, ctx.clock).map(({ what, who, faults }) => ({
     what,
     who,
     asks: faults.some(({ why }) => isQuestion(why)),
     isAcknowledged: faults.every(({ acknowledgedAt }) => acknowledgedAt !== null),
   }));
-  return { counts: countRuns(night), lines };
+  return { counts: countRuns(ctx), lines };
 }

@@ -44,10 +44,10 @@ export interface Wait {
   untilUtc: string | null;
 }
 
-type Passed = Context & { state: Frozen<State>; runs: Runs; faults: Faults; silence: Silence };
+type PassState = Context & { state: Frozen<State>; runs: Runs; faults: Faults; silence: Silence };
 
 /** Adds the name for what a pass did about paging, or why it did nothing. Its words are made only when they are read. */
-export function withOutcome<Pass extends Passed>(pass: Pass): Pass & Outcome {
+export function withOutcome<Pass extends PassState>(pass: Pass): Pass & Outcome {
   const [outcome, say] = outcomeOf(pass);
   return {
     ...pass,
@@ -58,18 +58,18 @@ export function withOutcome<Pass extends Passed>(pass: Pass): Pass & Outcome {
   };
 }
 
-export function pagingContextOf({ mission, policy, state, now }: Passed): PagingContext {
+export function pagingContextOf({ mission, policy, state, now }: PassState): PagingContext {
   return { mission, policy, snoozedUntil: state.snoozedUntil, now };
 }
 
-export function waitsOf(pass: Passed): Wait[] {
+export function waitsOf(pass: PassState): Wait[] {
   return pass.faults.flatMap((fault) => {
     const decision = pagingDecision(fault, pagingContextOf(pass));
     return decision.page ? [] : { id: fault.sessionId, reason: decision.reason, untilUtc: utcText(decision.until) };
   });
 }
 
-function outcomeOf(pass: Passed): [OutcomeName, () => string] {
+function outcomeOf(pass: PassState): [OutcomeName, () => string] {
   const { mission, state, faults, policy, clock, now } = pass;
   if (!pass.inPagingHours) return ['outside-window', () => outsideReason(pass)];
   if (!mission) return ['disarmed', () => (pass.facts.marker ? 'the mission is over' : 'no mission is armed')];
@@ -98,13 +98,13 @@ function outcomeOf(pass: Passed): [OutcomeName, () => string] {
     : ['awaiting-repage', because(`next page ${when}`)];
 }
 
-function outsideReason({ mission, faults, policy, clock }: Passed): string {
+function outsideReason({ mission, faults, policy, clock }: PassState): string {
   const hours = `outside the paging hours from ${policy.windowStartHour}:00 to ${policy.windowEndHour}:00 (${zoneName(policy.timeZone)})`;
   const note = mission ? reasonOf(faults, clock) : 'no mission is armed';
   return note ? `${hours}; ${note}` : hours;
 }
 
-function healthyReason({ state, runs, silence: { hold, isHeld, progressAt }, clock }: Passed): string {
+function healthyReason({ state, runs, silence: { hold, isHeld, progressAt }, clock }: PassState): string {
   if (state.mission?.quiet.isQuiet) return 'quiet: every run that worked has finished';
   if (hold && isHeld) return describeSilenceHold(hold, clock);
   const progress = progressAt === null ? 'no progress yet' : `last progress at ${clock(progressAt)}`;

@@ -19,7 +19,7 @@ import { trackOffers } from './offers.ts';
 import { notePagerErrors } from './pager-errors.ts';
 import { enqueue, runQueue } from './queue.ts';
 import { bookDrills } from './shock-budget.ts';
-import { answerStatusRequests } from './status.ts';
+import { replyToStatusRequests } from './status.ts';
 
 type Paged = { paging: Frozen<Paging>; updates: FaultUpdate[] };
 
@@ -65,7 +65,7 @@ export const page = phase(
       raiseAlarm(ctx);
       dispatch(ctx);
     }
-    answerStatusRequests(ctx);
+    replyToStatusRequests(ctx);
     runQueue(ctx, notices);
     keepHeartbeat(ctx, found.quiet.isQuiet);
     return { paging: ctx.paging, updates: ctx.updates };

@@ -3,7 +3,7 @@ import { HOUR, latest, SECOND } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
 import type { Run, SavedRun } from '../model/run.ts';
-import type { Pause } from '../session/activity.ts';
+import type { Interval } from '../session/activity.ts';
 import type { SessionFacts } from '../session/facts.ts';
 import { activitiesOf, isGone, isHeadless, lastEvent, repositoryOf } from '../session/facts.ts';
 import { isService } from '../session/findings.ts';
@@ -93,7 +93,7 @@ function isAwaited(
   );
 }
 
-function waitsOf(session: SessionFacts): Pause[] {
+function waitsOf(session: SessionFacts): Interval[] {
   const openUntil = isGone(session) ? (lastEvent(session) ?? 0) : Infinity;
   return activitiesOf(session).flatMap(({ waits, calls, tasks }) => [
     ...waits,

@@ -65,7 +65,7 @@ export function findRuns(ctx: PhaseContext): Run[] {
     else fresh.push(runOf(session, { key, seen: null, aliveAt: null, past: null, script: null, children: null }));
   }
 
-  const standing = ({ key }: Run): number => (hasFault(ctx, key) ? 2 : Number(keys.has(key)));
+  const keyRank = ({ key }: Run): number => (hasFault(ctx, key) ? 2 : Number(keys.has(key)));
   return joinSuccessors([...known, ...fresh], (earlier, later) => {
     later.past = pastBefore(later.session, earlier, summaryOrBlank(ctx, earlier), ctx);
     later.script = scriptAfter(ctx, earlier, later);
@@ -73,7 +73,7 @@ export function findRuns(ctx: PhaseContext): Run[] {
     later.earlier.push(earlier.session, ...earlier.childSessions);
     later.children = childrenToSave(earlier);
     // Faults and counts hang on the key.
-    if (standing(earlier) >= standing(later)) later.key = earlier.key;
+    if (keyRank(earlier) >= keyRank(later)) later.key = earlier.key;
   });
 }
 

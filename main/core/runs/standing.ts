@@ -14,12 +14,12 @@ export type Standing = (typeof STANDINGS)[number];
 export type Counts = Record<'needYou' | 'working' | 'idle' | 'stopped' | 'done', number>;
 
 /** `faults` are those that are open. */
-type Night = Pick<Context, 'mission' | 'now'> & { faults: Faults };
+type StandingContext = Pick<Context, 'mission' | 'now'> & { faults: Faults };
 
 const AT_WORK: SessionState[] = ['working', 'retrying', 'sleeping'];
 const IN_TROUBLE: SessionState[] = ['stalled', 'looping', 'failed'];
 
-export function standingOf(run: RunState, { mission, faults, now }: Night): Standing {
+export function standingOf(run: RunState, { mission, faults, now }: StandingContext): Standing {
   const { key, role, status, ended, pendingFault } = run;
   const fault = faults.find((open) => open.key === key);
   if (fault) return isQuestion(fault.why) ? 'asks' : 'fault';
@@ -34,11 +34,11 @@ export function standingOf(run: RunState, { mission, faults, now }: Night): Stan
   return ended?.ending === 'finished' ? 'done' : 'idle';
 }
 
-export function countRuns(night: Night & { runs: Runs }): Counts {
-  const standings = night.runs.map((run) => standingOf(run, night));
+export function countRuns(ctx: StandingContext & { runs: Runs }): Counts {
+  const standings = ctx.runs.map((run) => standingOf(run, ctx));
   const count = (...wanted: Standing[]): number => standings.filter((one) => wanted.includes(one)).length;
   // The runs behind a lost link are counted in its place.
-  const ofNoRun = night.faults.filter(({ sessionId, why }) => sessionId === null && why.kind !== 'link');
+  const ofNoRun = ctx.faults.filter(({ sessionId, why }) => sessionId === null && why.kind !== 'link');
   return {
     needYou: count('asks', 'fault') + ofNoRun.length,
     working: count('working'),

@@ -2,7 +2,7 @@ import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import type { Past, Run } from '../model/run.ts';
 import type { RunSummary } from '../model/run-state.ts';
-import type { Activity, Pause } from '../session/activity.ts';
+import type { Activity, Interval } from '../session/activity.ts';
 import { isHeadless, lastEvent, lastResult, lastStep, lastToolCall, type SessionFacts } from '../session/facts.ts';
 import { failedAgain } from '../session/failure.ts';
 import { progressAfter, withResultAt } from '../session/results.ts';
@@ -77,7 +77,7 @@ export function pastBefore(
 }
 
 /** Whether a pause lies between two nights' loops, and so says nothing of their pace. */
-function isBreak({ from, to }: Pause, { mission, policy, now }: Context): boolean {
+function isBreak({ from, to }: Interval, { mission, policy, now }: Context): boolean {
   return from <= (mission?.armedAt ?? now) && to - from > policy.inactivityThresholdMinutes * MINUTE;
 }
 

@@ -7,8 +7,7 @@ import { NO_PROGRESS, type Opening } from './results.ts';
 
 export const REPLIES_COUNTED = 200;
 
-/** The time between two rounds of a loop. */
-export interface Pause {
+export interface Interval {
   from: number;
   to: number;
 }
@@ -25,7 +24,7 @@ export interface Activity {
   /** Like `firstPromptId`, for its latest prompt. */
   promptId: string | null;
   /** The pauses after which a program has resumed it with that prompt again, as a `--continue` loop does. */
-  pauses: Pause[];
+  pauses: Interval[];
   firstEventAt: number | null;
   calledToolAt: number | null;
   progressAt: number | null;
@@ -75,7 +74,7 @@ export interface Activity {
   callsEnded: number;
   hasCallSucceeded: boolean;
   /** The latest calls and background tasks that are over, and took long enough to have run another agent. */
-  waits: Pause[];
+  waits: Interval[];
   /** What it has left lying since its last prompt: open items of its task list, and subagents that ended or died. */
   sincePrompt: { openItems: number; agentsEnded: number; agentsDied: number };
   /** A fingerprint for each Markdown file that its prompts and calls have lately named. */

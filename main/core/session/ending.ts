@@ -30,7 +30,7 @@ export interface Evidence {
   triage: { verdict: Triage['verdict']; sawLooseEnd: boolean } | null;
 }
 
-type Read = Pick<Ended, 'ending' | 'by' | 'looseEnd'>;
+type EndingRead = Pick<Ended, 'ending' | 'by' | 'looseEnd'>;
 
 const BY_VERDICT = { DONE: 'finished', NEEDS_NUDGE: 'paused', STUCK: 'blocked', ESCALATE: 'blocked' } as const;
 const BY_STOP = { max_turns: 'paused', budget: 'blocked', person: 'unclear', watchdog: 'unclear' } as const;
@@ -65,14 +65,14 @@ export function hasKnownEnding(ended: Ended | null): ended is Ended {
  * The ending that the plan gives. A plan with no box ticked is only a loose end. One that was all ticked before a
  * person's prompt says nothing of that prompt.
  */
-function byPlan({ activity }: SessionFacts, { plan }: Evidence): Read | null {
+function byPlan({ activity }: SessionFacts, { plan }: Evidence): EndingRead | null {
   if (!plan || plan.done === 0 || activity.stoppedBy === 'watchdog') return null;
   if (plan.done < plan.total) return { ending: 'paused', by: 'plan' };
   return isAfter(activity.personPromptAt, plan.tickedAt) ? null : { ending: 'finished', by: 'plan' };
 }
 
 /** The first that speaks, of the run's own word, what stopped it, the judge and its wording. */
-function whatWasSaid({ activity, client }: SessionFacts, { triage }: Evidence, policy: Policy): Read {
+function whatWasSaid({ activity, client }: SessionFacts, { triage }: Evidence, policy: Policy): EndingRead {
   const { lastWords, stoppedBy, turn } = activity;
   const ownWord = ownWordOf(activity, policy);
   if (ownWord === 'done') return { ending: 'finished', by: 'own-word' };
@@ -89,7 +89,7 @@ function whatWasSaid({ activity, client }: SessionFacts, { triage }: Evidence, p
 }
 
 /** What the records show outranks a reading of `finished` or `unclear` by wording or the judge. The first that fits counts. */
-function withRecords(session: SessionFacts, said: Read, { plan, triage }: Evidence): Read {
+function withRecords(session: SessionFacts, said: EndingRead, { plan, triage }: Evidence): EndingRead {
   const { stoppedBy, callsEnded, hasCallSucceeded, sincePrompt, closed, tasks } = session.activity;
   if (stoppedBy === 'hook' && said.by === 'wording') return { ending: 'blocked', by: 'hook' };
   if ((said.by !== 'wording' && said.by !== 'judge') || said.ending === 'paused') return said;

@@ -1,6 +1,6 @@
 import { fingerprint } from '../../base/fingerprint.ts';
 import { isAfter, latest, MINUTE, SECOND } from '../../base/time.ts';
-import { type Activity, NOT_ENDED, NOTHING_LEFT, type Pause, REPLIES_COUNTED } from './activity.ts';
+import { type Activity, type Interval, NOT_ENDED, NOTHING_LEFT, REPLIES_COUNTED } from './activity.ts';
 import type { SessionEvent, Wake } from './events.ts';
 import { failedAgain } from './failure.ts';
 import { type LastWords, readLastWords } from './last-words.ts';
@@ -67,7 +67,7 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'call-lost':
       return { ...activity, calls: without(activity.calls, event.id) };
     case 'result':
-      return answered(activity, event);
+      return withResult(activity, event);
     case 'attempt':
       return { ...activity, unansweredAttempts: activity.unansweredAttempts + 1 };
     case 'retry':
@@ -217,7 +217,7 @@ function nudged(activity: Activity, event: EventOf<'prompt'>): Activity | null {
   };
 }
 
-function resumed(activity: Activity, promptId: string | null, at: number): Pause[] {
+function resumed(activity: Activity, promptId: string | null, at: number): Interval[] {
   if (promptId !== activity.promptId) return [];
   const { pauses, promptAt, calledToolAt, lastEventAt } = activity;
   return isAfter(promptAt, calledToolAt)
@@ -247,7 +247,7 @@ function failed(activity: Activity, event: EventOf<'failure'>): Activity {
   return { ...turnOver(moved(activity, event)), failure };
 }
 
-function answered(activity: Activity, event: EventOf<'result'>): Activity {
+function withResult(activity: Activity, event: EventOf<'result'>): Activity {
   const { at, id, hasFailed, text, rest = '' } = event;
   const call = activity.calls.find((pending) => pending.id === id);
   const next = { ...progressed(activity, event), calls: without(activity.calls, id), calledToolAt: at };
@@ -292,7 +292,7 @@ function taskEnded(activity: Activity, { id, at, hasDied = false }: EventOf<'tas
   };
 }
 
-function withWait(waits: Pause[], from: number, to: number): Pause[] {
+function withWait(waits: Interval[], from: number, to: number): Interval[] {
   return to - from < SHORTEST_WAIT ? waits : [...waits, { from, to }].slice(-LIST_LIMIT);
 }
 

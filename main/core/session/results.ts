@@ -68,7 +68,7 @@ export function withResultAt(progress: Progress, at: number | null): Progress {
 }
 
 /** A run that is going nowhere. It pages at `dueAt`. */
-export interface Loop {
+export interface Looping {
   since: number;
   dueAt: number;
   /** `failing` is one call that fails alike each time, `dead` mostly failures or talk, and `repeating` anything else. */
@@ -76,7 +76,7 @@ export interface Loop {
 }
 
 /** Whether the run was looping at its last step. */
-export function loopIn({ window, clockMs, resultAt, last, failures }: Progress, policy: Policy): Loop | null {
+export function loopingIn({ window, clockMs, resultAt, last, failures }: Progress, policy: Policy): Looping | null {
   if (!last || resultAt === null) return null;
   const stall = policy.stallMinutes * MINUTE;
   if (failures && failures.count >= IDENTICAL_FAILURES) {

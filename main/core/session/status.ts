@@ -13,8 +13,8 @@ import {
   type SessionState,
 } from './facts.ts';
 import { ownWordOf } from './own-word.ts';
-import type { Loop } from './results.ts';
-import { loopIn, withResultAt } from './results.ts';
+import type { Looping } from './results.ts';
+import { loopingIn, withResultAt } from './results.ts';
 
 /** The client needs a moment to report a call whose own timeout has run out. */
 const TIMEOUT_SLACK = 30 * SECOND;
@@ -38,7 +38,7 @@ export interface Status {
   /** The tool that the state is about. */
   tool: string | null;
   /** What a looping session has been doing. */
-  doing: Loop['doing'] | null;
+  doing: Looping['doing'] | null;
   /** What cannot be seen of a session that seems stalled, and might tell otherwise. */
   unseen: 'process' | 'transcript' | null;
   deadline: Deadline | null;
@@ -57,7 +57,7 @@ export interface StatusContext {
   now: number;
 }
 
-interface Reading extends StatusContext {
+interface StatusInput extends StatusContext {
   session: SessionFacts;
   activity: Activity;
   progressAt: number | null;
@@ -68,7 +68,7 @@ interface Reading extends StatusContext {
 
 /** A session's state and when it pages. The first rule that applies wins; docs/reference/states.md has the table. */
 export function statusOf(session: SessionFacts, context: StatusContext): Status {
-  const reading: Reading = {
+  const input: StatusInput = {
     session,
     activity: session.activity,
     progressAt: lastProgress(session),
@@ -76,9 +76,7 @@ export function statusOf(session: SessionFacts, context: StatusContext): Status 
     grace: context.policy.graceMinutes * MINUTE,
     ...context,
   };
-  return (
-    failed(reading) ?? loopAtRest(reading) ?? gone(reading) ?? waiting(reading) ?? midTurn(reading) ?? atRest(reading)
-  );
+  return failed(input) ?? loopAtRest(input) ?? gone(input) ?? waiting(input) ?? midTurn(input) ?? atRest(input);
 }
 
 /** For a session whose state could not be worked out. */
@@ -137,8 +135,8 @@ function busySubagents(session: SessionFacts): Activity[] {
     .map(({ activity }) => activity);
 }
 
-function failed(reading: Reading): Status | null {
-  const { session, activity, progressAt, openTurns, grace, now } = reading;
+function failed(input: StatusInput): Status | null {
+  const { session, activity, progressAt, openTurns, grace, now } = input;
   const { failure } = activity;
   if (!failure) return null;
   const subagentWorksOn = openTurns.some((turn) => turn !== activity && isAfter(progressOf(turn), failure.at));
@@ -146,7 +144,7 @@ function failed(reading: Reading): Status | null {
 
   const since = Math.max(failure.at, progressAt ?? 0);
   const untilAt = failure.limit?.resetAt ?? null;
-  const waitsForReset = untilAt !== null && failure.resetsMissed < RESETS_WAITED_FOR && mayWaitFor(untilAt, reading);
+  const waitsForReset = untilAt !== null && failure.resetsMissed < RESETS_WAITED_FOR && mayWaitFor(untilAt, input);
   const faultSince = waitsForReset ? Math.max(since, untilAt) : since;
   // Only the first new try gets time to answer, so that a retry loop cannot put off the page.
   const tryingSince = openTurns.includes(activity) && !isGone(session) ? failure.firstRetryAt : null;
@@ -167,18 +165,18 @@ function overdueAt(expectedAt: number, grace: number): number {
   return expectedAt + Math.min(MINUTE, grace);
 }
 
-function mayWaitFor(resetAt: number, { policy, tonightEndsAt }: Reading): boolean {
+function mayWaitFor(resetAt: number, { policy, tonightEndsAt }: StatusInput): boolean {
   return policy.whenLimited === 'notify' || (policy.whenLimited === 'wait' && resetAt < tonightEndsAt);
 }
 
-function gone(reading: Reading): Status | null {
-  const { session, activity, openTurns, progressAt, grace } = reading;
+function gone(input: StatusInput): Status | null {
+  const { session, activity, openTurns, progressAt, grace } = input;
   if (!isGone(session)) return null;
   const since = lastEvent(session);
   if (openTurns.length === 0) {
     // Whoever closes a client calls off its wake-ups and its background work. One that was killed is still expected.
     if (activity.closed) return status('exited', { since });
-    const { cause, untilAt, deadline, isOverdue } = atRest(reading);
+    const { cause, untilAt, deadline, isOverdue } = atRest(input);
     if (cause !== 'background' || since === null) return status('exited', { since, untilAt, deadline, isOverdue });
     return status('exited', { cause, since, deadline: { since, dueAt: since + grace, progressAt } });
   }
@@ -186,7 +184,7 @@ function gone(reading: Reading): Status | null {
   return status('crashed', { since: crashedAt, deadline: { since: crashedAt, dueAt: crashedAt + grace, progressAt } });
 }
 
-function waiting({ session, activity, openTurns, grace }: Reading): Status | null {
+function waiting({ session, activity, openTurns, grace }: StatusInput): Status | null {
   const { client } = session;
   const calls = openTurns.flatMap((turn) => turn.calls);
   const request = calls.find((call) => call.asks);
@@ -206,19 +204,19 @@ function waiting({ session, activity, openTurns, grace }: Reading): Status | nul
   });
 }
 
-function midTurn(reading: Reading): Status | null {
-  const { session, activity, openTurns, progressAt, policy, now } = reading;
+function midTurn(input: StatusInput): Status | null {
+  const { session, activity, openTurns, progressAt, policy, now } = input;
   if (openTurns.length === 0) return null;
   const stall = policy.stallMinutes * MINUTE;
 
   const calls = openTurns.flatMap((turn) => turn.calls);
   const prompt = activity.firstPromptSinceProgress;
   const toolActiveAt = calls.length > 0 ? latest(session.outputAt, ...calls.map((call) => call.startedAt)) : null;
-  const since = latest(lastStep(session), prompt?.at, attendedAt(reading), toolActiveAt) ?? lastEvent(session) ?? now;
+  const since = latest(lastStep(session), prompt?.at, attendedAt(input), toolActiveAt) ?? lastEvent(session) ?? now;
   const timeouts = calls.map((call) => (call.timeoutMs ? call.startedAt + call.timeoutMs + TIMEOUT_SLACK : 0));
   const dueAt = Math.max(since + stall, ...timeouts);
 
-  const loop = loopAtWork(reading);
+  const loop = loopAtWork(input);
   if (loop?.deadline && (now < dueAt || loop.deadline.dueAt <= dueAt)) return loop;
 
   const attempts = Math.max(...openTurns.map((turn) => turn.unansweredAttempts));
@@ -236,17 +234,17 @@ function midTurn(reading: Reading): Status | null {
 }
 
 /** The status of a session that loops in mid-turn. A result of any of its subagents puts off the page. */
-function loopAtWork(reading: Reading): Status | null {
-  const [turn] = reading.openTurns.toSorted((a, b) => (b.progress.last?.at ?? 0) - (a.progress.last?.at ?? 0));
-  return turn ? looping(reading, turn) : null;
+function loopAtWork(input: StatusInput): Status | null {
+  const [turn] = input.openTurns.toSorted((a, b) => (b.progress.last?.at ?? 0) - (a.progress.last?.at ?? 0));
+  return turn ? looping(input, turn) : null;
 }
 
 /**
  * The status of a session that loops over many turns, and so is mostly at rest. A loop within one turn ends with that
  * turn.
  */
-function loopAtRest(reading: Reading): Status | null {
-  const { activity, openTurns, policy } = reading;
+function loopAtRest(input: StatusInput): Status | null {
+  const { activity, openTurns, policy } = input;
   const { resultAt, last } = activity.progress;
   if (
     openTurns.length > 0 ||
@@ -255,14 +253,14 @@ function loopAtRest(reading: Reading): Status | null {
     ownWordOf(activity, policy)
   )
     return null;
-  const loop = looping(reading, activity);
+  const loop = looping(input, activity);
   // Turns may stop coming, and then nothing was wrong. So they must still come when the time is up.
   return isAfter(loop?.deadline?.dueAt, last?.at) ? null : loop;
 }
 
-function looping({ session, policy }: Reading, turn: Activity): Status | null {
+function looping({ session, policy }: StatusInput, turn: Activity): Status | null {
   const resultAt = lastResult(session);
-  const loop = loopIn(withResultAt(turn.progress, resultAt), policy);
+  const loop = loopingIn(withResultAt(turn.progress, resultAt), policy);
   if (!loop) return null;
   const { since, dueAt, doing } = loop;
   const deadline = { since: doing === 'failing' ? since : dueAt, dueAt, progressAt: resultAt };
@@ -270,14 +268,14 @@ function looping({ session, policy }: Reading, turn: Activity): Status | null {
 }
 
 /** When a person last answered a dialog, or prompted again after Escape. The wait until then is no stall. */
-function attendedAt({ session: { client }, activity, waitedAt = null }: Reading): number | null {
+function attendedAt({ session: { client }, activity, waitedAt = null }: StatusInput): number | null {
   if (client?.status !== 'busy') return null;
   const isNewTurn =
     activity.turn === 'ended' || Math.abs(client.statusAt - (activity.personPromptAt ?? 0)) < SAME_MOMENT;
   return isNewTurn || !isAfter(activity.lastEventAt, waitedAt) ? client.statusAt : null;
 }
 
-function atRest({ session, activity, progressAt, grace, tonightEndsAt, now }: Reading): Status {
+function atRest({ session, activity, progressAt, grace, tonightEndsAt, now }: StatusInput): Status {
   const { client } = session;
   const since = lastEvent(session) ?? client?.startedAt ?? null;
 

@@ -122,7 +122,7 @@ const LOOSE_END = anyOf(
   /\b(?:I|we) (?:cannot|can't|(?:was|am) unable)\b|\brunning in the background\b|\bwaiting (?:for|on)\b|^you (?:need to|must)\b/,
 );
 
-interface Reply {
+interface Outline {
   all: string[];
   opening: string[];
   /** The last few sentences, with any list among or after them. */
@@ -149,7 +149,7 @@ export function readWording(text: string, isWorkRunning = false): { ending: Endi
   };
 }
 
-function outline(sentences: Sentence[]): Reply {
+function outline(sentences: Sentence[]): Outline {
   const all = sentences.map(({ text }) => text);
   const unlisted = sentences.flatMap(({ isListed }, index) => (isListed ? [] : [index]));
   return {
@@ -170,7 +170,7 @@ function claimsDone(sentence: string, index: number): boolean {
  * Whether a reply asks for leave. "Shall I push?" asks leave. "Want me to push?" does too, unless it follows finished
  * work: then it is an offer.
  */
-function asksLeave({ all, closing }: Reply): boolean {
+function asksLeave({ all, closing }: Outline): boolean {
   const followsFinishedWork = all.some(claimsDone);
   const isProposed = closing.some((sentence) => IRREVERSIBLE.test(sentence));
   return closing.some((sentence) => {
@@ -184,7 +184,7 @@ function asksLeave({ all, closing }: Reply): boolean {
 }
 
 function stopsShort(
-  { all, opening, closing, last }: Reply,
+  { all, opening, closing, last }: Outline,
   reportsDone: boolean,
   isWorkRunning: boolean,
 ): Ending | null {

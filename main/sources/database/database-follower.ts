@@ -24,7 +24,7 @@ export class DatabaseFollower implements SharedDatabase {
   modifiedAt = 0;
   isUnreadable = false;
   private trouble: { error: unknown; since: number } | null = null;
-  private hasFailedSinceLook = false;
+  private hasFailedInRound = false;
   private wasRead = false;
   private bookmark: Bookmark | null = null;
   private signature = '';
@@ -69,14 +69,14 @@ export class DatabaseFollower implements SharedDatabase {
   }
 
   /** Finds the sessions that have changed. Until it has a bookmark, those are the ones written to since `horizon`. */
-  *look(horizon: number): Generator<void> {
+  *findChanges(horizon: number): Generator<void> {
     const { database, file } = this;
     // The log comes first, so that the records that a line is about are there when it is read.
     if (this.log && this.stat().modifiedAt >= horizon) yield* this.log.catchUp((id) => this.changed.add(id));
     const { signature, modifiedAt, changedAt } = this.stat();
     this.modifiedAt = modifiedAt;
     if (signature === this.signature && !this.trouble) return;
-    this.hasFailedSinceLook = false;
+    this.hasFailedInRound = false;
     try {
       if (Date.now() - modifiedAt <= IN_USE_FOR || modifiedAt >= horizon)
         withDatabase(file, (query) => {
@@ -94,13 +94,13 @@ export class DatabaseFollower implements SharedDatabase {
 
   /** Ends a round of reading. Trouble is over once a whole round has met none. */
   settle(): void {
-    if (this.hasFailedSinceLook) return;
+    if (this.hasFailedInRound) return;
     this.trouble = null;
     this.isUnreadable = false;
     this.wasRead = true;
   }
 
-  /** Makes the next look go by the sessions' own times, which finds those that have no records too. */
+  /** Makes the next `findChanges` go by the sessions' own times, which finds those that have no records too. */
   rewind(): void {
     this.bookmark = null;
     this.signature = '';
@@ -118,7 +118,7 @@ export class DatabaseFollower implements SharedDatabase {
     // A database that is gone has no sessions, which is no trouble.
     if (filesOf(this.file).length === 0) return;
     if (sessionId !== null) this.changed.add(sessionId);
-    this.hasFailedSinceLook = true;
+    this.hasFailedInRound = true;
     this.trouble = { error, since: this.trouble?.since ?? Date.now() };
     this.isUnreadable = !this.wasRead || Math.abs(Date.now() - this.trouble.since) >= PASSING_TROUBLE;
   }

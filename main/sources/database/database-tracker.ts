@@ -38,7 +38,7 @@ export class DatabaseTracker extends RootTracker {
     const { follower } = this;
     const wasUnreadable = follower.isUnreadable;
     this.horizon = horizon;
-    yield* follower.look(horizon);
+    yield* follower.findChanges(horizon);
     let hasNews = false;
     for (const location of [...follower.changed].map((id) => sessionPath(follower.file, id))) {
       const known = this.transcripts.get(location);
@@ -59,7 +59,7 @@ export class DatabaseTracker extends RootTracker {
     const { follower, root } = this;
     this.placeWatches();
     if (isFull) follower.rewind();
-    yield* follower.look(horizon);
+    yield* follower.findChanges(horizon);
     const found: Folders = new Map();
     // This notes why a folder cannot be read, in which the database would only seem to be missing.
     if (follower.file !== root.path) this.namesIn(root.path, found);

@@ -20,10 +20,10 @@ import { readDoneReports } from '../../storage/done-reports.ts';
 import { judgeFolder, type Places } from '../../storage/places.ts';
 import { statOrNull } from '../../system/files.ts';
 import type {
+  ActionResult,
   CommandOutput,
   Conversation,
   FolderReader,
-  Outcome,
   Route,
   ScanRequest,
   SessionAction,
@@ -133,7 +133,7 @@ export class FileSource implements SessionSource {
     return findWay(target, hasHooks && nudgesLeft !== 0);
   }
 
-  async perform(action: SessionAction): Promise<Outcome> {
+  async perform(action: SessionAction): Promise<ActionResult> {
     const { places, missionEndsAt } = this;
     const { sessionId } = action;
     try {

@@ -8,12 +8,12 @@ import { listOrEmpty, statOrNull } from '../../system/files.ts';
 
 type Session = Pick<SessionFacts, 'activity' | 'subagents'>;
 
-export interface Output {
+export interface OutputFile {
   path: string;
   at: number;
 }
 
-export function foregroundOutput(session: Session, folder: string, now: number): Output | null {
+export function foregroundOutput(session: Session, folder: string, now: number): OutputFile | null {
   const turns = activitiesOf(session);
   const starts = turns.flatMap(({ calls }) => calls.filter(({ command }) => command).map((call) => call.startedAt));
   if (starts.length === 0) return null;

@@ -182,10 +182,10 @@ function statusIn(
     return { status: null, statusAt, waitingFor: null };
 
   const request = requestIn(files);
-  const looked = request && seen?.at === request.at ? seen : null;
-  if (request && (!isInDoubt(request) || (looked?.isSettled && looked.grantedAt === null)))
+  const checked = request && seen?.at === request.at ? seen : null;
+  if (request && (!isInDoubt(request) || (checked?.isSettled && checked.grantedAt === null)))
     return { status: 'waiting', statusAt: request.at, waitingFor: request.cause };
-  if (activity.turn === 'open') return { status: 'busy', statusAt: looked?.grantedAt ?? statusAt, waitingFor: null };
+  if (activity.turn === 'open') return { status: 'busy', statusAt: checked?.grantedAt ?? statusAt, waitingFor: null };
   const isIdle = activity.turn === 'ended' && subagents.every(({ activity }) => activity.turn !== 'open');
   const isAwaited = ({ endsUntold, startedAt }: Activity['tasks'][number]): boolean =>
     !endsUntold && !isAfter(owner?.startedAt, startedAt);

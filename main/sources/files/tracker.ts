@@ -24,7 +24,7 @@ const OWNERS_REST = { least: 2 * SECOND, most: PROCESS_TABLE_LIFE, factor: 500 }
 /** A full sweep looks at every transcript, in case a watch has missed a write. */
 const FULL_SWEEP_EVERY = 15 * MINUTE;
 
-export interface Scope {
+export interface ScanScope {
   roots: Root[];
   /** Sessions that are neither alive nor written to since then are ignored. */
   horizon: number;
@@ -56,7 +56,7 @@ export class SessionTracker {
 
   constructor(private readonly onChange?: () => void) {}
 
-  scan(scope: Scope, now: number): Promise<TrackerScan> {
+  scan(scope: ScanScope, now: number): Promise<TrackerScan> {
     this.pollLater();
     return this.enqueue(() => this.refresh(scope, now));
   }
@@ -92,7 +92,7 @@ export class SessionTracker {
     this.announce(async () => (await inSlices(work())) || root.isRegistryChanged);
   }
 
-  private async refresh(scope: Scope, now: number): Promise<TrackerScan> {
+  private async refresh(scope: ScanScope, now: number): Promise<TrackerScan> {
     const isDue = (job: keyof typeof this.lastDone, every: number): boolean =>
       Math.abs(now - this.lastDone[job]) >= every;
     const isWider = this.adopt(scope.roots) || scope.horizon < this.horizon - MINUTE;
@@ -223,7 +223,7 @@ export class SessionTracker {
       yield 'The system has no file watches left (fs.inotify), so sessions are polled instead';
   }
 
-  private summarize({ roots, horizon, ignoredFolder }: Scope, now: number): TrackerScan {
+  private summarize({ roots, horizon, ignoredFolder }: ScanScope, now: number): TrackerScan {
     const transcripts = this.roots.flatMap((root) => [...root.transcripts.values()]);
     const clients = bySession(this.roots.flatMap((root) => [...root.clients.values()]));
     const all = assembleSessions(transcripts, clients, { horizon, now });

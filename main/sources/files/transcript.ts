@@ -8,7 +8,7 @@ import { listOrEmpty, statOrNull } from '../../system/files.ts';
 import { changesState, isNewerFormat } from './digest.ts';
 import { Follower, type RecordFollower } from './follower.ts';
 import { firstRecord } from './json-lines.ts';
-import { backgroundOutputAt, foregroundOutput, type Output } from './output.ts';
+import { backgroundOutputAt, foregroundOutput, type OutputFile } from './output.ts';
 
 /** How deep subagents' folders are searched. */
 export const MAX_DEPTH = 4;
@@ -35,7 +35,7 @@ export class Transcript {
   /** Where its subagents write. */
   folders: string[] = [];
   /** Where and when a foreground command last printed something. */
-  output: Output | null = null;
+  output: OutputFile | null = null;
   backgroundOutputAt: number | null = null;
   readonly subagentFolder: string | undefined;
   private readonly nested = new Map<string, { id: string; follower: Follower }>();

@@ -26,7 +26,7 @@ const WORDS = { head: 600, tail: 380, masked: 64_000 };
 const MAKES_COMMIT = /\bgit\b.{0,200}\b(?:commit|cherry-pick|revert|am)\b/;
 
 /** One run's read while it is under way. */
-interface Scope extends Period, UsageRead {
+interface UsageScope extends Period, UsageRead {
   agent: Agent;
 }
 
@@ -48,7 +48,7 @@ export function readUsage(requests: UsageRequest[], period: Period): Promise<Usa
   return inSlices(readAll());
 }
 
-function* readSession(transcript: string, scope: Scope): Generator<void> {
+function* readSession(transcript: string, scope: UsageScope): Generator<void> {
   const { cursor, agent, from } = scope;
   if (agent.database) {
     try {
@@ -81,7 +81,7 @@ function subagentFiles(folder: string | undefined, agent: Agent, since: number, 
 }
 
 /** Reads what is new in one transcript. Yields between chunks, and throws if it cannot be read. */
-function* readFile(path: string, isSubagent: boolean, scope: Scope): Generator<void> {
+function* readFile(path: string, isSubagent: boolean, scope: UsageScope): Generator<void> {
   const { cursor, agent, from } = scope;
   const file = fs.openSync(path, 'r');
   try {
@@ -116,7 +116,11 @@ function* readFile(path: string, isSubagent: boolean, scope: Scope): Generator<v
 }
 
 /** Reads what is new of a session in a database, where an offset counts records. */
-function* readStored(path: string, { end, isSubagent, header, read }: StoredTranscript, scope: Scope): Generator<void> {
+function* readStored(
+  path: string,
+  { end, isSubagent, header, read }: StoredTranscript,
+  scope: UsageScope,
+): Generator<void> {
   const known = scope.cursor.transcripts[path];
   if (known?.offset === end) return;
   const counted = known && known.offset < end ? known : countedFrom(0);
@@ -141,7 +145,7 @@ class Tally {
     private readonly counted: CountedTranscript,
     private readonly isSubagent: boolean,
     private readonly header: Header,
-    private readonly scope: Scope,
+    private readonly scope: UsageScope,
   ) {
     this.words = scope.cursor.lastWords;
   }
@@ -217,7 +221,7 @@ function noteWork(cursor: UsageCursor, { events, cwd }: ParsedRecord, at: number
     cursor.gitCallsAt = [...cursor.gitCallsAt, at].slice(-MOST.gitCalls);
 }
 
-function noteUsage(usage: Usage, at: number, counted: CountedTranscript, { replies, from }: Scope): void {
+function noteUsage(usage: Usage, at: number, counted: CountedTranscript, { replies, from }: UsageScope): void {
   if (usage.type === 'bill') {
     counted.bills[usage.model] = [usage.tokens, usage.usd];
     return;

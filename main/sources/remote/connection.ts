@@ -7,12 +7,12 @@ import { THIS_HOST } from '../../core/session/host.ts';
 import type { Places } from '../../storage/places.ts';
 import { HostMemory } from './host-memory.ts';
 import { Link } from './link.ts';
+import { LinkError } from './link-errors.ts';
 import type { Patience } from './patience.ts';
 import type { ProbeCommand } from './probe-command.ts';
 import type { Arguments, Hello, Method, Reply, ScanChanges } from './protocol.ts';
 import { REPLIES } from './replies.ts';
 import { ReplyCache } from './reply-cache.ts';
-import { LinkError } from './troubles.ts';
 
 const CALL_TIMEOUT = 2 * MINUTE;
 /** These are little work there, and `doctor` waits for them. */

@@ -2,14 +2,14 @@ import type { ClockSetting } from '../../storage/known-hosts.ts';
 import type { Period } from '../source.ts';
 
 /** A setting, with the time in which it may have been in force. */
-type Span = { offsetMs: number; from: number; to: number };
+type OffsetSpan = { offsetMs: number; from: number; to: number };
 
 /**
  * Converts between a host's clock and ours. A clock that is corrected leaves its old records as they were dated, so
  * each time goes by the setting that was in force then.
  */
 export class HostClock {
-  private readonly spans: Span[];
+  private readonly spans: OffsetSpan[];
 
   /** The oldest first. Without any, its clock is ours. */
   constructor(settings: ClockSetting[]) {

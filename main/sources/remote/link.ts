@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CancellationTokenSource, Message } from 'vscode-jsonrpc/node';
 import { errorText, plainLine } from '../../base/text.ts';
 import { platform } from '../../system/platform/current.ts';
+import { errorOfExit, LinkError } from './link-errors.ts';
 import { createRpc, lineOf, messageIn, readLines } from './messages.ts';
 import type { ProbeCommand } from './probe-command.ts';
 import { CHANGED, HANDSHAKE, type Method } from './protocol.ts';
-import { errorOfExit, LinkError } from './troubles.ts';
 
 const LONGEST_GREETING = 64 * 1024;
 /** A probe may announce a change for each request. A few of those may cross our next requests on their way. */

@@ -6,8 +6,8 @@ import { onHost, THIS_HOST } from '../../core/session/host.ts';
 import type { SessionScan } from '../source.ts';
 import { sessionSchema } from './facts-schema.ts';
 import type { HostClock } from './host-clock.ts';
+import { LinkError } from './link-errors.ts';
 import type { ScanChanges, ScanSummary } from './protocol.ts';
-import { LinkError } from './troubles.ts';
 
 /** For all of one host's sessions, as JSON. */
 const MOST = { sessions: 20_000, characters: 128 * 1024 * 1024 };

@@ -2,10 +2,10 @@ import type { ProcessToCheck } from '../../core/runs/runs.ts';
 import type { RunningItem } from '../../core/session/findings.ts';
 import type { LimitWindow } from '../../core/session/limits.ts';
 import type {
+  ActionResult,
   CommandOutput,
   Conversation,
   FolderReader,
-  Outcome,
   Route,
   SessionAction,
   SessionScan,
@@ -88,7 +88,7 @@ export interface ProbeMethods extends FolderReader {
   conversation(sessionId: string, turns: number): Promise<Conversation | null>;
   output(sessionId: string, item: RunningItem): Promise<CommandOutput>;
   route(sessionId: string): Promise<Route>;
-  perform(action: SessionAction): Promise<Outcome>;
+  perform(action: SessionAction): Promise<ActionResult>;
   askAgent(sessionId: string, prompt: string, timeoutMs: number): Promise<string>;
   askLimits(sessionId: string, timeoutMs: number): Promise<LimitWindow[]>;
   obstacleToAsking(sessionId: string): Promise<string | null>;

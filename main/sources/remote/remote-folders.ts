@@ -3,9 +3,9 @@ import { mapDeadlines } from '../../core/model/deadlines.ts';
 import { onHost, splitHost } from '../../core/session/host.ts';
 import { type FolderReader, NoAnswer, type Period, type UsageCursor } from '../source.ts';
 import type { Connection } from './connection.ts';
+import { LinkError } from './link-errors.ts';
 import type { Arguments, Reply } from './protocol.ts';
 import { cursorSchema } from './replies.ts';
-import { LinkError } from './troubles.ts';
 
 type Rename = (path: string) => string;
 

@@ -5,11 +5,11 @@ import type { RunningItem } from '../../core/session/findings.ts';
 import { splitHost, THIS_HOST } from '../../core/session/host.ts';
 import type { LimitWindow } from '../../core/session/limits.ts';
 import type {
+  ActionResult,
   CommandOutput,
   Conversation,
   FolderReader,
   HostStatus,
-  Outcome,
   Route,
   ScanRequest,
   SessionAction,
@@ -18,10 +18,10 @@ import type {
 } from '../source.ts';
 import { NO_SCAN } from '../source-set.ts';
 import type { Connection } from './connection.ts';
+import { LinkError, TROUBLES } from './link-errors.ts';
 import { Mirror } from './mirror.ts';
 import type { ProbeSettings } from './protocol.ts';
 import { remoteFolders } from './remote-folders.ts';
-import { LinkError, TROUBLES } from './troubles.ts';
 
 /** Unless the probe has announced a change, its last scan serves this long. That keeps an idle link quiet. */
 const ASK_AFTER = 10 * SECOND;
@@ -103,7 +103,7 @@ export class RemoteSource implements SessionSource {
     return this.connection.ask('route', [own(sessionId)]).catch((error) => ({ way: null, detail: wordsOf(error) }));
   }
 
-  async perform(action: SessionAction): Promise<Outcome> {
+  async perform(action: SessionAction): Promise<ActionResult> {
     if (this.hasOwnWatchdog && AUTOMATIC.includes(action.type)) return { obstacle: LEFT_TO_OWN };
     const sent = { ...action, sessionId: own(action.sessionId) };
     if (sent.type === 'brief') sent.until = this.connection.there(sent.until);
