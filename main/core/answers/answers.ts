@@ -106,7 +106,7 @@ function consider(ctx: Answering, attempt: Attempt & { at: number; declines?: nu
     settle(ctx, record, refusal);
     return;
   }
-  // Whoever answers is awake, and gets time for another try or another run before a wristband joins in.
+  // Hold the alarm's faults for one grace. The owner is awake, and may answer again before a wristband joins in.
   for (const { key } of declines === 0 ? unacknowledged(ctx.faults, ctx.saved.alarm?.faultKeys ?? []) : [])
     ctx.updates.push({ type: 'hold', key, reason: 'answer', until: now + policy.graceMinutes * MINUTE });
   const wrongChoice = whyChoiceIsRefused(attempt, request, policy);

@@ -46,7 +46,7 @@ export function applyAcksAndSnoozes(ctx: PhaseContext, faults: WritableFault[], 
     if (input.type === 'snooze' && mission && input.at + input.minutes * MINUTE > now) {
       snoozedUntil = input.at + input.minutes * MINUTE;
       events.push({ event: 'snoozed', untilUtc: utcText(snoozedUntil) });
-      // With nothing left to silence, a snooze can only mean "remind me".
+      // If every fault is acknowledged, lift that, since a snooze can then only mean "remind me".
       if (unacknowledged(faults).length === 0) for (const fault of faults) fault.acknowledgedAt = null;
     }
     // Whoever cancels is awake, so unlike a snooze that runs out it earns no page: each fault keeps its own time.
@@ -77,7 +77,7 @@ export function liftAckForNewKind(fault: WritableFault, why: FaultCause, run: Ru
   const kind = failureKindOf(why);
   if (fault.acknowledgedAt === null || kind === null || kind === 'silence' || fault.acknowledgedKinds.includes(kind))
     return false;
-  // Whoever closed the client knows what became of it.
+  // If a person closed the client, the acknowledgement covers the new kind too, as they know what became of it.
   if (run?.facts.activity.closed && !isHeadless(run.facts)) {
     fault.acknowledgedKinds.push(kind);
     return false;

@@ -50,7 +50,7 @@ export const trackFaults = phase(
       ...phaseContext,
     };
     const snoozedUntil = isNewMission || !mission ? null : saved.snoozedUntil;
-    // This comes first: the same prompt may end a fault, whose relapse would find the count used up.
+    // Lift acknowledgements before faults end. The same prompt may end one, whose relapse would find its pages used up.
     for (const fault of openFaults(faults)) liftAckAfterPrompt(ctx, fault, ctx.runsByKey.get(fault.key));
 
     const found = new Map(
@@ -81,7 +81,7 @@ function endFaults(ctx: Tracking, found: Map<string, FoundFault>): EndedFault[] 
       fault.why.kind === 'link'
         ? !current && isAtWorkAgain(ctx, fault)
         : hasNewRecord && isAfter(current ? current.progressAt : progressFor(ctx, fault), fault.progressAt);
-    // With the clock set back, a stall or a missed reset only seems not to have happened yet.
+    // Keep an acknowledged fault open while the clock is in doubt, as a stall only seems not to have happened yet.
     if (mission && !hasNewRecord && fault.acknowledgedAt !== null && isAfter(saved.clockInDoubtUntil, now)) continue;
     if (isSameExit(fault, current)) continue;
     if (!hasProgressed && (current || postponeFault(ctx, fault))) continue;
@@ -102,13 +102,13 @@ function isSameExit({ why }: Fault, current: FoundFault | undefined): boolean {
 function postponeFault(ctx: Tracking, fault: WritableFault): boolean {
   const run = fault.why.kind === 'silence' ? undefined : ctx.runsByKey.get(fault.key);
   if (run?.role !== 'watched' || !run.upcomingFault || isAfter(run.status.expectedBackAt, ctx.now)) return false;
-  // A wait with a clock of its own is hours away, and no reason to keep another fault open.
+  // Do not keep it open for an upcoming fault of another kind that has its own silence clock, which is hours away.
   if (
     ['background', 'script-silent', 'loose-end'].includes(run.upcomingFault.why.kind) &&
     run.upcomingFault.why.kind !== fault.why.kind
   )
     return false;
-  // Only a person answers a dialog.
+  // A fault ends at once if a person has acted, as is sure when a dialog has been answered.
   if (kindOf(fault.why) === 'waiting' || isPromptedByPerson(run, fault.since)) return false;
   setHold(fault, 'grace', Math.max(heldUntil(fault, 'grace'), run.upcomingFault.dueAt));
   return true;
@@ -116,10 +116,11 @@ function postponeFault(ctx: Tracking, fault: WritableFault): boolean {
 
 function endFault(ctx: Tracking, fault: WritableFault, hasProgressed: boolean, endedAt: number): void {
   Object.assign(fault, { endedAt, owedPage: false });
-  // A hiccup that never came due must not keep a used-up count alive all night.
+  // Keep it for a relapse, unless it ended in its grace after earlier pages. That would keep their count alive all
+  // night.
   if (lastPageFor(ctx, fault) || fault.pagesSent === 0 || heldUntil(fault) <= ctx.now)
     fault.relapsesUntil = endedAt + ctx.policy.repageMinutes * MINUTE;
-  // An editor that saves the marker by replacing it must not undo an acknowledgement.
+  // Clear the acknowledgement only while armed. An editor that replaces the marker disarms for a moment, and must not.
   if (ctx.mission) Object.assign(fault, { acknowledgedAt: null, acknowledgedKinds: [] });
   fault.isAttended ||= kindOf(fault.why) === 'waiting';
   ctx.events.push({
@@ -162,7 +163,7 @@ function beginFault(ctx: Tracking, fault: WritableFault, found: FoundFault): boo
   const { previousPassAt, policy, now } = ctx;
   const { why, since } = found;
   const isRelapse = fault.endedAt !== null && [null, failureKindOf(why)].includes(failureKindOf(fault.why));
-  // Whoever was told that it had ended hears once that it has not. One prompt for permission after another is no news.
+  // Only the first relapse of a paged fault earns a notice, so that one permission prompt after another is no news.
   const isOldNews = isRelapse && (fault.pagesSent === 0 || fault.acknowledgedAt !== null || fault.relapses > 0);
   const wasAttended = fault.isAttended || runsOf(ctx, fault).some((run) => isPromptedByPerson(run, fault.since));
   const wasMended = wasAttended && isAfter(found.progressAt, fault.progressAt);
@@ -171,7 +172,7 @@ function beginFault(ctx: Tracking, fault: WritableFault, found: FoundFault): boo
     fault.isAttended = false;
   }
   fault.relapses = isRelapse && !wasMended ? fault.relapses + 1 : 0;
-  // It has its nudges anew after a person's care, or a good spell of work.
+  // Its count of nudges starts again after a person has mended it, or after `stallMinutes` without the fault.
   const renewsNudges = wasMended || now - (fault.endedAt ?? now) >= policy.stallMinutes * MINUTE;
   Object.assign(
     fault.nudges,
@@ -179,7 +180,7 @@ function beginFault(ctx: Tracking, fault: WritableFault, found: FoundFault): boo
     renewsNudges && { tries: 0, outageTries: 0, delivered: 0 },
   );
   Object.assign(fault, { since, openedAt: now, endedAt: null, hadGapGrace: false, holds: [], restart: null });
-  // A death leaves no time of its own, but the process was still there at the last pass.
+  // Count a death's grace from the last pass, when the process was still there. The death itself leaves no time.
   const isDeath =
     why.kind === 'status' && (why.state === 'crashed' || (why.state === 'exited' && why.cause === 'background'));
   if (isDeath && previousPassAt !== null) setHold(fault, 'death', previousPassAt + policy.graceMinutes * MINUTE);

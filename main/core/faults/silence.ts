@@ -92,7 +92,7 @@ function holdOn(ctx: Context, mission: Mission, runs: Runs, { isQuiet, areAllFin
   if (isQuiet) return 'finished';
   const expected = watched.find(({ status }) => isAfter(status.expectedBackAt, now));
   if (expected) return accountOf(expected, causeOfStatus(expected.status));
-  // Its files do not all change in the same instant as it wakes.
+  // Hold for one grace after a session was expected back, as its files do not all change in the instant that it wakes.
   if (saved.expectingAt !== null && now < saved.expectingAt + policy.graceMinutes * MINUTE) return 'due-back';
   if (areAllFinished) return watchedRuns(runs).some(isPolling) ? 'polling' : 'background';
   if (watched.some(({ verdictDueAt }) => isAfter(verdictDueAt, now))) return 'verdict';
@@ -138,7 +138,8 @@ function whoseSilence({ now }: Context, mission: Mission, runs: Runs): RunState 
     )[0];
   const last = latestOf(countedRuns(runs));
   if (!last?.pendingFault || last.pendingFault.dueAt > now) return last;
-  // Another run's fault does not explain why one that was waiting for something never woke.
+  // If the latest run has a fault of its own, attribute the silence to a sleeping run, which that fault does not
+  // explain.
   const sleepers = countedRuns(runs).filter(
     ({ status, pendingFault, progressAt }) =>
       status.state === 'sleeping' && !pendingFault && isAfter(progressAt, mission.armedAt),

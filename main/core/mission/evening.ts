@@ -38,10 +38,11 @@ function remindOrArm(ctx: PhaseContext, runs: Runs, hours: Span, evening: Evenin
   const begins = hours.start - policy.eveningMinutes * MINUTE;
   if (now < begins || now >= (hours.start + hours.end) / 2 || evening?.hasReminded) return null;
 
-  // An end may be noticed long after the mission has run out.
+  // Date the end by the expiry if that is earlier, as an end may be noticed long after it.
   const { endedAt = null, expiresAt = null } = ctx.saved.mission ?? {};
   const hadMission = endedAt !== null && Math.min(endedAt, expiresAt ?? Infinity) > begins;
-  // Whoever ended a mission this evening knew of the work so far. Nobody decided for one that ran out.
+  // If the owner ended a mission this evening, only work prompted since then counts. One that ran out was nobody's
+  // choice.
   const knownUntil = hadMission && endedAt < (expiresAt ?? Infinity) ? endedAt : null;
   const atWork = runs.filter(
     (run) => isAtWork(run, ctx) && (!knownUntil || isAfter(run.facts.activity.personPromptAt, knownUntil)),

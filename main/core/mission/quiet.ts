@@ -35,7 +35,7 @@ export const followQuiet = phase((ctx, runs: Runs): Quiet => {
   }
 
   if (isQuiet !== before.isQuiet) ctx.events.push({ event: isQuiet ? 'quiet' : 'woken' });
-  // New work may begin and finish between two checks.
+  // Sum up again if work began after the last summary. It may have begun and finished between two checks.
   const workBeganAt = latest(
     ...runs.map(({ member, facts }) => member && latest(facts.activity.workPromptAt, facts.command?.startedAt)),
   );
@@ -50,7 +50,7 @@ function haveAllFinished(runs: Runs, mission: Mission, needsCalls: boolean, wasQ
   const isUnfinishedWork = (run: RunState): boolean => {
     const { role, hasWorked, calledToolAt, ended, pendingFault, upcomingFault } = run;
     if (run.loop?.isOutlived && ended && !pendingFault) return false;
-    // It may have stopped short just before arming.
+    // A run with a fault is unfinished even without work in this mission, as it may have stopped just before arming.
     if (role === 'watched' && ended && (pendingFault || upcomingFault)) return true;
     const isOnlyTalk = (needsCalls || wasQuietBefore) && calledToolAt === null && ended !== null;
     return role === 'watched' && hasWorked && !isOnlyTalk;

@@ -18,7 +18,7 @@ export function stopAlarmIfOver(ctx: AlarmContext, answers: Answers): void {
   const { alarm } = ctx.paging;
   const { mission, inPagingHours, mode, facts, now } = ctx;
   if (!alarm) return;
-  // A command such as `arm` cannot know that the page was forced outside the paging hours.
+  // Outside the paging hours a command leaves the alarm ringing, as `check --force` may have raised it.
   const mayRing = mission && (inPagingHours || !mode.mayPage);
   // An alarm in a state file that can no longer be written would be sent again by every check.
   const isStale = !mode.canSave && !alarm.id.startsWith(`${facts.runner.id}-`);
@@ -29,7 +29,7 @@ export function stopAlarmIfOver(ctx: AlarmContext, answers: Answers): void {
   alarm.faultKeys = alarm.faultKeys.filter((key) => !answered.some((fault) => fault.key === key));
   const isLive = mayRing && !isStale && !isAcknowledged;
   const rings = isLive && unacknowledged(ctx.faults, alarm.faultKeys).length > 0;
-  // Its own cause may be gone while a press on its page still means something for a fault that the page named.
+  // Keep an alarm that no longer rings while its page names an open fault, so that its Acknowledge still works.
   const namedAt = latest(...Object.values(alarm.namedAt));
   const canBeAcknowledged = (fault: Fault): boolean =>
     fault.acknowledgedAt === null && !answered.includes(fault) && !isAfter(fault.openedAt, namedAt);
@@ -78,7 +78,7 @@ export function raiseAlarm(ctx: AlarmContext): void {
 function startPage(ctx: AlarmContext, faults: Faults, previous: Page | undefined): void {
   const { facts, policy, now } = ctx;
   const id = `${facts.runner.id}-${++ctx.paging.serial}`;
-  // A service that knows an incident by its name would keep quiet about new trouble under the old one.
+  // Give new trouble a new alarm id once the old alarm is spent, as a service would take it for the same incident.
   if (ctx.paging.alarm && isExhausted(ctx, ctx.paging.alarm, previous)) {
     stopRinging(ctx, ctx.paging.alarm);
     ctx.paging.alarm = newAlarm(id, ctx.paging.alarm.faultKeys);
@@ -92,7 +92,7 @@ function startPage(ctx: AlarmContext, faults: Faults, previous: Page | undefined
     !previous || !awaitsFirstPager(previous) || faults.some(({ key }) => !previous.faultKeys.includes(key));
   for (const [pager, delivery] of Object.entries(previous?.deliveries ?? {})) {
     if (delivery.status !== 'waiting' && delivery.status !== 'retry') continue;
-    // A late rung of the ladder keeps its time, or it would never be reached. `Retry-After` stands too.
+    // Carry the delivery over with its due time and `Retry-After`. Otherwise a late pager's turn would never come.
     page.deliveries[pager] = { ...delivery, dueAt: delivery.status === 'waiting' ? delivery.dueAt : now };
     delivery.status = 'cancelled';
   }
@@ -100,7 +100,7 @@ function startPage(ctx: AlarmContext, faults: Faults, previous: Page | undefined
   const carried =
     previous && isCarried ? faultsOfPage(ctx.faults, previous).filter((fault) => !faults.includes(fault)) : [];
   page.carriedKeys = carried.map(({ key }) => key);
-  // Nobody has been told of those yet, so this page is theirs too.
+  // If no pager took the page before, this one also counts for the faults of that one.
   const untold = previous?.countedAt === null ? carried.filter((fault) => hasPagesLeft(fault, policy)) : [];
   ctx.paging.pages = [...ctx.paging.pages, page].slice(-PAGES_KEPT);
   addFaults(ctx, page, [...untold, ...faults]);

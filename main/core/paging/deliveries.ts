@@ -84,7 +84,7 @@ export function dispatch(ctx: AlarmContext): void {
   if (faults.every((fault) => heldUntil(fault) > now)) return;
 
   for (const pager of facts.pagers) {
-    // A check that cannot save cannot leave a rung of the ladder to the next one.
+    // A check that cannot save sends to every pager at once, as the next check would not know what is left.
     const wait = ctx.mode.canSave ? pager.afterMinutes * MINUTE : 0;
     const delivery = page.deliveries[pager.name] ?? newDelivery(page.at + wait);
     page.deliveries[pager.name] = delivery;
@@ -139,7 +139,7 @@ function isReady({ paging, mode, now }: DeliveryContext, pager: PagerTraits, del
   if (delivery.status !== 'waiting' && delivery.status !== 'retry') return false;
   if (isAfter(delivery.notBefore, now)) return false;
   if (paging.pages.some(({ deliveries }) => deliveries[pager.name]?.status === 'sending')) return false;
-  // For a scheduled check, the schedule is the back-off.
+  // A scheduled check retries at its first pass without waiting, as its schedule is the back-off.
   return delivery.dueAt <= now || (delivery.status === 'retry' && !mode.isResident && !mode.isFollowUp && mode.canSave);
 }
 
@@ -187,7 +187,7 @@ function settle(ctx: DeliveryContext, page: Page, pager: string, result: SendRes
   ctx.events.push({ event: 'delivery', pager, status: result.status, detail: delivery.detail });
 
   if (delivery.status === 'delivered' || delivery.status === 'unknown') {
-    // A new mission's faults have the same keys, and counts of their own.
+    // Count the page against its faults only in the mission that sent it, as a new mission's faults have the same keys.
     const isOfMission = !isAfter(ctx.saved.mission?.armedAt, page.at);
     if (page.countedAt === null) countPage(ctx, page, isOfMission ? page.faultKeys : []);
   } else {

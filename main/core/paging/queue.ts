@@ -54,7 +54,7 @@ export function runQueue(ctx: AlarmContext, notices: readonly Notice[]): void {
     .filter(({ job, attempts }) => attempts < MAX_ATTEMPTS[job.type] && (mode.canSave || job.type !== 'tell'))
     .filter((queued) => !isOvertaken(queued, ctx));
   for (const queued of ctx.paging.errands) {
-    // A service that has refused a page may have room for one message only.
+    // Hold notices back while a page is being retried, as the service may have room for one message only.
     const { status, attempts = 0 } = ctx.paging.pages.at(-1)?.deliveries[queued.pager] ?? {};
     const awaitsPage = queued.job.type === 'tell' && (status === 'retry' || (status === 'sending' && attempts > 1));
     if (queued.dueAt > now || awaitsPage) continue;

@@ -78,7 +78,7 @@ function tryAgain(ctx: RemedyContext, fault: Fault, run: RunState): Fault['nudge
   const { nudges } = fault;
   // A run that has just answered has no pending fault for a moment, and its answer may be a question.
   const mayTry = ctx.mode.mayRemedy && run.pendingFault && isAtPrompt(run.facts) && hasTriesLeft(policy, fault);
-  // It would fail for want of a few seconds, and that would end the patience.
+  // Wait while the link is being made. A nudge would fail, and that would end the hold on the page.
   const isConnecting = brokenLinkOf(ctx, run)?.state === 'connecting';
   if (!mayTry || isConnecting || isNudgeOnItsWay(ctx, run)) return nudges;
   if (run.facts.nudgesLeft === 0) {
@@ -136,7 +136,7 @@ function holdUntil(ctx: Context, fault: Fault, { facts }: RunState): number | nu
   const { lastAt, unshownSince, obstacle } = fault.nudges;
   const hasPaged = isAfter(fault.nextPageAt, fault.since + policy.repageMinutes * MINUTE);
   if (obstacle || hasPaged) return null;
-  // A client that hangs away from its prompt takes no try, however many are left.
+  // Hold no longer than a stall for a client that is not at its prompt, as no nudge can reach it there.
   const busySince = isAtPrompt(facts) ? Infinity : Math.max(fault.since, lastAt ?? 0, facts.activity.lastEventAt ?? 0);
   return Math.min(
     patienceEndsAt(ctx, fault),

@@ -56,7 +56,7 @@ export function launchOf(policy: Policy, run: RunState, tried: Frozen<RunRemedie
   if (wasAtDialog(run)) return { obstacle: 'it had a dialog open, which only a person may answer' };
   if (restarts >= policy.restart.maxPerRun) return { obstacle: `it has had ${countText(restarts, 'restart')}` };
   const remembered = tried?.started?.pid === client?.pid ? tried?.started?.launch : undefined;
-  // A flag that was never seen may have been one that narrowed its permissions.
+  // Refuse if its flags were never seen, since one of them may have narrowed its permissions.
   return client?.launch ?? remembered ?? { obstacle: 'the flags that it was started with were not seen' };
 }
 

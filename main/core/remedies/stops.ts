@@ -51,7 +51,7 @@ export const stopRuns = phase(
       if (sent) stop.obstacle = sent.obstacle;
       if (sent?.obstacle && run) remark(ctx, 'stop', run, `could not be stopped: ${sent.obstacle}`);
       const hasMissionEnded = ctx.isNewMission || ctx.hasMissionJustEnded || stop.hasMissedEnd === true;
-      // A release would not get there.
+      // While its host is away, remember the mission's end and release it later, as a release would not get there.
       const isAway = brokenLinkTo(ctx, splitHost(stop.sessionId).hostId) !== undefined;
       stop.hasMissedEnd = (isAway && hasMissionEnded) || undefined;
       if (continued.includes(stop.key) || (!isAway && isOver(ctx, stop, run, hasMissionEnded))) release(ctx, stop, run);
@@ -71,7 +71,7 @@ export const stopRuns = phase(
 /** The mission's end releases a run, but not a held round whose script still lives, which would run away unwatched. */
 function isOver({ facts }: Context, stop: Stop, run: RunState | undefined, hasMissionEnded: boolean): boolean {
   if (!run) return !facts.partialHosts.includes(splitHost(stop.sessionId).hostId);
-  // Not every client lets the owner's own prompt be blocked.
+  // A stop is over once the owner's own prompt has led to a call, since not every client can block that prompt.
   const { personPromptAt, calledToolAt, stoppedBy } = run.facts.activity;
   if (isAfter(personPromptAt, stop.at) && isAfter(calledToolAt, personPromptAt) && !stoppedBy) return true;
   const isHeld = isHeadless(run.facts) && (run.script === 'alive' || run.facts.client?.liveness === 'alive');
@@ -85,7 +85,7 @@ function runawayCause(
 ): Stop['why'] | null {
   const { role, status, plan, pendingFault, facts } = run;
   if (policy.whenRunaway !== 'stop' || !mode.mayRemedy || (role !== 'watched' && role !== 'finished')) return null;
-  // Whoever has let it go on knew of the plan and the budget.
+  // Do not stop a run again for a plan or a budget that the owner knew of when they released it.
   const releasedAt = stops.find(({ key }) => key === run.key)?.releasedAt;
   const isAtWork =
     !hasEndedCleanly(status) || run.script === 'alive' || (isLoop(run) && isAfter(run.mayGoOnUntil, now));

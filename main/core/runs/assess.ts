@@ -59,7 +59,7 @@ export const assessRuns = phase((ctx, judging: Frozen<Judging>): AssessedRuns =>
       assess(ctx, { ...summary, ...blankSummary(summary.run), hasError: true }, judging),
   );
   const unnamed = withinLimit(isAnyToolCalled(all) ? all.map(withoutTalkLoop) : all, ctx);
-  // Yesterday's runs must not lengthen the names on tonight's pages.
+  // Name the mission's runs among themselves, so that yesterday's runs do not lengthen the names on tonight's pages.
   const names = new Map([...nameRuns(unnamed), ...nameRuns(unnamed.filter(({ member }) => member))]);
   const named = unnamed.map((run) => ({ ...run, name: names.get(run.key) ?? '' }));
   const { runs, hasNewFiles } = logRuns(ctx, named);
@@ -125,7 +125,7 @@ function assess(ctx: Context, { namesPlan, ...summary }: Summarized, judging: Fr
   const known = mission && memberOf(ctx, mission, outside);
   if (!mission || !known) return outside;
 
-  // An open box outranks `done` too.
+  // An open box of the plan reopens the run, even after the command `done`.
   const isReopened = outside.ended?.by === 'plan' && outside.ended.ending === 'paused';
   const member = { ...known, namesPlan, finishedAt: isReopened ? null : known.finishedAt };
   const role = member.leftOutAt !== null ? 'left-out' : member.finishedAt !== null ? 'finished' : 'watched';

@@ -84,7 +84,7 @@ function isAwaited(
 ): boolean {
   const [from, to] = [startOf(child), lastEvent(child) ?? startOf(child)];
   const waits = waitsOf(parent);
-  // The parent's own list of waits goes back only so far.
+  // A known child that ended before the oldest wait stays a child, as the parent keeps only its latest waits.
   const isLongOver = to < Math.min(...waits.map((wait) => wait.from)) && child.activity.turn !== 'open';
   if (known && (to <= known.unlistedUntil || (isLongOver && known.ids.includes(child.id)))) return true;
   const isAtWork = child.client?.liveness === 'alive' && child.activity.turn === 'open';

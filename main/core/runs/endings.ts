@@ -39,7 +39,7 @@ function staysFinished(
   { ending }: Ended,
 ): boolean {
   const { earlierEnding, workPromptAt, nudged } = facts.activity;
-  // No pass may have come between the two turns.
+  // Read the turn before this one too, as no pass may have seen the run finished in between.
   const saidDoneAt = earlierEnding && ownWordOf(earlierEnding, policy) === 'done' ? earlierEnding.at : null;
   const finishedAt = latest(member?.wasFinishedAt, saidDoneAt);
   const isTalk = (ending === 'finished' || ending === 'unclear') && !isAfter(workPromptAt, finishedAt);
@@ -60,7 +60,7 @@ function finishes(
   if (ending !== 'finished' || isAfter(mission.armedAt, at)) return false;
   // While its script lives, a round's word finishes only that round.
   if (run.script === 'alive' && by !== 'plan') return false;
-  // A hook may yet send the agent back to work.
+  // Wait a moment while the client is still busy, as a Stop hook may send the agent back to work.
   const mayGoOn = run.facts.client?.status === 'busy' && isAfter(at, now - settleTime(policy));
   if (by === 'own-word' || by === 'plan') return !mayGoOn;
   return by === 'judge' && (!isLoop(run) || triageOf(judging, run.facts)?.isLastRound === true);
@@ -87,7 +87,7 @@ function withStopFault(
 function causeOfStop({ policy }: Context, run: RunState, ended: Ended, judging: Frozen<Judging>): FaultCause | null {
   const { ending, by, at } = ended;
   const { facts } = run;
-  // Our own Escape stops the turn as a person's would, but nobody is there to go on.
+  // A turn that our own Escape ended needs a nudge. It reads as a person's interruption, but nobody is there to go on.
   const abortedAt = judging.sessions[facts.id]?.abortedAt ?? 0;
   if (facts.activity.interrupted && Math.abs((at ?? 0) - abortedAt) < MINUTE)
     return { kind: 'verdict', verdict: 'NEEDS_NUDGE' };

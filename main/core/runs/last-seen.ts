@@ -71,7 +71,7 @@ export function recallCommand({ command, hostId, host, cwd }: Seen): SessionFact
 export function deadClient(session: SessionFacts, { client, activity }: Seen, deadProcesses: string[]): Client | null {
   if (!client || session.activity.closed || lastEvent(session) === null) return null;
   const isUnchanged = stampsOf(session).eventStamp === activity.eventStamp;
-  // New records after a known death are another client's.
+  // A client that was dead stays so until there are new records, which are another client's.
   if (client.liveness === 'dead') return isUnchanged ? client : null;
   if (client.liveness !== 'alive' || !deadProcesses.includes(processKey(session, client))) return null;
   return { ...client, liveness: 'dead', status: isUnchanged ? client.status : null };
@@ -145,7 +145,10 @@ export function startedAsBefore(session: SessionFacts, seen: Seen): SessionFacts
   };
 }
 
-/** Only the end of a long transcript is read, whose first steps all seem new. A result that an earlier pass saw past is none. */
+/**
+ * Keeps the saved result and clock where a new reading dates a result among steps that an earlier pass saw fail to be
+ * one. Only the end of a long transcript is read, so its first steps all seem new.
+ */
 export function clockAsBefore(session: SessionFacts, { activity: { progress: before } }: Seen): SessionFacts {
   const { activity } = session;
   const { resultAt, last, clockMs } = activity.progress;

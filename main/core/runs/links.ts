@@ -64,7 +64,7 @@ function openFault({ saved, isNewMission }: Context, key: string): Fault | undef
   return isNewMission ? undefined : openFaults(saved.faults).find((fault) => fault.key === key);
 }
 
-/** A machine that shuts down after its work has ended is no fault. */
+/** Whether a run has work left. Losing the link to a machine whose work has ended is no fault. */
 function isUnfinished({ policy }: Context, run: RunState): boolean {
   const { hasWorked, ended, pendingFault, upcomingFault, script } = run;
   if (pendingFault || upcomingFault || script === 'alive') return true;

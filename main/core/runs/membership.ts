@@ -71,7 +71,7 @@ function belongs(ctx: Context, mission: Mission, run: Candidate, isKnown: boolea
   const { facts, status } = run;
   const { armedAt } = mission;
   if (facts.command && !isAfter(armedAt, facts.command.exit?.at ?? Infinity)) return true;
-  // Only its host can say where a project's links and worktrees lead.
+  // A member stays one while its link is down, as only its host can say whether it lies in the mission's projects.
   if (isKnown && brokenLinkOf(ctx, run)) return true;
   const isAskedFor = mission.sessions?.some((id) => isNamed(run, id) || (isKnown && run.sessions > 1));
   if (!isAskedFor && !isInScope(facts, mission)) return false;
@@ -79,7 +79,7 @@ function belongs(ctx: Context, mission: Mission, run: Candidate, isKnown: boolea
   if (run.hasError) return facts.files?.some(({ modifiedAt }) => modifiedAt > armedAt) ?? false;
 
   const isStillAlive = facts.client?.liveness === 'alive' && facts.client.startedAt <= armedAt;
-  // It may have died before the first pass, but it lived to write an error.
+  // Any record since arming counts, also the error of a client that died before the first pass.
   const hasWritten = isAfter(lastEvent(facts), armedAt);
   const isRecent = isAfter(lastEvent(facts), armedAt - ctx.policy.stallMinutes * MINUTE);
   const wasMidTurn = isRecent && facts.activity.turn === 'open' && facts.client?.liveness !== 'alive' && !isGone(facts);

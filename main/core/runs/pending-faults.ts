@@ -55,7 +55,7 @@ export function withFailedCommand({ policy, now }: Context, run: RunState): RunS
   if (!command?.exit || !hasFailed(command) || !member || run.role === 'left-out') return run;
   const { at, code, signal } = command.exit;
   if (isAfter(member.finishedAt, at)) return run;
-  // Nothing is left to wait for a limit's reset.
+  // Stop expecting the run back after a limit's reset, as its command has exited.
   const hasApiError = status.state === 'failed' || status.state === 'limited';
   const next: RunState = {
     ...run,
@@ -82,7 +82,8 @@ function resumedIdly({ activity: { turn, lastEventAt }, client }: SessionFacts, 
 export function withStop({ policy, now }: Context, run: RunState, { at, obstacle }: Stop): RunState {
   const dueAt = at + policy.graceMinutes * MINUTE;
   const { session, past } = run.run;
-  // A round that is held has not had its first reply. One that is out of sight is recalled with the round before's.
+  // A round without a reply is being held, and so is not at work. One that is out of sight is recalled with the steps
+  // of the round before, so only later steps count.
   const hasReplied = isAfter(lastStep(session), session.isOutOfReach ? past?.endedAt : null);
   const isInTurn = !isGone(session) && session.activity.turn === 'open' && hasReplied && !isAtPrompt(session);
   const goesOn = isInTurn || (isAfter(lastStep(session), dueAt) && session.activity.stoppedBy !== 'watchdog');
@@ -117,7 +118,7 @@ export function withOwnSilence({ policy, now }: Context, mission: Mission, run: 
     return after(at, { kind: 'loose-end', what: 'closing-line', at });
   }
 
-  // Beside finished work, what runs in the background may be only a server.
+  // Background work has no clock once the reply reads as finished, as it may be only a server.
   const { promptAt, lastWords } = facts.activity;
   const awaitsWork = status.state === 'sleeping' && status.cause === 'background' && lastWords?.wording !== 'finished';
   if (!awaitsWork || !runningTasks(facts).some(({ startedAt }) => !isAfter(promptAt, startedAt))) return run;

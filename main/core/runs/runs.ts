@@ -59,7 +59,7 @@ export function findRuns(ctx: PhaseContext): Run[] {
   const keys = new Set(known.map(({ key }) => key));
   for (const session of inSight.values()) {
     const run = longer.find((other) => isInPast(session, other));
-    // The first session of a run may be taken up again beside it.
+    // A run's key is the id of its first session. If that session is resumed beside the run, it needs another key.
     const key = keys.has(session.id) ? `${session.id}+${session.startedAt}` : session.id;
     if (run) run.earlier.push(session);
     else fresh.push(runOf(session, { key, seen: null, aliveAt: null, past: null, script: null, children: null }));
@@ -72,7 +72,7 @@ export function findRuns(ctx: PhaseContext): Run[] {
     later.earlier = earlier.earlier;
     later.earlier.push(earlier.session, ...earlier.childSessions);
     later.children = childrenToSave(earlier);
-    // Faults and counts hang on the key.
+    // Keep the key that has a fault or is saved, since faults and page counts are stored by key.
     if (keyRank(earlier) >= keyRank(later)) later.key = earlier.key;
   });
 }
@@ -166,7 +166,7 @@ function sessionsAsKnown(ctx: Context): SessionFacts[] {
   const sessions = new Map(ctx.facts.sessions.map((session) => [session.id, session]));
   for (const saved of ctx.saved.runs as SavedRun[]) {
     const session = latestSession(ctx, saved, sessions.get(saved.sessionId));
-    // Its worktree may have been removed since.
+    // Fall back on the saved repository, as the session's worktree may have been removed.
     if (session) sessions.set(session.id, { ...session, repository: session.repository ?? saved.seen?.repository });
   }
   return [...sessions.values()];
@@ -191,9 +191,9 @@ function latestSession(
   if (isMember && brokenLinkTo(ctx, seen.hostId)) return { ...standIn, command: recallCommand(seen) };
   if (isMember && partialHosts.includes(seen.hostId)) return standIn;
   if (hasFault(ctx, key)) return { ...standIn, client: deadClient(standIn, seen, deadProcesses), hasVanished: true };
-  // Records that could not be understood showed no ending.
+  // It counts as at rest only if its records were understood, which `eventStamp` shows.
   const isAtRest = seen.hasRecords && seen.activity.eventStamp > 0 && seen.activity.turn === 'ended';
   if (!isMember || !(past || isAtRest)) return undefined;
-  // An ending that was seen stands. A turn that was under way was well, and how it ended cannot be known.
+  // Keep the ending that was seen. An open turn is closed without a fault, as it was well and its end cannot be known.
   return { ...standIn, activity: { ...standIn.activity, turn: 'ended', calls: [] }, client: null, hasVanished: true };
 }

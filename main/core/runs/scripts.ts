@@ -38,7 +38,7 @@ export function stateOfScript(ctx: Context, run: Run): RunSummary['script'] {
   if (session.command) return session.command.exit ? 'exited' : 'alive';
   const living = livingCandidates(ctx, run);
   if (script?.isShared) return living.some((one) => one === script.candidates[0]) ? 'alive' : 'exited';
-  // Only the last pass's candidates have been checked.
+  // It needs `seen`, since only the candidates that the last pass saved have been checked for life.
   return living.length > 0 && run.seen && isGone(session) ? 'alive' : null;
 }
 

@@ -85,11 +85,11 @@ function isBreak({ from, to }: Interval, { mission, policy, now }: Context): boo
 export function isInPast(session: SessionFacts, { past, session: latest }: Run): boolean {
   const endedAt = lastEvent(session) ?? 0;
   if (!past) return false;
-  // Its last records may be read only after the next session has taken over.
+  // Allow for records up to the next session's start, as its last ones may be read only after that has taken over.
   const isOver = endedAt <= Math.max(past.endedAt, startOf(latest));
   if (past.ids.includes(session.id)) return isOver && !isAfter(session.client?.startedAt, past.endedAt);
   const isInTime = past.startedAt <= startOf(session) && endedAt <= past.unlistedUntil;
-  // A command lists only its latest sessions, and they work in any folder.
+  // Beneath a command, a headless session of any folder counts, as the command lists only its latest sessions.
   const isInPlace =
     placeOf(session) === placeOf(latest) || (!!latest.command && !session.command && isHeadless(session));
   return isInTime && isInPlace && session.client?.liveness !== 'alive';

@@ -148,7 +148,7 @@ export function emptyActivity(): Activity {
 
 /** Its last reply or result. Mere talk in reply to a nudge is none. */
 export function progressOf({ nudged, progressAt }: Activity): number | null {
-  // A record from the future is dated back, and what came before it with it.
+  // Capped by `progressAt`, which has been moved back if its record was dated in the future.
   return nudged ? nudged.progressAt && Math.min(nudged.progressAt, progressAt ?? Infinity) : progressAt;
 }
 

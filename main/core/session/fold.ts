@@ -71,7 +71,7 @@ export function fold(activity: Activity, event: SessionEvent): Activity {
     case 'attempt':
       return { ...activity, unansweredAttempts: activity.unansweredAttempts + 1 };
     case 'retry':
-      // The failed attempt and the one to come, also on clients that do not record attempts.
+      // A retry counts as two attempts, the failed one and the next, since not every client records attempts.
       return { ...activity, unansweredAttempts: Math.max(2, activity.unansweredAttempts) };
     case 'failure':
       return failed(activity, event);
@@ -154,7 +154,7 @@ function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
   return {
     ...moved(activity, event),
     ...NOT_ENDED,
-    // A reply that we passed on may start no turn, and what it answers then stands.
+    // Keep the last words if this is the owner's reply that we passed on, since that may fail to start a turn.
     lastWords: text.includes(REPLY_MARK) ? activity.lastWords : null,
     firstPromptId: activity.firstPromptId ?? promptId,
     promptId: origin === 'task' ? activity.promptId : promptId,
@@ -164,7 +164,7 @@ function prompted(activity: Activity, event: EventOf<'prompt'>): Activity {
     earlierEnding: endingToKeep(activity) ?? activity.earlierEnding,
     nudged: null,
     endedBeforeNote: null,
-    // A script that types "continue" again says nothing new.
+    // Reset the clock only for a new prompt, so that a script which keeps typing "continue" cannot.
     progress:
       personPromptId === activity.personPromptId
         ? activity.progress
@@ -232,7 +232,7 @@ function replied(activity: Activity, event: EventOf<'reply'>): Activity {
 
   const earlierPart = activity.replies.lastId === id ? (activity.lastWords?.text ?? '') : '';
   const lastWords = readLastWords(`${earlierPart}\n${text}`);
-  // "Noted" neither takes back a question nor reopens finished work.
+  // After a note of ours, restore the ending from before it: "Noted" neither takes back a question nor reopens work.
   const ended = { ...turnOver(next), turn, lastWords, ...(lastWords.closingLine ? null : activity.endedBeforeNote) };
   // Talk about a background task's report is no step.
   const isTalk = turn === 'ended' && activity.stepsInTurn === 0 && activity.turnOrigin !== 'task';

@@ -107,9 +107,7 @@ function status(state: SessionState, details: Partial<Status>): Status {
   };
 }
 
-/**
- * Since when the client says that it rests. That outranks an older turn that looks open, as Escape can leave no record.
- */
+/** Whether the client has said since `time` that it rests. That outranks a turn that Escape left open. */
 function clientRestsSince({ client }: SessionFacts, time: number | null): boolean {
   return client !== null && isPromptStatus(client.status) && !isAfter(time, client.statusAt);
 }
@@ -254,7 +252,7 @@ function loopAtRest(input: StatusInput): Status | null {
   )
     return null;
   const loop = looping(input, activity);
-  // Turns may stop coming, and then nothing was wrong. So they must still come when the time is up.
+  // It loops only if a step came after the deadline. A run whose turns stop coming before then has simply ended.
   return isAfter(loop?.deadline?.dueAt, last?.at) ? null : loop;
 }
 

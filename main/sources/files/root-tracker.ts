@@ -21,8 +21,10 @@ const FILES_PER_STEP = 64;
 /** What a walk came across: folders, the newest first, and why any of them could not be read. */
 export type Folders = Map<string, string | null>;
 
-/** The transcripts and clients under one root. Given `onEvent`, it watches its folders, and calls that
- * at each event, with the transcript if it was a known one's own file. */
+/**
+ * The transcripts and clients under one root. Given `onEvent`, it watches its folders, and calls that at each event,
+ * with the transcript if it was a known one's own file.
+ */
 export class RootTracker {
   readonly transcripts = new Map<string, Transcript>();
   readonly watch: FolderWatch | null;
