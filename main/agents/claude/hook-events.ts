@@ -3,7 +3,9 @@ import type { Activity } from '../../core/session/activity.ts';
 import type { SessionFacts } from '../../core/session/facts.ts';
 import { fold } from '../../core/session/fold.ts';
 import type { SpooledEvent } from '../../storage/hook-files.ts';
+import { askedBy } from '../tools.ts';
 import { causeOfCode } from './failures.ts';
+import { TOOLS } from './tools.ts';
 
 const ENDED_BY_A_PERSON = ['prompt_input_exit', 'clear', 'logout', 'resume'];
 
@@ -23,8 +25,7 @@ export function applyHookEvents(
   for (const { event, at, detail, tool } of events) {
     if (!isAfter(at, knownUntil) || event === 'Rewake') continue;
     if (event === 'PermissionRequest') {
-      const cause = tool === 'AskUserQuestion' ? 'question' : tool === 'ExitPlanMode' ? 'plan' : 'permission';
-      dialog = { at, cause, tool: tool ?? null };
+      dialog = { at, cause: askedBy(TOOLS, tool ?? '') ?? 'permission', tool: tool ?? null };
     } else if (event === 'Notification' && detail !== 'idle_prompt') {
       if (detail === 'permission_prompt') dialog ??= { at, cause: 'permission', tool: null };
       if (detail === 'elicitation_dialog') dialog ??= { at, cause: 'dialog', tool: null };

@@ -1,7 +1,6 @@
 import type { UndatedEvent } from '../agent.ts';
 import { asObject, asText, blocksOf, type Json } from '../json.ts';
-
-const isOpen = ({ status }: Json): boolean => status === 'pending' || status === 'in_progress';
+import { isOpenTask } from '../tools.ts';
 
 /** Follows a session's task list, which `TodoWrite` gives whole, and `TaskCreate` and `TaskUpdate` item by item. */
 export class TaskList {
@@ -19,10 +18,10 @@ export class TaskList {
 
   private called({ id, name, input }: Json): number | null {
     const args = asObject(input);
-    if (name === 'TodoWrite') return blocksOf(args.todos).filter(isOpen).length;
+    if (name === 'TodoWrite') return blocksOf(args.todos).filter(isOpenTask).length;
     if (name === 'TaskCreate') this.creating.add(id);
     if (name !== 'TaskUpdate' || !args.status) return null;
-    if (isOpen(args)) this.open.add(String(args.taskId));
+    if (isOpenTask(args)) this.open.add(String(args.taskId));
     else this.open.delete(String(args.taskId));
     return this.open.size;
   }
@@ -32,7 +31,7 @@ export class TaskList {
     const created = this.creating.delete(callId) && asText(asObject(task).id);
     if (created) this.open.add(created);
     // A listing shows what subagents have completed.
-    for (const item of blocksOf(tasks)) if (!isOpen(item)) this.open.delete(String(item.id));
+    for (const item of blocksOf(tasks)) if (!isOpenTask(item)) this.open.delete(String(item.id));
     return this.open.size === before ? null : this.open.size;
   }
 }

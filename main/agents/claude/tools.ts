@@ -1,41 +1,32 @@
 import { Cron } from 'croner';
-import { fingerprint } from '../../base/fingerprint.ts';
 import { MINUTE } from '../../base/time.ts';
-import type { Call, Firing } from '../../core/session/events.ts';
+import type { Firing } from '../../core/session/events.ts';
 import type { UndatedEvent } from '../agent.ts';
-
 import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from '../json.ts';
+import { callOf, fingerprintImages, type ToolNames } from '../tools.ts';
 
 /** There is one self-paced wake-up at most, and its result carries no id. */
 const SELF_PACED = 'self-paced';
 const MAX_JITTER = 30 * MINUTE;
 /** The gaps of a schedule may differ, and its period is the shortest. */
 const FIRINGS_COMPARED = 5;
-const ASKS = new Map<string, Call['asks']>([
-  ['AskUserQuestion', 'question'],
-  ['ExitPlanMode', 'plan'],
-]);
-const EFFECTS: [RegExp, Call['effect']][] = [
-  [/^(Read|Glob|Grep|LS|NotebookRead|ToolSearch|Todo\w+|Task(Create|Get|List|Update|Output))$/, 'read'],
-  [/^(Write|Edit|MultiEdit|NotebookEdit)$/, 'edit'],
-  [/^(Agent|Task)$/, 'delegate'],
-];
+export const TOOLS: ToolNames = {
+  read: /^(Read|Glob|Grep|LS|NotebookRead|ToolSearch|Todo\w+|Task(Create|Get|List|Update|Output))$/,
+  edit: /^(Write|Edit|MultiEdit|NotebookEdit)$/,
+  delegate: /^(Agent|Task)$/,
+  shell: /^(Bash|PowerShell)$/,
+  question: /^AskUserQuestion$/,
+  plan: /^ExitPlanMode$/,
+};
 
 export function callEvents(block: Json, at: number): UndatedEvent[] {
   const tool = asText(block.name) ?? 'a tool';
   // The description is the model's commentary, and may change while the call does not.
   const { description: _, ...input } = asObject(block.input);
-  const inputText = JSON.stringify(input);
-  const call: Call = {
-    id: asText(block.id) ?? '',
-    tool,
-    asks: ASKS.get(tool) ?? null,
-    effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
-    timeoutMs: timeoutOf(input),
-    command: tool === 'Bash' || tool === 'PowerShell' ? asText(input.command) : null,
-    ...(tool === 'CronCreate' && { firesAt: nextFiring(asText(input.cron), at) }),
-  };
-  const events: UndatedEvent[] = [{ type: 'call', call, input: inputText }];
+  const timeout = asNumber(input.timeout) ?? 0;
+  const call = callOf(TOOLS, asText(block.id) ?? '', tool, input, timeout > 0 ? timeout : null);
+  if (tool === 'CronCreate') call.firesAt = nextFiring(asText(input.cron), at);
+  const events: UndatedEvent[] = [{ type: 'call', call, input: JSON.stringify(input) }];
 
   const stoppedTask = /^(TaskStop|KillShell|KillBash)$/.test(tool) && asText(input.task_id ?? input.shell_id);
   if (stoppedTask) events.push({ type: 'task-ended', id: stoppedTask });
@@ -49,8 +40,7 @@ export function resultEvents(block: Json, details: Json): UndatedEvent[] {
   const text = textOf(block.content);
   // A resumed client answers the call that it died in by itself.
   if (text.startsWith('[Tool call interrupted: the session ended')) return [{ type: 'call-lost', id }];
-  const images = blocksOf(block.content).flatMap(({ source }) => asText(asObject(source).data) ?? []);
-  const rest = images.map(fingerprint).join();
+  const rest = fingerprintImages(blocksOf(block.content).map(({ source }) => asObject(source).data));
   // The result comes last, since it takes the call off the list that the others consult.
   return [...backgroundEvents(id, details), { type: 'result', id, hasFailed: block.is_error === true, text, rest }];
 }
@@ -100,9 +90,4 @@ function nextFiring(pattern: string | null, after: number): Firing {
     // A pattern that we cannot read leaves the time unknown.
   }
   return { dueAt: null, slackMs: 0 };
-}
-
-function timeoutOf(input: Json): number | null {
-  const timeout = asNumber(input.timeout);
-  return timeout !== null && timeout > 0 ? Math.min(timeout, 24 * 60 * MINUTE) : null;
 }

@@ -1,9 +1,9 @@
-import { fingerprint } from '../../base/fingerprint.ts';
 import { DAY } from '../../base/time.ts';
 import type { Call } from '../../core/session/events.ts';
 import type { Request } from '../../core/session/requests.ts';
 import { questionsIn } from '../dialog-text.ts';
 import { asNumber, asObject, asText, blocksOf, type Json } from '../json.ts';
+import { effectOf, fingerprintImages, type ToolNames } from '../tools.ts';
 
 // Current models send JavaScript to one tool, `exec`, and call the others from there. Older ones call each directly.
 
@@ -12,11 +12,11 @@ const TOOL_IN_SCRIPT = /\btools\.(\w+)\(/g;
 const COMMAND_IN_SCRIPT = /\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|'([^'\\]*)'|`([^`\\$]*)`)/g;
 const JUSTIFICATION = /\bjustification["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|'([^'\\]*)')/;
 const OPEN_ITEM = /\bstatus["']?\s*:\s*["'](?:pending|in_progress)/g;
-const EFFECTS: [RegExp, Call['effect']][] = [
-  [/^(sleep|update_plan|view_image|read_file|list_\w+|grep_files|\w+_goal|request_user_input_async)$/, 'read'],
-  [/^apply_patch$/, 'edit'],
-  [/^(\w+_agent|send_input|send_message|followup_task)$/, 'delegate'],
-];
+const TOOLS: ToolNames = {
+  read: /^(sleep|update_plan|view_image|read_file|list_\w+|grep_files|\w+_goal|request_user_input_async)$/,
+  edit: /^apply_patch$/,
+  delegate: /^(\w+_agent|send_input|send_message|followup_task)$/,
+};
 
 export interface ToolUse {
   call: Call;
@@ -47,14 +47,14 @@ export function toolUseOf(item: Json): ToolUse {
   const inScript = tools.includes('exec_command') ? commandsIn(start) : null;
   const command = name === 'exec' ? inScript : commandOf(args.cmd ?? args.command);
   // A script is named after what it does besides looking and keeping its task list.
-  const tool = command ? 'shell' : (tools.find((one) => effectOf(one) !== 'read') ?? tools[0] ?? name);
+  const tool = command ? 'shell' : (tools.find((one) => effectOf(TOOLS, one) !== 'read') ?? tools[0] ?? name);
   const timeoutMs = asNumber(args.timeout_ms ?? args.duration_ms);
   return {
     call: {
       id: asText(item.call_id) ?? '',
       tool,
       asks: name === 'request_user_input' ? 'question' : null,
-      effect: command?.startsWith('apply_patch') ? 'edit' : effectOf(tool),
+      effect: command?.startsWith('apply_patch') ? 'edit' : effectOf(TOOLS, tool),
       timeoutMs: timeoutMs && Math.min(timeoutMs, DAY),
       command,
     },
@@ -68,10 +68,6 @@ export function toolUseOf(item: Json): ToolUse {
     completesGoal: tools.includes('update_goal') && /\bstatus["']?\s*:\s*["']complete/.test(start),
     openItems: tools.includes('update_plan') ? (input.match(OPEN_ITEM)?.length ?? 0) : null,
   };
-}
-
-function effectOf(tool: string): Call['effect'] {
-  return EFFECTS.find(([pattern]) => pattern.test(tool))?.[1] ?? 'other';
 }
 
 export interface ToolOutput {
@@ -94,7 +90,7 @@ export function toolOutputOf({ output }: Json): ToolOutput {
     hasFailed: parts.some(({ hasFailed }) => hasFailed),
     isRunning: told.length > 0 ? told.some(({ isRunning }) => isRunning) : null,
     handle: parts.find(({ handle }) => handle)?.handle ?? null,
-    rest: blocks.flatMap(({ image_url: image }) => (typeof image === 'string' ? fingerprint(image) : [])).join(),
+    rest: fingerprintImages(blocks.map(({ image_url: image }) => image)),
   };
 }
 

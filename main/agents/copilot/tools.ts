@@ -1,16 +1,19 @@
-import { DAY, SECOND } from '../../base/time.ts';
-import type { Call } from '../../core/session/events.ts';
+import { SECOND } from '../../base/time.ts';
 import type { UndatedEvent } from '../agent.ts';
 import { asNumber, asObject, asText, type Json } from '../json.ts';
+import { callOf, type ToolNames } from '../tools.ts';
 
 const SHELL = /^(bash|powershell)$/;
 const POLL = /^read_(bash|powershell)$/;
 const STOP = /^stop_(bash|powershell)$/;
-const EFFECTS: [RegExp, Call['effect']][] = [
-  [/^(view|grep|rg|glob)$/, 'read'],
-  [/^(edit|create|apply_patch|str_replace_editor)$/, 'edit'],
-  [/^task$/, 'delegate'],
-];
+const TOOLS: ToolNames = {
+  read: /^(view|grep|rg|glob)$/,
+  edit: /^(edit|create|apply_patch|str_replace_editor)$/,
+  delegate: /^task$/,
+  shell: SHELL,
+  question: /^ask_user$/,
+  plan: /^exit_plan_mode$/,
+};
 /** The client's note below a command's output. It names the shell, which is another at each call. */
 const SHELL_NOTE = /^<(?:command [\w ]{0,40})?shellId: ([^\s>]+)([^\n]*)>$/m;
 const STILL_RUNS = /is still running|^<command started/;
@@ -43,14 +46,7 @@ export class Tools {
     if (isPoll(tool)) this.pollId = id;
     const command = SHELL.test(tool) ? asText(args.command) : null;
     const wait = command || isPoll(tool) ? asNumber(args.initial_wait ?? args.delay) : null;
-    const call: Call = {
-      id,
-      tool,
-      asks: tool === 'ask_user' ? 'question' : tool === 'exit_plan_mode' ? 'plan' : null,
-      effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
-      timeoutMs: wait && Math.min(wait * SECOND, DAY),
-      command,
-    };
+    const call = callOf(TOOLS, id, tool, args, wait && wait * SECOND);
     return [{ type: 'call', call, input: JSON.stringify(command ? { command } : (data.arguments ?? {})) }];
   }
 

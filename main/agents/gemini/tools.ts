@@ -1,14 +1,17 @@
-import type { Call } from '../../core/session/events.ts';
 import type { UndatedEvent } from '../agent.ts';
 import { asObject, asText, blocksOf, type Json } from '../json.ts';
+import { callOf, type ToolNames } from '../tools.ts';
 import { stopIn } from './notices.ts';
 
-const SHELL = 'run_shell_command';
-const EFFECTS: [RegExp, Call['effect']][] = [
-  [/^(read_file|read_many_files|list_directory|glob|grep_search)$/, 'read'],
-  [/^(replace|write_file)$/, 'edit'],
-  [/^invoke_agent$/, 'delegate'],
-];
+const SHELL = /^run_shell_command$/;
+const TOOLS: ToolNames = {
+  read: /^(read_file|read_many_files|list_directory|glob|grep_search)$/,
+  edit: /^(replace|write_file)$/,
+  delegate: /^invoke_agent$/,
+  shell: SHELL,
+  question: /^ask_user$/,
+  plan: /^exit_plan_mode$/,
+};
 /** What the client puts around an output. The pids in it would make every run of a command look new. */
 const WRAPPING =
   /^(?:<\/?untrusted_context>|(?:Process Group PGID|Background PIDs): .*)$|<hook_context>[^<]*<\/hook_context>/gm;
@@ -17,25 +20,16 @@ const COMMAND_FAILED = /^(?:Exit Code: -?[1-9]|Signal: |Command was automaticall
 
 /** `toolCall` is an entry of a reply's `toolCalls`. */
 export function callEvent(id: string, toolCall: Json): UndatedEvent {
-  const tool = asText(toolCall.name) ?? 'a tool';
   const args = asObject(toolCall.args);
-  const command = tool === SHELL ? asText(args.command) : null;
-  const call: Call = {
-    id,
-    tool,
-    asks: tool === 'ask_user' ? 'question' : tool === 'exit_plan_mode' ? 'plan' : null,
-    effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
-    timeoutMs: null,
-    command,
-  };
-  return { type: 'call', call, input: JSON.stringify(command ? { command } : args) };
+  const call = callOf(TOOLS, id, asText(toolCall.name) ?? 'a tool', args, null);
+  return { type: 'call', call, input: JSON.stringify(call.command ? { command: call.command } : args) };
 }
 
 export function resultEvents(id: string, { name, args, status, result }: Json): UndatedEvent[] {
   if (status === 'cancelled') return [{ type: 'call-lost', id }];
   const { output, error } = asObject(asObject(blocksOf(result)[0]?.functionResponse).response);
   const text = (asText(output) ?? asText(error) ?? '').replace(WRAPPING, '').trim();
-  const hasFailed = status === 'error' || (name === SHELL && COMMAND_FAILED.test(text));
+  const hasFailed = status === 'error' || (SHELL.test(asText(name) ?? '') && COMMAND_FAILED.test(text));
   const events: UndatedEvent[] = [{ type: 'result', id, hasFailed, text: text.replace(/^Output: /, '') }];
   const stop = stopIn(asText(error) ?? '');
   if (hasFailed) return stop ? [...events, stop] : events;

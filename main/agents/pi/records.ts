@@ -1,21 +1,23 @@
-import { fingerprint } from '../../base/fingerprint.ts';
-import { DAY, SECOND } from '../../base/time.ts';
-import type { Call, Failure } from '../../core/session/events.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Failure } from '../../core/session/events.ts';
 import type { Header, ParsedRecord, Parser, UndatedEvent } from '../agent.ts';
 import { causeInText } from '../errors.ts';
 import { asNumber, asObject, asText, asTime, blocksOf, type Json, textOf } from '../json.ts';
 import { resetTimeIn } from '../limit-reset.ts';
+import { callOf, fingerprintImages, type ToolNames } from '../tools.ts';
 import { NUDGE_TYPE } from './extension-files.ts';
 
 const NEWEST_VERSION = 3;
 /** Known, and of no consequence. `usage` is written while the cache is kept warm, also when the session is idle or hung. */
 const BOOKKEEPING =
   /^(session|session_info|\w+_change|custom|custom_message|context_edit|branch_summary|label|usage|message\/(system|custom|bashExecution|\w+Summary))$/;
-const EFFECTS: [RegExp, Call['effect']][] = [
-  [/^(read|grep|find|ls)$/, 'read'],
-  [/^(edit|write)$/, 'edit'],
-  [/^subagent$/, 'delegate'],
-];
+const SHELL = /^(bash|powershell)$/;
+const TOOLS: ToolNames = {
+  read: /^(read|grep|find|ls)$/,
+  edit: /^(edit|write)$/,
+  delegate: /^subagent$/,
+  shell: SHELL,
+};
 
 export function isStep(line: string): boolean {
   return /"role":"toolResult"|"stopReason":"toolUse"/.test(line);
@@ -60,9 +62,9 @@ function eventsOf(entry: Json, at: number): UndatedEvent[] | null {
   if (kind === 'message/user') return [{ type: 'prompt', origin: 'person', text }];
   if (kind === 'message/assistant') return replyEvents(asText(entry.id) ?? `${at}`, message, at);
   if (kind === 'message/toolResult') {
-    const rest = blocksOf(message.content).flatMap(({ data }) => (typeof data === 'string' ? fingerprint(data) : []));
+    const rest = fingerprintImages(blocksOf(message.content).map(({ data }) => data));
     const id = asText(message.toolCallId) ?? '';
-    return [{ type: 'result', id, hasFailed: message.isError === true, text, rest: rest.join() }];
+    return [{ type: 'result', id, hasFailed: message.isError === true, text, rest }];
   }
   // Whether another extension's message starts a turn is not recorded.
   if (kind === 'custom_message' && entry.customType === NUDGE_TYPE)
@@ -95,16 +97,7 @@ function failureOf(text: string, at: number): Failure {
 function callEvent(block: Json): UndatedEvent {
   const tool = asText(block.name) ?? 'a tool';
   const args = asObject(block.arguments);
-  const input = JSON.stringify(args);
-  const isShell = tool === 'bash' || tool === 'powershell';
-  const timeout = isShell ? asNumber(args.timeout) : null;
-  const call: Call = {
-    id: asText(block.id) ?? '',
-    tool,
-    asks: null,
-    effect: EFFECTS.find(([tools]) => tools.test(tool))?.[1] ?? 'other',
-    timeoutMs: timeout && Math.min(timeout * SECOND, DAY),
-    command: isShell ? asText(args.command) : null,
-  };
-  return { type: 'call', call, input };
+  const timeout = SHELL.test(tool) ? asNumber(args.timeout) : null;
+  const call = callOf(TOOLS, asText(block.id) ?? '', tool, args, timeout && timeout * SECOND);
+  return { type: 'call', call, input: JSON.stringify(args) };
 }
