@@ -15,14 +15,15 @@ export type UndatedEvent = Undated<SessionEvent>;
 
 export interface ParsedRecord {
   at: number | null;
-  sessionId: string | null;
+  /** For an agent whose records name their session. */
+  sessionId?: string | null;
   cwd: string | null;
-  title: string | null;
+  title?: string | null;
   /** Each of these three stands until another record names it. A detached checkout's branch is `HEAD`. */
   branch?: string | null | undefined;
   asksBefore?: AsksBefore | undefined;
   limits?: LimitWindow[] | undefined;
-  bySubagent: boolean;
+  bySubagent?: boolean;
   /** Tells apart the subagents that write into their parent's file. */
   subagentId?: string | null;
   events: UndatedEvent[];

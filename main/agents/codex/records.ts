@@ -62,15 +62,15 @@ class Rollout {
     const isCopied = (asNumber(record.ordinal) ?? Infinity) < (asNumber(this.meta.subagent_history_start_ordinal) ?? 0);
     this.limits = undefined;
     const events = isCopied ? [] : this.read(record, at);
-    const about = { at, sessionId: null, cwd: asText(this.meta.cwd), title: null, bySubagent: false };
     return {
+      at,
+      cwd: asText(this.meta.cwd),
       events: events?.length ? this.withDriver(events) : [],
       isUnknown: !events,
       dialog: this.turn.dialogs[0],
       branch: this.branch,
       asksBefore: this.asksBefore,
       limits: this.limits,
-      ...about,
     };
   }
 

@@ -21,7 +21,7 @@ export function createParser(header: Header, transcript: string): Parser {
     const entry = asObject(value);
     const [type, at] = [asText(entry.type), asTime(entry.timestamp)];
     if (type === null || !entry.data) return null;
-    const record: ParsedRecord = { at, sessionId: null, cwd, title: null, bySubagent: false, events: [] };
+    const record: ParsedRecord = { at, cwd, events: [] };
     if (isNewer) return { ...record, isUnknown: true };
     if (at === null) return null;
 

@@ -23,7 +23,7 @@ export function createParser(_header: Header, transcript: string): Parser {
 
   return (value) => {
     const entry = asObject(value);
-    const record: ParsedRecord = { at: null, sessionId: null, cwd, title: null, bySubagent: false, events: [] };
+    const record: ParsedRecord = { at: null, cwd, events: [] };
     if (entry.projectHash) return { ...record, at: asTime(entry.startTime), title: asText(entry.summary) };
     if (entry.$set) {
       const { sessionId, summary } = asObject(entry.$set);

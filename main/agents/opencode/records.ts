@@ -17,9 +17,7 @@ export function createParser(header: Header): Parser {
     const { info, part, time, permission } = asObject(data);
     const { created, updated, completed } = asObject(asObject(info).time);
     const at = asTime(time ?? completed ?? updated ?? created);
-    const record = (told: Told): ParsedRecord => {
-      return { at, sessionId: null, bySubagent: false, events: [], dialog: steps.dialog, ...known, ...told };
-    };
+    const record = (told: Told): ParsedRecord => ({ at, events: [], dialog: steps.dialog, ...known, ...told });
 
     if (type === 'message.updated.1') return record(steps.message(asObject(info), at ?? 0));
     if (type === 'message.part.updated.1') return record(steps.part(asObject(part), at ?? 0));

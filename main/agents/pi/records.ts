@@ -33,7 +33,7 @@ export function createParser(header: Header): Parser {
     const entry = asObject(value);
     const at = asTime(entry.timestamp);
     const title = entry.type === 'session_info' ? asText(entry.name) : null;
-    const record: ParsedRecord = { at, sessionId: null, cwd: asText(cwd), title, bySubagent: false, events: [] };
+    const record: ParsedRecord = { at, cwd: asText(cwd), title, events: [] };
     if (isNewer) return { ...record, isUnknown: true };
     if (at === null) return null;
 
