@@ -1,12 +1,17 @@
 import path from 'node:path';
 import type { Layout } from '../agent.ts';
-import { asObject, asText, type Json } from '../json.ts';
+import { asNumber, asObject, asText, type Json } from '../json.ts';
 
 const ID_IN_NAME = /^rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl$/;
 
 /** `meta` is the payload of a file's first record. */
 export function isSubagent(meta: Json): boolean {
   return asText(meta.parent_thread_id) !== null || 'subagent' in asObject(meta.source);
+}
+
+/** A subagent's file begins with a copy of its parent's history. */
+export function isCopied(record: Json, meta: Json): boolean {
+  return (asNumber(record.ordinal) ?? Infinity) < (asNumber(meta.subagent_history_start_ordinal) ?? 0);
 }
 
 /** The `CODEX_HOME` that a transcript lies in. */

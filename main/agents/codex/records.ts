@@ -3,9 +3,10 @@ import type { Call } from '../../core/session/events.ts';
 import type { AsksBefore } from '../../core/session/facts.ts';
 import type { LimitWindow } from '../../core/session/limits.ts';
 import type { Header, ParsedRecord, Parser, UndatedEvent } from '../agent.ts';
-import { asNumber, asObject, asText, asTime, blocksOf, type Json } from '../json.ts';
+import { asObject, asText, asTime, blocksOf, type Json } from '../json.ts';
+import { type Approvals, approvalsIn, asksBeforeIn } from './approvals.ts';
 import { failureOf, resetOfSpentWindows } from './failures.ts';
-import { isSubagent } from './layout.ts';
+import { isCopied, isSubagent } from './layout.ts';
 import { limitsIn } from './limits.ts';
 import { type Running, RunningCommands } from './running.ts';
 import { type ToolUse, toolOutputOf, toolUseOf } from './tools.ts';
@@ -36,19 +37,17 @@ class Rollout {
   /** It runs behind an MCP call. */
   private readonly isServed: boolean;
   private toldHeadless: boolean | null = null;
-  private approvals: 'none' | 'outside-sandbox' | 'all' = 'outside-sandbox';
+  private approvals: Approvals = 'outside-sandbox';
   private asksBefore: AsksBefore | undefined;
   private windowResetAt: number | null = null;
   /** Those that the record being read names. */
   private limits: LimitWindow[] | undefined;
-  private readonly branch: string | null;
-  private turn = newTurn();
+  private turn = new Turn();
   private readonly running = new RunningCommands();
 
   constructor(private readonly meta: Json) {
     this.isExec = meta.source === 'exec';
     this.isServed = meta.source === 'mcp';
-    this.branch = asText(asObject(meta.git).branch);
   }
 
   private get isHeadless(): boolean {
@@ -58,17 +57,15 @@ class Rollout {
   parse(record: Json): ParsedRecord | null {
     const at = asTime(record.timestamp);
     if (at === null) return null;
-    // A subagent's file begins with a copy of its parent's history.
-    const isCopied = (asNumber(record.ordinal) ?? Infinity) < (asNumber(this.meta.subagent_history_start_ordinal) ?? 0);
     this.limits = undefined;
-    const events = isCopied ? [] : this.read(record, at);
+    const events = isCopied(record, this.meta) ? [] : this.read(record, at);
     return {
       at,
       cwd: asText(this.meta.cwd),
       events: events?.length ? this.withDriver(events) : [],
       isUnknown: !events,
       dialog: this.turn.dialogs[0],
-      branch: this.branch,
+      branch: asText(asObject(this.meta.git).branch),
       asksBefore: this.asksBefore,
       limits: this.limits,
     };
@@ -105,7 +102,7 @@ class Rollout {
         return this.isExec ? [...events, { type: 'closed' }] : events;
       }
       case 'event_msg/turn_aborted':
-        this.turn = newTurn();
+        this.turn = new Turn();
         // `codex exec` has no Escape key. It writes this when a signal cuts its work off.
         return [{ type: this.isExec ? 'closed' : 'interrupted' }];
       case 'event_msg/item_completed':
@@ -135,7 +132,8 @@ class Rollout {
     const trigger = asObject(attribution).turn_trigger;
     // A session that `codex exec` began can be resumed in a terminal, and the other way round.
     if (trigger === 'exec' || trigger === 'user') this.isExec = trigger === 'exec';
-    this.turn = { ...newTurn(), hasStart: true, isSlashCommand: !trigger && !isSubagent(this.meta) };
+    this.turn = new Turn(true);
+    this.turn.isSlashCommand = !trigger && !isSubagent(this.meta);
     if (this.turn.isSlashCommand) return [];
     // A goal's turns and a subagent's have no prompt.
     if (trigger === 'user' || trigger === 'exec' || trigger === 'queue') return [{ type: 'turn-started' }];
@@ -144,7 +142,7 @@ class Rollout {
 
   private completed({ error, last_agent_message: lastMessage }: Json, at: number): UndatedEvent[] {
     const { isSlashCommand, hasAnswered, hasPlan, isGoalMet } = this.turn;
-    this.turn = newTurn();
+    this.turn = new Turn();
     if (error) {
       const details = typeof error === 'string' ? { message: error } : asObject(error);
       const text = asText(details.message) ?? '';
@@ -193,7 +191,7 @@ class Rollout {
   }
 
   private prompt(text: string): UndatedEvent[] {
-    this.turn = { ...newTurn(), hasStart: this.turn.hasStart };
+    this.turn = new Turn(this.turn.hasStart);
     return [{ type: 'prompt', origin: this.isHeadless ? 'program' : 'person', text }];
   }
 
@@ -288,42 +286,24 @@ class Rollout {
   }
 }
 
-interface Turn {
-  hasStart: boolean;
+class Turn {
   /** Such as `/compact`, which is written like a turn, but with no trigger, prompt, message or call. */
-  isSlashCommand: boolean;
+  isSlashCommand = false;
   /** One reply lasts until the next result. */
-  replyId: string | null;
-  hasAnswered: boolean;
-  hasPlan: boolean;
-  isGoalMet: boolean;
+  replyId: string | null = null;
+  hasAnswered = false;
+  hasPlan = false;
+  isGoalMet = false;
   /** Its unanswered calls by their ids, each with the command that it polls. */
-  calls: Map<string, { call: Call; input: string; polled: Running | undefined }>;
+  readonly calls = new Map<string, { call: Call; input: string; polled: Running | undefined }>();
   /** Those that stand, the oldest first. Each but a plan's lasts until its call is answered. */
-  dialogs: (ParsedRecord['dialog'] & { callId?: string })[];
+  dialogs: (ParsedRecord['dialog'] & { callId?: string })[] = [];
   /** These two are since the last call. A script's own output says "Script completed" whatever its command did. */
-  hasCommandEnded: boolean;
-  hasCommandFailed: boolean;
+  hasCommandEnded = false;
+  hasCommandFailed = false;
   /** The first and the last of a row of polls. */
-  poll: { id: string; lastId: string } | null;
-}
+  poll: { id: string; lastId: string } | null = null;
 
-function newTurn(): Turn {
-  const flags = { hasStart: false, isSlashCommand: false, hasAnswered: false, hasPlan: false, isGoalMet: false };
-  const calls = { calls: new Map(), dialogs: [], hasCommandEnded: false, hasCommandFailed: false, poll: null };
-  return { ...flags, ...calls, replyId: null };
-}
-
-/** In a sandbox that allows no writing, nearly any work must leave it. Without a sandbox, none has to. */
-function asksBeforeIn(settings: Json): AsksBefore {
-  const [approvals, sandbox] = [approvalsIn(settings), asObject(settings.sandbox_policy).type];
-  if (approvals === 'none') return 'nothing';
-  if (approvals === 'all' || sandbox === 'read-only') return 'commands';
-  return sandbox === 'danger-full-access' ? 'nothing' : 'leaving-sandbox';
-}
-
-/** Which commands a person is asked about. */
-function approvalsIn({ approval_policy: policy, approvals_reviewer: reviewer }: Json): Rollout['approvals'] {
-  if (policy === 'never' || (reviewer ?? 'user') !== 'user') return 'none';
-  return policy === 'untrusted' ? 'all' : 'outside-sandbox';
+  /** `hasStart` says that a record has marked its start. */
+  constructor(readonly hasStart = false) {}
 }

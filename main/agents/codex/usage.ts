@@ -1,14 +1,12 @@
 import type { Header, Usage } from '../agent.ts';
-import { asCount, asNumber, asObject, asText } from '../json.ts';
+import { asCount, asObject, asText } from '../json.ts';
+import { isCopied } from './layout.ts';
 
 export function readUsage(value: unknown, header: Header): Usage[] {
   const record = asObject(value);
   const payload = asObject(record.payload);
-  // A subagent's file begins with a copy of its parent's history.
-  const ownFrom = asNumber(asObject(asObject(header()).payload).subagent_history_start_ordinal) ?? 0;
-  const isCopied = (asNumber(record.ordinal) ?? Infinity) < ownFrom;
   if (record.type === 'turn_context') return [{ type: 'model', model: asText(payload.model) }];
-  if (isCopied) return [];
+  if (isCopied(record, asObject(asObject(header()).payload))) return [];
   if (record.type === 'token_usage_record')
     return reply(payload.usage, payload.thread_token_usage, asText(payload.model));
   const info = asObject(payload.info);

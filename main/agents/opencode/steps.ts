@@ -24,15 +24,30 @@ interface OpenCall {
 }
 
 /** One request to the model with the calls that it leads to, which is one message of the assistant. */
-interface Step {
-  id: string;
-  /** When it began, or the model last said something. */
-  heardAt: number;
+class Step {
   /** Text that is held until it is known whether it ends the turn. */
-  text: string[];
-  calls: Map<string, OpenCall>;
-  endedCalls: Set<string>;
-  wasRefused: boolean;
+  readonly text: string[] = [];
+  readonly calls = new Map<string, OpenCall>();
+  readonly endedCalls = new Set<string>();
+  wasRefused = false;
+
+  constructor(
+    readonly id: string,
+    /** When it began, or the model last said something. */
+    public heardAt: number,
+  ) {}
+
+  get hasCalls(): boolean {
+    return this.calls.size + this.endedCalls.size > 0;
+  }
+
+  takeText(): string {
+    return this.text.splice(0).join('\n');
+  }
+
+  reply(turn: 'open' | 'ended', text: string): UndatedEvent {
+    return { type: 'reply', id: this.id, turn, text };
+  }
 }
 
 /** Messages and their parts are recorded anew at every change, also long after. This tells each thing once. */
@@ -65,7 +80,7 @@ export class Steps {
     const isCurrent = id === this.step?.id;
     // Some errors, such as that of a compaction, are added once the step is over.
     if (info.error && id === this.ended.at(-1) && !this.step && !this.hasFailed)
-      return { events: this.endOf(newStep(id, at), info, at) };
+      return { events: this.endOf(new Step(id, at), info, at) };
     if (this.ended.includes(id)) return { at: null };
     if (asObject(info.time).completed) {
       const events = [...(isCurrent ? [] : this.queued.splice(0)), ...this.endOf(this.stepOf(id, at), info, at)];
@@ -87,7 +102,7 @@ export class Steps {
     if (part.type !== 'text' || !asObject(part.time).end) return {};
     step.heardAt = at;
     step.text.push(asText(part.text) ?? '');
-    return { events: [replyOf(step, 'open', hasCalls(step) ? takeText(step) : '')] };
+    return { events: [step.reply('open', step.hasCalls ? step.takeText() : '')] };
   }
 
   /** Whether a request that failed then is still the one that it waits for. The log is written later than the database. */
@@ -107,7 +122,7 @@ export class Steps {
   }
 
   private stepOf(id: string, at: number): Step {
-    if (this.step?.id !== id) this.step = newStep(id, at);
+    if (this.step?.id !== id) this.step = new Step(id, at);
     return this.step;
   }
 
@@ -155,7 +170,7 @@ export class Steps {
 
     const events: UndatedEvent[] = [];
     if (!call.isMade) {
-      events.push(replyOf(step, 'open', takeText(step)), callEvent(id, tool, state));
+      events.push(step.reply('open', step.takeText()), callEvent(id, tool, state));
       Object.assign(call, { isMade: true, command: asText(asObject(state.input).command) });
       step.heardAt = at;
     }
@@ -182,29 +197,11 @@ export class Steps {
     if (summary === true) return [{ type: 'compacted' }, { type: 'turn-ended' }];
     // `opencode run` refuses every dialog itself, and then exits as if all were well.
     if (step.wasRefused) return [this.isHeadless ? { type: 'stopped', by: 'hook' } : { type: 'interrupted' }];
-    const text = takeText(step);
+    const text = step.takeText();
     // Some providers say `stop` after a call, and the client goes on all the same.
-    this.isTurnOpen = finish === 'tool-calls' || hasCalls(step);
-    if (this.isTurnOpen) return text ? [replyOf(step, 'open', text)] : [];
+    this.isTurnOpen = finish === 'tool-calls' || step.hasCalls;
+    if (this.isTurnOpen) return text ? [step.reply('open', text)] : [];
     // A reply that ran out of tokens has no last words, whatever it began with.
-    return finish === 'length'
-      ? [replyOf(step, 'open', text), replyOf(step, 'ended', '')]
-      : [replyOf(step, 'ended', text)];
+    return finish === 'length' ? [step.reply('open', text), step.reply('ended', '')] : [step.reply('ended', text)];
   }
-}
-
-function newStep(id: string, at: number): Step {
-  return { id, heardAt: at, text: [], calls: new Map(), endedCalls: new Set(), wasRefused: false };
-}
-
-function replyOf({ id }: Step, turn: 'open' | 'ended', text: string): UndatedEvent {
-  return { type: 'reply', id, turn, text };
-}
-
-function takeText(step: Step): string {
-  return step.text.splice(0).join('\n');
-}
-
-function hasCalls({ calls, endedCalls }: Step): boolean {
-  return calls.size + endedCalls.size > 0;
 }
