@@ -1,5 +1,5 @@
 import type { Request } from '../core/session/requests.ts';
-import { asObject, asText, type Json } from './json.ts';
+import { asObjects, asText, type Json } from './json.ts';
 
 // How a dialog is put to a person. The bundles of hooks and extensions hold this file, so it imports little.
 
@@ -23,9 +23,9 @@ export function reasonIn({ description }: Json): string | undefined {
 }
 
 export function questionsIn(value: unknown): Pick<Request, 'text' | 'options'> {
-  const questions = listIn(value);
+  const questions = asObjects(value);
   const optionLine = ({ label, description }: Json): string => `- ${[label, description].filter(Boolean).join(': ')}`;
-  const texts = questions.map(({ question, options }) => [question, ...listIn(options).map(optionLine)].join('\n'));
+  const texts = questions.map(({ question, options }) => [question, ...asObjects(options).map(optionLine)].join('\n'));
   return { text: texts.join('\n\n'), options: optionsOf(questions) };
 }
 
@@ -35,11 +35,7 @@ export function questionsIn(value: unknown): Pick<Request, 'text' | 'options'> {
  */
 function optionsOf([only, another]: Json[]): string[] | undefined {
   if (!only || another || only.multiSelect || only.multiple) return undefined;
-  const labels = listIn(only.options).map(({ label }) => asText(label) ?? '');
+  const labels = asObjects(only.options).map(({ label }) => asText(label) ?? '');
   const fits = labels.length <= MOST_OPTIONS && labels.every((label) => label.trim() && label.length <= LONGEST_LINE);
   return fits && labels.length > 0 ? labels : undefined;
-}
-
-export function listIn(value: unknown): Json[] {
-  return Array.isArray(value) ? value.map(asObject) : [];
 }

@@ -6,6 +6,10 @@ export function asObject(value: unknown): Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : {};
 }
 
+export function asObjects(value: unknown): Json[] {
+  return Array.isArray(value) ? value.map(asObject) : [];
+}
+
 export function asText(value: unknown): string | null {
   return typeof value === 'string' && value !== '' ? value : null;
 }
@@ -30,8 +34,7 @@ export function asTime(value: unknown): number | null {
 
 /** Content is a text, or a list of blocks. */
 export function blocksOf(content: unknown): Json[] {
-  if (typeof content === 'string') return [{ type: 'text', text: content }];
-  return Array.isArray(content) ? content.map(asObject) : [];
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
 }
 
 export function textOf(content: unknown): string {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { errorText, plainLine } from '../base/text.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
 import type { PagerTraits } from '../core/model/context.ts';
@@ -119,7 +119,7 @@ function guard(
   const { shocks = false, hears, listen, cancelAlert, probe } = transport;
   return {
     name,
-    identity: createHash('sha256').update(JSON.stringify(destination)).digest('hex').slice(0, 16),
+    identity: hash('sha256', JSON.stringify(destination)).slice(0, 16),
     afterMinutes: afterMinutes ?? 0,
     followsPhones: shocks && afterMinutes === undefined,
     shocks,

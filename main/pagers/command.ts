@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MINUTE } from '../base/time.ts';
-import { commandLine } from '../storage/fields.ts';
+import { commandLine, toggle } from '../storage/fields.ts';
 import { resolveCommand } from '../storage/programs.ts';
 import { run, succeeded } from '../system/run.ts';
 import { DELIVERED, eventOf, failureOfRun, ladder, pagerKind, waitBeforeShock } from './pager.ts';
@@ -8,7 +8,7 @@ import { DELIVERED, eventOf, failureOfRun, ladder, pagerKind, waitBeforeShock } 
 const settings = z.object({
   type: z.literal('command').meta({ title: 'A command of mine' }),
   command: commandLine,
-  shocks: z.boolean().default(false).meta({ title: 'It shocks, so count it against the shock budget' }),
+  shocks: toggle('It shocks, so count it against the shock budget', false),
   ...ladder,
   afterMinutes: waitBeforeShock,
 });

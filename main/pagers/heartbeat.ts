@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import type { SendResult } from '../core/model/inputs.ts';
 import type { Places } from '../storage/places.ts';
@@ -31,7 +31,7 @@ export function createHeartbeat(settings: HeartbeatSettings, places: Places): He
       attempt(secrets, () => call(...args));
   return {
     takesDeadline,
-    identity: createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 8),
+    identity: hash('sha256', JSON.stringify(settings)).slice(0, 8),
     beat: safely(beat),
     stop: safely(stop),
     probe: probe && safely(probe),

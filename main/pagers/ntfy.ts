@@ -4,7 +4,7 @@ import { MINUTE } from '../base/time.ts';
 import { secret } from '../storage/fields.ts';
 import { bearer, jsonOf, parseJson, type Request } from '../system/http.ts';
 import { CACHE_DELAY, NtfyClient, ntfyTopic } from './ntfy-client.ts';
-import { answering, bodyOf, buttonsOf, ladder, pagerKind, readButton, titleOf, wakes } from './pager.ts';
+import { answering, bodyOf, buttonsOf, DELIVERED, ladder, pagerKind, readButton, titleOf, wakes } from './pager.ts';
 
 /** The server writes a line every 45 s, so a stream that is silent for this long is dead. */
 const LONGEST_SILENCE = 2 * MINUTE;
@@ -64,7 +64,7 @@ export const ntfy = pagerKind(settings, (pager, { secrets }) => {
         : { priority: message.kind === 'answer' ? 3 : 2, actions };
       const { time } = await client.publish({ title: titleOf(message), message: bodyOf(message), ...urgency });
       // The server's own clock, since ours may differ.
-      return typeof time === 'number' ? { status: 'delivered', receipt: String(time - 1) } : { status: 'delivered' };
+      return typeof time === 'number' ? { status: 'delivered', receipt: String(time - 1) } : DELIVERED;
     },
 
     async listen({ alarmId, receipts }, { hold, signal, onAnswer }) {

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { cutText, plainLine } from '../base/text.ts';
 import { faultLinesText } from '../core/faults/lines.ts';
 import type { Offer, PhoneAnswer } from '../core/model/answer.ts';
@@ -7,7 +7,7 @@ import type { SendResult } from '../core/model/inputs.ts';
 import type { Message } from '../core/model/state.ts';
 import { countsText } from '../core/runs/standing.ts';
 import type { Choice } from '../core/session/requests.ts';
-import { minutes } from '../storage/fields.ts';
+import { minutes, toggle } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
 import type { Secrets } from '../storage/secrets.ts';
 import { describeFailure } from '../system/run.ts';
@@ -17,26 +17,25 @@ export const DELIVERED: SendResult = { status: 'delivered' };
 
 /** The time to acknowledge on a phone before a shock that has no wait of its own. */
 export const PHONE_HEAD_START_MINUTES = 3;
-export const USUAL_WAIT_HINT = `If empty, a shock comes ${PHONE_HEAD_START_MINUTES} minutes after the phone's page, or at once if no phone takes it.`;
+const USUAL_WAIT_HINT = `If empty, a shock comes ${PHONE_HEAD_START_MINUTES} minutes after the phone's page, or at once if no phone takes it.`;
 
 /** The settings that every pager has. */
 export const ladder = {
   afterMinutes: minutes('Wait for my answer first', 'A head start for the popup and the other pagers.').optional(),
-  summaries: z.boolean().default(false).meta({ title: 'Evening reminder and morning summary' }),
-  notices: z.boolean().default(false).meta({ title: 'All quiet notices' }),
-  details: z.boolean().default(false).meta({
-    title: 'Send the question, command or last words',
-    description: 'That text then leaves this computer, with secrets masked.',
-  }),
+  summaries: toggle('Evening reminder and morning summary', false),
+  notices: toggle('All quiet notices', false),
+  details: toggle(
+    'Send the question, command or last words',
+    false,
+    'That text then leaves this computer, with secrets masked.',
+  ),
 };
 
 /** `afterMinutes` for a pager that may shock. */
 export const waitBeforeShock = minutes('Wait for my answer first', USUAL_WAIT_HINT).optional();
 
 /** For a pager whose transport has `choices`. */
-export const answering = {
-  answers: z.boolean().default(false).meta({ title: 'Let me answer from this phone' }),
-};
+export const answering = { answers: toggle('Let me answer from this phone', false) };
 
 export interface Tools {
   secrets: Secrets;

@@ -103,7 +103,7 @@ export class TelegramClient {
   }
 
   private get reads(): BotReads {
-    const bot = endpoint(this.url, `/bot${this.token()}`, '').toString();
+    const bot = endpoint(this.url, `/bot${this.token()}`, '');
     const reads = readsByBot.get(bot) ?? { current: null, endedAt: -Infinity, confirmed: [] };
     readsByBot.set(bot, reads);
     return reads;
@@ -111,7 +111,7 @@ export class TelegramClient {
 
   private async getUpdates(signal: AbortSignal | undefined, offset: number | undefined): Promise<Update[]> {
     const json = { offset, limit: BATCH, timeout: 0, allowed_updates: ['message', 'callback_query'] };
-    const reply = await this.call('getUpdates', json, signal && { signal });
+    const reply = await this.call('getUpdates', json, { signal });
     const updates = z.array(updateSchema).safeParse(reply.json?.result).data;
     if (!updates) throw wrongReply(reply, 'a list of updates');
     return updates;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
@@ -46,7 +46,7 @@ export function isPrivateChat(chatId: string): boolean {
 
 /** The label of the Acknowledge key. A key sends its label as a message, so that has to name the alarm. */
 function labelFor(alarmId: string): string {
-  return `Acknowledge ${createHash('sha256').update(alarmId).digest('hex').slice(0, 6)}`;
+  return `Acknowledge ${hash('sha256', alarmId).slice(0, 6)}`;
 }
 
 function idOf({ chat, message_id }: Typed): string {

@@ -1,6 +1,6 @@
 import type { Answer, Request } from '../../core/session/requests.ts';
-import { inputText, listIn, questionsIn, reasonIn } from '../dialog-text.ts';
-import { asObject, asText, type Json } from '../json.ts';
+import { inputText, questionsIn, reasonIn } from '../dialog-text.ts';
+import { asObject, asObjects, asText, type Json } from '../json.ts';
 
 /** In the hook's entry, it gives the right to allow. Claude Code asks the owner before an agent edits its settings. */
 export const ALLOW_FLAG = '--may-allow';
@@ -23,6 +23,6 @@ export function decisionFor({ tool_name, tool_input }: Json, { choice, text }: A
   // A plan needs its input back. A command that came with one would be held against the rules again, and asked anew.
   if (choice === 'allow') return { behavior: 'allow', updatedInput: tool_name === 'ExitPlanMode' ? input : undefined };
   if (choice !== 'reply' || tool_name !== 'AskUserQuestion') return { behavior: 'deny', message: text };
-  const answers = Object.fromEntries(listIn(input.questions).map(({ question }) => [question, text]));
+  const answers = Object.fromEntries(asObjects(input.questions).map(({ question }) => [question, text]));
   return { behavior: 'allow', updatedInput: { ...input, answers } };
 }

@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { readTextOrEmpty } from '../../system/files.ts';
 import type { Restarter } from '../agent.ts';
 import { type FlagTable, readFlags } from '../flags.ts';
 import { asObject, asText, blocksOf, type Json } from '../json.ts';
@@ -80,18 +80,12 @@ function settingFlags(settings: Json, approvesItself: boolean): string[] {
   ];
 }
 
+/** A record that the kill has torn makes it throw, as an earlier one may give wider permissions. */
 function lastSettings(transcript: string): Json {
-  const file = fs.openSync(transcript, 'r');
-  try {
-    const { size } = fs.fstatSync(file);
-    const tail = Buffer.alloc(Math.min(size, SEARCHED));
-    fs.readSync(file, tail, 0, tail.length, size - tail.length);
-    // Inside a text the quotes would be escaped.
-    const at = tail.lastIndexOf('"type":"turn_context"');
-    if (at < 0) throw new Error('its permissions are not in its transcript');
-    const line = tail.toString('utf8', tail.lastIndexOf('\n', at) + 1, tail.indexOf('\n', at));
-    return asObject(asObject(JSON.parse(line)).payload);
-  } finally {
-    fs.closeSync(file);
-  }
+  const tail = readTextOrEmpty(transcript, SEARCHED);
+  // Inside a text the quotes would be escaped.
+  const at = tail.lastIndexOf('"type":"turn_context"');
+  if (at < 0) throw new Error('its permissions are not in its transcript');
+  const line = tail.slice(tail.lastIndexOf('\n', at) + 1, tail.indexOf('\n', at));
+  return asObject(asObject(JSON.parse(line)).payload);
 }

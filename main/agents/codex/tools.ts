@@ -1,6 +1,7 @@
 import { DAY } from '../../base/time.ts';
 import type { Call } from '../../core/session/events.ts';
 import type { Request } from '../../core/session/requests.ts';
+import { parseJson } from '../../system/http.ts';
 import { questionsIn } from '../dialog-text.ts';
 import { asNumber, asObject, asText, blocksOf, type Json } from '../json.ts';
 import { effectOf, fingerprintImages, type ToolNames } from '../tools.ts';
@@ -131,9 +132,5 @@ function justificationIn(input: string): string | undefined {
 }
 
 function objectIn(text: string): Json {
-  try {
-    return text.startsWith('{') && text.length < 10 * SCRIPT_LIMIT ? asObject(JSON.parse(text)) : {};
-  } catch {
-    return {};
-  }
+  return text.startsWith('{') && text.length < 10 * SCRIPT_LIMIT ? asObject(parseJson(text)) : {};
 }

@@ -1,5 +1,5 @@
 import type { UndatedEvent } from '../agent.ts';
-import { asObject, asText, type Json } from '../json.ts';
+import { asObject, asObjects, asText, type Json } from '../json.ts';
 import { isPoll, Tools } from './tools.ts';
 
 /**
@@ -76,7 +76,7 @@ export class Turns {
 
   private replied({ messageId, content, toolRequests }: Json): UndatedEvent[] {
     const [id, text] = [asText(messageId) ?? '', asText(content) ?? ''];
-    const requests = Array.isArray(toolRequests) ? toolRequests.map(asObject) : [];
+    const requests = asObjects(toolRequests);
     this.isAtRest = false;
     // One reply may take several records.
     this.hasCalled ||= requests.length > 0;

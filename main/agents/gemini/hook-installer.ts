@@ -7,7 +7,7 @@ import { parseObject, replaceFile } from '../../storage/text-file.ts';
 import type { HookInstaller, HookSources } from '../agent.ts';
 import { entriesFor, type HookEntry, OUR_COMMAND } from '../hook/entries.ts';
 import { backUp, formattingOf, readSettings, withoutNode } from '../hook/settings-file.ts';
-import { asObject, blocksOf, type Json } from '../json.ts';
+import { asObject, asObjects, blocksOf, type Json } from '../json.ts';
 import { dialect } from './hook.ts';
 import { geminiFolder } from './layout.ts';
 
@@ -51,8 +51,7 @@ export function createInstaller(places: Places, sources: HookSources, project?: 
 }
 
 function groupsOf({ hooks }: Json, event: string): Json[] {
-  const groups = asObject(hooks)[event];
-  return Array.isArray(groups) ? groups.map(asObject) : [];
+  return asObjects(asObject(hooks)[event]);
 }
 
 function withEntry(text: string, { event, command, seconds }: HookEntry): string {
@@ -74,10 +73,10 @@ function locateOurs(settings: Json): JSONPath | null {
   for (const event of events) {
     const groups = groupsOf(settings, event);
     for (const [group, { hooks }] of groups.entries()) {
-      if (!Array.isArray(hooks)) continue;
-      const index = hooks.findIndex((hook) => OUR_COMMAND.test(String(asObject(hook).command)));
+      const entries = asObjects(hooks);
+      const index = entries.findIndex(({ command }) => OUR_COMMAND.test(String(command)));
       if (index < 0) continue;
-      if (hooks.length > 1) return ['hooks', event, group, 'hooks', index];
+      if (entries.length > 1) return ['hooks', event, group, 'hooks', index];
       if (groups.length > 1) return ['hooks', event, group];
       return events.length > 1 ? ['hooks', event] : ['hooks'];
     }

@@ -1,5 +1,6 @@
+import { parseJson } from '../../system/http.ts';
 import type { Header, ParsedRecord, Parser } from '../agent.ts';
-import { asObject, asText, asTime, blocksOf } from '../json.ts';
+import { asObject, asObjects, asText, asTime } from '../json.ts';
 import { LOGGED } from './log.ts';
 import { Steps, type Told } from './steps.ts';
 
@@ -37,9 +38,7 @@ function titleIn(title: unknown): string | null {
 
 /** `opencode run` makes its sessions so, as nobody is there to answer. */
 function deniesQuestions(rules: unknown): boolean {
-  try {
-    return blocksOf(JSON.parse(String(rules))).some((rule) => rule.permission === 'question' && rule.action === 'deny');
-  } catch {
-    return false;
-  }
+  return asObjects(parseJson(String(rules))).some(
+    ({ permission, action }) => permission === 'question' && action === 'deny',
+  );
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -23,7 +23,7 @@ export function delayedMessage(
   { secrets, places }: Tools,
 ): HeartbeatService {
   const client = new NtfyClient(settings, secrets);
-  const machine = createHash('sha256').update(`${os.hostname()} ${places.home}`).digest('hex').slice(0, 12);
+  const machine = hash('sha256', `${os.hostname()} ${places.home}`).slice(0, 12);
   const sequence = `watchdog-${machine}`;
 
   async function takeBack(): Promise<SendResult> {
