@@ -1,15 +1,14 @@
-import fs from 'node:fs';
 import { dirname } from 'node:path';
 import type { Query } from '../agents/database.ts';
 import { agentOf } from '../agents/kinds.ts';
-import type { JudgedSession, OwnJudge, RunClient } from '../agents/own-judge.ts';
+import { type JudgedSession, makeJudgeFolder, type OwnJudge, type RunClient } from '../agents/own-judge.ts';
 import { maskSecrets } from '../base/masking.ts';
 import { errorText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import { repositoryOf, type SessionFacts, sessionName } from '../core/session/facts.ts';
 import type { LimitWindow } from '../core/session/limits.ts';
 import { withDatabase } from '../sources/database/sqlite.ts';
-import { type Environment, judgeFolder, type Places } from '../storage/places.ts';
+import type { Environment, Places } from '../storage/places.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
 import { findOutside } from './client-program.ts';
 import { providerOf } from './providers.ts';
@@ -41,7 +40,7 @@ export async function askAgent(
     const session = surroundings.sessions.find(({ id }) => id === sessionId) ?? { id: sessionId, cwd: '' };
     throw new Error(`it was not asked about ${sessionName(session)}: ${errorText(error)}`);
   });
-  const cwd = unwatchedFolder(places);
+  const cwd = makeJudgeFolder(places);
   const client: RunClient = async (args, input = '', added = {}) => {
     const result = await run([program, ...args], { timeoutMs, input, cwd, env: { ...env, ...added }, signal });
     if (succeeded(result)) return result.stdout;
@@ -60,18 +59,11 @@ export async function askLimits(
   const { ownJudge, program, env } = await judgingClient(places, sessionId, surroundings);
   if (!ownJudge.limits) return [];
   const { args, input, read } = ownJudge.limits;
-  const result = await run([program, ...args], { timeoutMs, input, cwd: unwatchedFolder(places), env });
+  const result = await run([program, ...args], { timeoutMs, input, cwd: makeJudgeFolder(places), env });
   // At a limit that is used up, the client names it and then fails.
   const windows = result.ended === 'exit' ? read(result.stdout) : [];
   if (windows.length > 0 || succeeded(result)) return windows;
   throw new Error(maskSecrets(describeFailure(result)));
-}
-
-/** Sessions in this folder are not watched. */
-function unwatchedFolder(places: Places): string {
-  const folder = judgeFolder(places);
-  fs.mkdirSync(folder, { recursive: true });
-  return folder;
 }
 
 /** A client that reaches the same provider as the session's, with the same login. Throws, saying why, if there is none. */

@@ -37,6 +37,18 @@ export interface OwnJudge {
   limits?: { args: string[]; input: string; read(printed: string): LimitWindow[] };
 }
 
+/** Makes the folder in which a judge's client runs. Sessions there are not watched. */
+export function makeJudgeFolder(places: Places): string {
+  const folder = judgeFolder(places);
+  fs.mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+/** A folder and all above it, in which a client may look for its settings. */
+export function foldersFrom(folder: string): string[] {
+  return path.dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(path.dirname(folder))];
+}
+
 /**
  * Lends a folder to serve as a client's home for one question. It has none of the user's hooks, extensions, servers and
  * instructions, and the session that is saved there goes with it.

@@ -1,16 +1,14 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { JUDGE_FLAGS, withoutMentions } from '../agents/claude/judge.ts';
-import { JUDGE_ROLE } from '../agents/own-judge.ts';
+import { JUDGE_ROLE, makeJudgeFolder } from '../agents/own-judge.ts';
 import { SECOND } from '../base/time.ts';
 import { choice, commandLine, text } from '../storage/fields.ts';
-import { judgeFolder } from '../storage/places.ts';
 import { resolveCommand } from '../storage/programs.ts';
 import { parseJson } from '../system/http.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
 import { answerIn, contextTokens, judgeKind, limits } from './judge.ts';
-import { OLLAMA_CONTEXT, promptOf } from './prompt.ts';
+import { OLLAMA_CONTEXT, promptText } from './prompt.ts';
 
 const settings = z
   .object({
@@ -47,16 +45,13 @@ function withClaudeFlags(argv: string[], { model, preset }: Settings): string[] 
 
 export const command = judgeKind(settings, (judge, { places }) => async (question, signal) => {
   const argv = withClaudeFlags(resolveCommand(judge.command ?? presetCommand(judge), places), judge);
-  // Sessions in this folder are not watched, and our hook does nothing under this variable.
-  const cwd = judgeFolder(places);
-  fs.mkdirSync(cwd, { recursive: true });
   const isOllama = path.parse(argv[0] ?? '').name === 'ollama' || judge.preset === 'ollama';
-  const { system, user } = promptOf(question, judge.contextTokens ?? (isOllama ? OLLAMA_CONTEXT : Infinity));
-  const input = `${system}\n\n${user}\n`;
+  const input = promptText(question, judge.contextTokens ?? (isOllama ? OLLAMA_CONTEXT : Infinity));
   const result = await run(argv, {
     timeoutMs: judge.timeoutSeconds * SECOND,
     input: isClaude(argv) ? withoutMentions(input) : input,
-    cwd,
+    cwd: makeJudgeFolder(places),
+    // Our hook does nothing under this variable.
     env: { SESSION_WATCHDOG_JUDGE: '1' },
     signal,
   });

@@ -17,6 +17,12 @@ export function promptOf(question: Question<unknown>, contextTokens: number): { 
   return { system, user: `<material>\n${material}\n</material>\n\n${system}` };
 }
 
+/** Both parts as one text, for a program's stdin. */
+export function promptText(question: Question<unknown>, contextTokens: number): string {
+  const { system, user } = promptOf(question, contextTokens);
+  return `${system}\n\n${user}\n`;
+}
+
 /** Cuts the middle out of a prompt. The task or the spec is at the start, and what happened last is at the end. */
 function keepEnds(text: string, room: number): string {
   const bytes = Buffer.from(text);

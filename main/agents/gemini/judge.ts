@@ -6,7 +6,7 @@ import { readTextOrEmpty } from '../../system/files.ts';
 import { readSettings } from '../hook/settings-file.ts';
 import { asObject, asText } from '../json.ts';
 import { lastRecord } from '../last-record.ts';
-import { inEmptyHome, JUDGE_ROLE, type OwnJudge } from '../own-judge.ts';
+import { foldersFrom, inEmptyHome, JUDGE_ROLE, type OwnJudge } from '../own-judge.ts';
 
 const BY_KEY = 'gemini-api-key';
 const PROVIDER_VARIABLE = /^(GEMINI_(API_KEY|CLI_(CUSTOM_HEADERS|SYSTEM_))|GOOGLE_)/;
@@ -47,12 +47,8 @@ export const ownJudge: OwnJudge = {
       // The client would attach the file that an `@` names.
       const text = prompt.replaceAll('@', '\\@');
       // When a request fails, the client writes it whole into the temporary folder.
-      const temporary = { TMPDIR: home, TEMP: home };
-      return client([...BARE, `--model=${model}`], text, {
-        GEMINI_CLI_HOME: home,
-        GEMINI_SYSTEM_MD: role,
-        ...temporary,
-      });
+      const env = { GEMINI_CLI_HOME: home, GEMINI_SYSTEM_MD: role, TMPDIR: home, TEMP: home };
+      return client([...BARE, `--model=${model}`], text, env);
     });
   },
 };
@@ -64,6 +60,6 @@ function loginIn(folder: string): string | null {
 
 /** The client loads a `.env` from its folder or one above, and its process does not show what that set. */
 function hasProviderFile(folder: string): boolean {
-  const isHere = ['.env', '.gemini/.env'].some((name) => PROVIDER_LINE.test(readTextOrEmpty(path.join(folder, name))));
-  return isHere || (path.dirname(folder) !== folder && hasProviderFile(path.dirname(folder)));
+  const files = foldersFrom(folder).flatMap((one) => [path.join(one, '.env'), path.join(one, '.gemini', '.env')]);
+  return files.some((file) => PROVIDER_LINE.test(readTextOrEmpty(file)));
 }

@@ -5,7 +5,7 @@ import { parseObject, readTextFile } from '../../storage/text-file.ts';
 import { listOrEmpty } from '../../system/files.ts';
 import { parseJson } from '../../system/http.ts';
 import { asObject, asText, type Json } from '../json.ts';
-import { JUDGE_ROLE, type JudgedSession, type OwnJudge } from '../own-judge.ts';
+import { foldersFrom, JUDGE_ROLE, type JudgedSession, type OwnJudge } from '../own-judge.ts';
 import { CLOUD_VARIABLES } from '../variables.ts';
 import { configFolder, PLUGIN_NAME } from './plugin/installer.ts';
 
@@ -87,11 +87,6 @@ function obstacleTo(session: JudgedSession, places: Places): string | null {
   const named = JSON.stringify(ownConfigs.map(settingsOf)).match(/(?<=\{env:)\w+/g) ?? [];
   const lacking = named.find((name) => variables[name] === undefined);
   return lacking ? `the watchdog does not have the same ${lacking} as it had` : null;
-}
-
-/** A folder, and all above it. */
-function foldersFrom(folder: string): string[] {
-  return path.dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(path.dirname(folder))];
 }
 
 function configsIn(folder: string, ...otherNames: string[]): Json[] {

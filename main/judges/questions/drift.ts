@@ -75,17 +75,8 @@ export function driftQuestion(
       if (kind?.choice === undefined) return undefined;
       if (kind.choice === 'none' || (kind.confidence ?? 0) < SURE_ENOUGH) return { findings: [] };
       const { meaning: summary, correction } = DRIFTS[kind.choice as DriftFinding['kind']] ?? {};
-      return {
-        findings: [
-          {
-            kind: kind.choice,
-            severity: severity?.choice,
-            turn: Number(turn?.choice) || turns.length,
-            summary,
-            correction,
-          },
-        ],
-      };
+      const number = Number(turn?.choice) || turns.length;
+      return { findings: [{ kind: kind.choice, severity: severity?.choice, turn: number, summary, correction }] };
     },
   };
 }
