@@ -142,19 +142,20 @@ export type OwnerFinder = (
   places: Places,
 ) => Map<string, Ownership>;
 
+export interface HookStatus {
+  file: string;
+  installed: boolean;
+  /** The agent is set to run no hooks. */
+  disabled: boolean;
+  skill: boolean;
+  /** The hook for dialogs is among them. */
+  answers?: boolean;
+  /** That hook has the right to allow. */
+  allows?: boolean;
+}
+
 export interface HookInstaller {
-  /**
-   * `disabled` means that the agent is set to run no hooks, `answers` that the hook for dialogs is among them, and
-   * `allows` that it has the right to allow.
-   */
-  status(): {
-    file: string;
-    installed: boolean;
-    disabled: boolean;
-    skill: boolean;
-    answers?: boolean;
-    allows?: boolean;
-  };
+  status(): HookStatus;
   install(options: { skill: boolean; allows?: boolean }): void;
   /** Brings what an earlier release installed up to date, and installs nothing. Without `allows`, that right stays. */
   update?(allows?: boolean): void;

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type * as z from 'zod';
 import { errorText, plainLine } from '../base/text.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
 import type { PagerTraits } from '../core/model/context.ts';
@@ -9,19 +10,19 @@ import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
 import { Secrets } from '../storage/secrets.ts';
 import { type SendFailure, ServiceError } from '../system/http.ts';
-import type { PagerSettings } from './kinds.ts';
-import { createTransport } from './kinds.ts';
+import { createTransport, type PagerSettings } from './kinds.ts';
 import {
   type Answer,
+  type answering,
   DELIVERED,
   type Listening,
+  type ladder,
   PHONE_HEAD_START_MINUTES,
   type Ringing,
   type Sending,
   type Transport,
 } from './pager.ts';
-import type { PavlokSettings } from './pavlok-cli.ts';
-import { pavlokCli } from './pavlok-cli.ts';
+import { type PavlokSettings, pavlokCli } from './pavlok-cli.ts';
 
 /** A transport made safe to call: it never throws, and nothing that it says holds a secret. */
 export interface Pager extends PagerTraits {
@@ -55,6 +56,9 @@ type ChainSettings = PavlokSettings & {
   pavlokAfterMinutes?: number | undefined;
   wristband: boolean;
 };
+
+/** The settings that say when and what a pager is sent. All its others say where to. */
+type DeliverySettings = Partial<z.infer<z.ZodObject<typeof ladder & typeof answering>>>;
 
 /** Every way to reach the user beyond the popup, in the order of the config, with the Pavlok CLI last. */
 export function createChain(settings: ChainSettings, places: Places, hasPopup: boolean): Pager[] {
@@ -97,25 +101,8 @@ export async function attempt<Result extends SendResult | boolean>(
   return { ...outcome, detail: plainLine(secrets.redact(outcome.detail), 240) };
 }
 
-function guard(
-  name: string,
-  transport: Transport,
-  {
-    afterMinutes,
-    summaries,
-    notices,
-    details,
-    answers,
-    ...destination
-  }: {
-    afterMinutes?: number | undefined;
-    summaries?: boolean;
-    notices?: boolean;
-    details?: boolean;
-    answers?: boolean;
-  },
-  secrets: Secrets,
-): Pager {
+function guard(name: string, transport: Transport, settings: DeliverySettings, secrets: Secrets): Pager {
+  const { afterMinutes, summaries, notices, details, answers, ...destination } = settings;
   const { shocks = false, hears, listen, cancelAlert, probe } = transport;
   return {
     name,

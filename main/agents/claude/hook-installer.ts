@@ -5,7 +5,7 @@ import { errorText } from '../../base/text.ts';
 import type { Places } from '../../storage/places.ts';
 import { parseObject, replaceFile } from '../../storage/text-file.ts';
 import { removeQuietly, statOrNull } from '../../system/files.ts';
-import type { HookCommand, HookInstaller, HookSources } from '../agent.ts';
+import type { HookCommand, HookInstaller, HookSources, HookStatus } from '../agent.ts';
 import { backUp, formattingOf, readSettings } from '../hook/settings-file.ts';
 import {
   allEntries,
@@ -36,8 +36,7 @@ export class SettingsHooks implements HookInstaller {
     this.skillFile = path.join(folder, 'skills', 'session-watchdog', 'SKILL.md');
   }
 
-  /** `allows` says that the hook for dialogs has the right to allow. */
-  status(): ReturnType<HookInstaller['status']> & { allows: boolean } {
+  status(): HookStatus & { allows: boolean } {
     const { hooks, settings } = this.read();
     const has = (entriesOf: (form: HookCommand) => Entries): boolean =>
       this.sources.hookCommands.some((form) => hasEntries(hooks, entriesOf(form)));

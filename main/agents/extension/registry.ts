@@ -1,28 +1,8 @@
-import * as z from 'zod';
 import { holds } from '../../base/paths.ts';
-import { DIALOG_KINDS } from '../../core/session/requests.ts';
 import { JsonFolder } from '../../system/json-folder.ts';
 import type { ClientEntry, Registry, Root } from '../agent.ts';
-import { fileIn, type Registration, registryFolder } from './registration.ts';
-
-const registration = z.object({
-  pid: z.number(),
-  pidDomain: z.string().nullable(),
-  startToken: z.string().nullable(),
-  processStartedAt: z.number(),
-  sessionId: z.string(),
-  transcriptPath: z.string(),
-  cwd: z.string(),
-  startedAt: z.number(),
-  isHeadless: z.boolean(),
-  launch: z.object({ obstacle: z.string() }).optional().catch(undefined),
-  status: z.enum(['busy', 'idle', 'waiting']),
-  statusAt: z.number(),
-  waitingFor: z.enum(DIALOG_KINDS).optional(),
-  limit: z.object({ at: z.number(), resetAt: z.number() }).optional(),
-  outputAt: z.number().optional(),
-  wasQuit: z.boolean().optional(),
-}) satisfies z.ZodType<Registration>;
+import { fileIn, registryFolder } from './registration.ts';
+import { registrationSchema } from './registration-schema.ts';
 
 export function extensionFolder({ places, agent }: Root): string {
   return registryFolder(places.home, agent.id);
@@ -31,7 +11,7 @@ export function extensionFolder({ places, agent }: Root): string {
 /** Reads the files that our extension keeps, for an agent that has no registry of its own. */
 export function extensionRegistry(root: Root, launchFolder?: string): Registry {
   const files = new JsonFolder(extensionFolder(root), (json): ClientEntry | undefined => {
-    const entry = registration.safeParse(json).data;
+    const entry = registrationSchema.safeParse(json).data;
     if (!entry) return undefined;
     const { waitingFor = null, isHeadless } = entry;
     const launchFile = launchFolder && { launchFile: fileIn(launchFolder, entry) };

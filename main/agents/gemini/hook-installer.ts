@@ -4,7 +4,7 @@ import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import { errorText } from '../../base/text.ts';
 import type { Places } from '../../storage/places.ts';
 import { parseObject, replaceFile } from '../../storage/text-file.ts';
-import type { HookInstaller, HookSources } from '../agent.ts';
+import type { HookInstaller, HookSources, HookStatus } from '../agent.ts';
 import { entriesFor, type HookEntry, OUR_COMMAND } from '../hook/entries.ts';
 import { backUp, formattingOf, readSettings, withoutNode } from '../hook/settings-file.ts';
 import { asObject, asObjects, blocksOf, type Json } from '../json.ts';
@@ -32,7 +32,7 @@ export function createInstaller(places: Places, sources: HookSources, project?: 
     backUp(file);
     replaceFile(file, changed);
   };
-  const status = (): ReturnType<HookInstaller['status']> => {
+  const status = (): HookStatus => {
     const settings = namesUs() ? withSettings(parseObject) : {};
     const installed = entries.every(({ event, command }) =>
       groupsOf(settings, event).some(({ hooks }) => blocksOf(hooks).some((hook) => hook.command === command)),

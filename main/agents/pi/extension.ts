@@ -1,4 +1,5 @@
 // What runs inside pi. It decides nothing, and whatever happens it leaves the session undisturbed.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { readBriefing, stopReason } from '../../storage/control-files.ts';
@@ -7,11 +8,11 @@ import { removeQuietly } from '../../system/files.ts';
 import {
   fileIn,
   newRegistration,
-  type Registration,
   register,
   registryFolder,
   removeOldRegistrations,
 } from '../extension/registration.ts';
+import type { Registration } from '../extension/registration-schema.ts';
 import { claimText, GLANCE_MS, HOME_MARK, quietly } from '../extension/runtime.ts';
 import { awaitRelease } from '../held-rounds.ts';
 import { launchFolder, NOTE_TYPE, NUDGE_TYPE } from './extension-files.ts';

@@ -1,5 +1,6 @@
 import { stopReason } from '../../../storage/control-files.ts';
-import { type Registration, register, registryFolder } from '../../extension/registration.ts';
+import { register, registryFolder } from '../../extension/registration.ts';
+import type { Registration } from '../../extension/registration-schema.ts';
 import { claimText, quietly } from '../../extension/runtime.ts';
 import type { Asked, Message, Status } from './api.ts';
 import { Dialog, type Surroundings, type ToolCall } from './dialog.ts';
