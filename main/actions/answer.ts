@@ -10,14 +10,13 @@ export async function giveAnswer(
   { dialogId, answer }: Extract<Effect, { type: 'answer' }>,
 ): Promise<void> {
   const { dialogs, name } = target.agent;
-  // After an interruption, a daemon holds back its queue.
-  const daemon = dialogId === null && target.session.activity.interrupted && daemonOf(target);
-  if (daemon) await daemon.startTurn(answer.text);
-  else if (dialogId === null) {
-    const { way, detail } = await nudgeSession(places.home, target, answer.text);
-    if (!way) throw new Error(detail);
-  } else {
+  if (dialogId !== null) {
     if (!dialogs) throw new Error(`${name}'s dialogs cannot be answered from outside`);
-    await dialogs.answer(places, dialogId, answer, target.session);
+    return dialogs.answer(places, dialogId, answer, target.session);
   }
+  // After an interruption, a daemon holds back its queue.
+  const daemon = target.session.activity.interrupted && daemonOf(target);
+  if (daemon) return daemon.startTurn(answer.text);
+  const { way, detail } = await nudgeSession(places.home, target, answer.text);
+  if (!way) throw new Error(detail);
 }

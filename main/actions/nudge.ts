@@ -1,9 +1,8 @@
-import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { isClaimed } from '../agents/held-requests.ts';
 import { errorText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import type { Route } from '../sources/source.ts';
-import { leaveMessage, withdrawMessage } from '../storage/hook-files.ts';
+import { leaveMessage } from '../storage/hook-files.ts';
 import { sendByCommand } from './messages.ts';
 import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
 import { checkPane, paneOf, pasteLine } from './tmux.ts';
@@ -94,6 +93,5 @@ function waysTo(target: Target, hasHook: boolean): Way[] {
 
 async function handOver(home: string, sessionId: string, text: string, taker: string): Promise<void> {
   const file = leaveMessage(home, sessionId, 'nudge', text);
-  for (let waited = 0; waited < CLAIMED_WITHIN_MS && fs.existsSync(file); waited += 50) await sleep(50);
-  if (withdrawMessage(file)) throw new Error(`${taker} did not take it`);
+  if (!(await isClaimed(file, CLAIMED_WITHIN_MS))) throw new Error(`${taker} did not take it`);
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PLAIN_ID } from '../agents/resume.ts';
 import { SECOND } from '../base/time.ts';
 import type { Effect } from '../core/model/effects.ts';
 import { lastEvent } from '../core/session/facts.ts';
@@ -16,8 +17,6 @@ type Restart = Extract<Effect, { type: 'restart' }>;
 
 /** A client that refuses to resume says so within this time. */
 const FAILS_WITHIN = 5 * SECOND;
-/** An id is a file's name, and must not pass for a flag. */
-const PLAIN_ID = /^\w[\w.-]*$/;
 
 /**
  * Resumes a killed client in its own folder, so that it outlives us. Throws, saying why, if it does not.

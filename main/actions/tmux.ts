@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plainLine } from '../base/text.ts';
-import type { Client, SessionFacts } from '../core/session/facts.ts';
-import { isPromptStatus } from '../core/session/facts.ts';
+import { type Client, isPromptStatus, type SessionFacts } from '../core/session/facts.ts';
 import { statOrNull } from '../system/files.ts';
 import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';

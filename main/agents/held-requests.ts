@@ -7,7 +7,7 @@ import { leaveAnswer, readRequests } from '../storage/request-files.ts';
 import type { Dialogs } from './agent.ts';
 
 const CLAIMED_WITHIN_MS = 3000;
-const GLANCE_MS = 50;
+const POLL_MS = 50;
 
 const requestSchema = z.object({
   id: z.string(),
@@ -39,7 +39,13 @@ export const heldByHook: Dialogs = {
 
   async answer({ home }, requestId, answer) {
     const file = leaveAnswer(home, requestId, answer);
-    for (let waited = 0; waited < CLAIMED_WITHIN_MS && fs.existsSync(file); waited += GLANCE_MS) await sleep(GLANCE_MS);
-    if (withdrawMessage(file)) throw new Error('the hook that held its dialog did not take the answer');
+    if (!(await isClaimed(file, CLAIMED_WITHIN_MS)))
+      throw new Error('the hook that held its dialog did not take the answer');
   },
 };
+
+/** Waits for a hook or an extension to take a file that was left for it. One that is not taken in time is withdrawn. */
+export async function isClaimed(file: string, withinMs: number): Promise<boolean> {
+  for (let waited = 0; waited < withinMs && fs.existsSync(file); waited += POLL_MS) await sleep(POLL_MS);
+  return !withdrawMessage(file);
+}

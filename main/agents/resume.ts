@@ -9,7 +9,7 @@ import { powerShellQuote } from '../system/platform/win32.ts';
 import { AGENTS } from './kinds.ts';
 
 /** An id is a file's name, and must not pass for a flag. */
-const PLAIN_ID = /^\w[\w.-]*$/;
+export const PLAIN_ID = /^\w[\w.-]*$/;
 const PLAIN_FOLDER = /^\/[\p{L}\p{M}\p{N} /._+@:,=~-]*$/u;
 const PLAIN_SOCKET = /^\/[\w/.+@:,=-]*$/;
 

@@ -72,15 +72,12 @@ export function withoutOurs(hooks: Hooks): Hooks {
 /** Gives the entries that run one of `forms` today's command, and what stopping needs. Those of another installation are left alone. */
 export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: boolean | undefined): Hooks {
   const jobs = Object.keys(JOBS) as Job[];
-  const successors: Partial<Record<Job, Job>> = allows
-    ? { answer: 'allow' }
-    : allows === false
-      ? { allow: 'answer' }
-      : {};
+  const successorOf = (job: Job): Job => {
+    if (allows === undefined || (job !== 'answer' && job !== 'allow')) return job;
+    return allows ? 'allow' : 'answer';
+  };
   const commands = new Map(
-    forms.flatMap((form) =>
-      jobs.map((job) => [lineOf(commandFor(form, job)), commandFor(form, successors[job] ?? job)]),
-    ),
+    forms.flatMap((form) => jobs.map((job) => [lineOf(commandFor(form, job)), commandFor(form, successorOf(job))])),
   );
   const updated = mapEntries(hooks, (entry) => [{ ...entry, ...commands.get(lineOf(entry)) }]);
   const form = forms.find((one) => hasEntries(updated, watchingEntries(one)));

@@ -5,7 +5,7 @@ import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '.
 import { holdRequest } from '../../storage/request-files.ts';
 import { readJsonOrNull, statOrNull } from '../../system/files.ts';
 import { CONTEXT_ROOM, claimContext, holdRound, home, pause, print, seldom, tmuxSocket } from '../hook/runtime.ts';
-import { asObject, asText } from '../json.ts';
+import { asObject, asText, type Json } from '../json.ts';
 import { ALLOW_FLAG, decisionFor, requestIn } from './dialogs.ts';
 
 const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
@@ -29,7 +29,7 @@ function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
 }
 
 /** Ends the turn of a stopped session, or refuses its prompt. False if the session may go on. */
-async function enforceStop(input: Record<string, unknown>, sessionId: string, event: string): Promise<boolean> {
+async function enforceStop(input: Json, sessionId: string, event: string): Promise<boolean> {
   if (!TAKES_STOP.includes(event) || readStops(home).size === 0) return false;
   const round = { sessionId, cwd: String(input.cwd), prompt: String(input.prompt) };
   const isRound = event === 'UserPromptSubmit' && isHeadless();
@@ -42,7 +42,7 @@ async function enforceStop(input: Record<string, unknown>, sessionId: string, ev
   return true;
 }
 
-function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
+function observe(input: Json, sessionId: string, event: string): void {
   const bySubagent = input.agent_id !== undefined;
   if (TAKES_CONTEXT.includes(event)) {
     const additionalContext = claimContext(sessionId, kindsTaken(event, bySubagent), !bySubagent && !isHeadless());
@@ -80,11 +80,7 @@ function hasHappened(sessionId: string, event: string, since: number): boolean {
  * Whether the dialog has been answered elsewhere. The client leaves the hook running when a person allows a call in the
  * terminal.
  */
-function isDialogOver(
-  { transcript_path: transcript }: Record<string, unknown>,
-  sessionId: string,
-  since: number,
-): boolean {
+function isDialogOver({ transcript_path: transcript }: Json, sessionId: string, since: number): boolean {
   const entry = path.join(String(transcript), '..', '..', '..', 'sessions', `${env.CLAUDE_PID}.json`);
   const { status, statusUpdatedAt } = asObject(readJsonOrNull(entry));
   return status ? status !== 'waiting' && Number(statusUpdatedAt) > since : hasHappened(sessionId, 'Stop', since);
@@ -94,7 +90,7 @@ function isDialogOver(
  * The client's own dialog stays up meanwhile, and works as it does without us. An agent may be able to write both the
  * answer and the config. So the right to allow comes from this hook's own entry, and the config can only withdraw it.
  */
-function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
+function awaitAnswer(input: Json, sessionId: string): void {
   const at = performance.timeOrigin;
   let mayAllow = flag === ALLOW_FLAG && seldom().upkeep.keepsRightToAllow();
   const asked = requestIn(input);
@@ -129,8 +125,7 @@ function awaitNudge(sessionId: string): void {
   const at = Date.now();
   const token = String(process.pid);
   spool(home, sessionId, { event: 'Rewake', at, detail: token });
-  const isOurs = (): boolean =>
-    (readJsonOrNull(spoolFile(home, sessionId, 'Rewake')) as { detail?: string } | null)?.detail === token;
+  const isOurs = (): boolean => asObject(readJsonOrNull(spoolFile(home, sessionId, 'Rewake'))).detail === token;
 
   while (Date.now() - at < WAIT_MS && isOurs() && !hasMovedOn(sessionId, at)) {
     // The owner's answer may come in the same instant as a nudge.
@@ -158,15 +153,16 @@ function endsTurn(sessionId: string, event: string): boolean {
   );
 }
 
-export async function runClaudeHook(input: Record<string, unknown>): Promise<void> {
+export async function runClaudeHook(input: Json): Promise<void> {
   const { session_id: sessionId, hook_event_name: event } = input;
-  if (isSafeName(sessionId) && isSafeName(event)) {
-    // A subagent's dialog would stay hidden for as long as its hook waited.
-    const mayWait = input.agent_id === undefined && !isHeadless();
-    if (job === undefined) {
-      // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
-      if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
-    } else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
-    else if (mayWait && endsTurn(sessionId, event)) awaitNudge(sessionId);
+  if (!isSafeName(sessionId) || !isSafeName(event)) return;
+  if (job === undefined) {
+    // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
+    if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
+    return;
   }
+  // A subagent's dialog would stay hidden for as long as its hook waited.
+  if (input.agent_id !== undefined || isHeadless()) return;
+  if (job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
+  else if (endsTurn(sessionId, event)) awaitNudge(sessionId);
 }

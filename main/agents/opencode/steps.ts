@@ -171,7 +171,8 @@ export class Steps {
     const events: UndatedEvent[] = [];
     if (!call.isMade) {
       events.push(step.reply('open', step.takeText()), callEvent(id, tool, state));
-      Object.assign(call, { isMade: true, command: asText(asObject(state.input).command) });
+      call.isMade = true;
+      call.command = asText(asObject(state.input).command);
       step.heardAt = at;
     }
     if (state.status !== 'running') {
@@ -182,7 +183,8 @@ export class Steps {
     }
     if (!state.metadata) return { events };
     if (call.request) events.push({ type: 'call-started', id });
-    Object.assign(call, { isUnderWay: true, request: null });
+    call.isUnderWay = true;
+    call.request = null;
     const text = asText(asObject(state.metadata).output);
     return { events, output: text ? { callId: id, text } : undefined };
   }
