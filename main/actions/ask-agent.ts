@@ -10,7 +10,7 @@ import type { LimitWindow } from '../core/session/limits.ts';
 import { withDatabase } from '../sources/database/sqlite.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
-import { findOutside } from './client-program.ts';
+import { findTrustedProgram } from './client-program.ts';
 import { providerOf } from './providers.ts';
 import { sharedVariables } from './restart-variables.ts';
 
@@ -86,7 +86,7 @@ export async function judgingClient(
   const folders = [session.cwd, repositoryOf(session)];
   const judged = { root: session.root, transcriptPath, folders, variables: shared, query };
   const watchedFolders = sessions.flatMap((one) => [one.cwd, repositoryOf(one)]);
-  const { program, PATH } = findOutside(watchedFolders, clients.processName, places);
+  const { program, PATH } = findTrustedProgram(watchedFolders, clients.processName, places);
   // A program inherits each variable that is not unset by name.
   const unset = Object.fromEntries(Object.keys(process.env).map((variable) => [variable, undefined]));
   const env = { ...unset, ...shared, ...ownJudge.variablesFor(judged, places), PATH, SESSION_WATCHDOG_JUDGE: '1' };

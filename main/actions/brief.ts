@@ -1,6 +1,6 @@
 import type { Effect } from '../core/model/effects.ts';
 import { leaveBriefing } from '../storage/control-files.ts';
-import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
+import { daemonOf, hasHooks, type Target, whyNoHooks } from './target.ts';
 
 /** Starts no turn. Throws, saying why, if nothing would pass it on. */
 export async function briefSession(
@@ -10,6 +10,6 @@ export async function briefSession(
 ): Promise<void> {
   const daemon = daemonOf(target);
   if (daemon) return daemon.brief(text);
-  if (!hasHooks(target)) throw new Error(withoutHooks(target));
+  if (!hasHooks(target)) throw new Error(whyNoHooks(target));
   leaveBriefing(home, target.session.id, { text, until });
 }

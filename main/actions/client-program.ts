@@ -5,8 +5,15 @@ import { programFolders } from '../storage/programs.ts';
 import { findProgram } from '../system/command-line.ts';
 import { realPathOf } from '../system/files.ts';
 
-/** An agent can write where it works. The PATH is for the client too, which looks for programs of its own. */
-export function findOutside(watchedFolders: string[], name: string, places: Places): { program: string; PATH: string } {
+/**
+ * Finds a program outside the watched folders, as an agent can write where it works. The PATH is for the client too,
+ * which looks for programs of its own.
+ */
+export function findTrustedProgram(
+  watchedFolders: string[],
+  name: string,
+  places: Places,
+): { program: string; PATH: string } {
   // A session in the home folder would rule out every program that the user has installed.
   const folders = watchedFolders.filter((folder) => !holds(folder, places.userHome)).map(realPathOf);
   const isOutside = (file: string): boolean =>

@@ -4,7 +4,7 @@ import { SECOND } from '../base/time.ts';
 import type { Route } from '../sources/source.ts';
 import { leaveMessage } from '../storage/hook-files.ts';
 import { sendByCommand } from './messages.ts';
-import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
+import { daemonOf, hasHooks, type Target, whyNoHooks } from './target.ts';
 import { checkPane, paneOf, pasteLine } from './tmux.ts';
 
 const CLAIMED_WITHIN_MS = 2500;
@@ -34,8 +34,8 @@ export function findWay(target: Target, hasHook: boolean): Promise<Route> {
 export function whyUnreachable(target: Target, now: number): string | undefined {
   if (daemonOf(target) || waysTo(target, mayHookWait(target, now)).some(({ isClosed }) => !isClosed)) return undefined;
   const { name, control } = target.agent;
-  if (control?.messageCommand) return heldBack(target);
-  const why = hasHooks(target) ? `${name} is not listening for messages` : withoutHooks(target);
+  if (control?.messageCommand) return whyQueueIsHeld(target);
+  const why = hasHooks(target) ? `${name} is not listening for messages` : whyNoHooks(target);
   return control?.menu ? `${why}, and it does not run in tmux` : why;
 }
 
@@ -47,7 +47,7 @@ function mayHookWait({ session, agent }: Target, now: number): boolean {
   return activity.turn === 'open' || now - (activity.lastEventAt ?? 0) < HOOK_STARTS_WITHIN;
 }
 
-function heldBack({ agent }: Target): string {
+function whyQueueIsHeld({ agent }: Target): string {
   return `after Escape, ${agent.name} holds back its queue`;
 }
 
@@ -68,12 +68,12 @@ async function firstThatWorks(target: Target, hasHook: boolean, use: (way: Way) 
 /** The ways to reach a session. Those that need no terminal come first. */
 function waysTo(target: Target, hasHook: boolean): Way[] {
   const { session, agent } = target;
-  const outbox = (name: string): Way => ({ name, send: (home, text) => handOver(home, session.id, text, name) });
+  const outbox = (name: string): Way => ({ name, send: (home, text) => sendByOutbox(home, session.id, text, name) });
   const queue: Way = {
     name: `${agent.name}'s queue`,
     isClosed: session.activity.interrupted,
     async send(home, text) {
-      if (session.activity.interrupted) throw new Error(heldBack(target));
+      if (session.activity.interrupted) throw new Error(whyQueueIsHeld(target));
       await sendByCommand(home, { ...session, agent, sessionId: session.id }, text);
     },
   };
@@ -91,7 +91,7 @@ function waysTo(target: Target, hasHook: boolean): Way[] {
   ];
 }
 
-async function handOver(home: string, sessionId: string, text: string, taker: string): Promise<void> {
+async function sendByOutbox(home: string, sessionId: string, text: string, taker: string): Promise<void> {
   const file = leaveMessage(home, sessionId, 'nudge', text);
   if (!(await isClaimed(file, CLAIMED_WITHIN_MS))) throw new Error(`${taker} did not take it`);
 }

@@ -3,7 +3,7 @@ import type { Places } from '../storage/places.ts';
 import { giveAnswer } from './answer.ts';
 import { briefSession } from './brief.ts';
 import { restartClient } from './restart.ts';
-import { stopItem } from './stop.ts';
+import { stopItem } from './stop-item.ts';
 import { releaseRun, stopRun } from './stop-run.ts';
 import type { Target } from './target.ts';
 

@@ -9,7 +9,7 @@ import { isLeftToParent } from '../sources/files/parent.ts';
 import type { Places } from '../storage/places.ts';
 import { statOrNull } from '../system/files.ts';
 import { listProcesses, type ProcessInfo } from '../system/processes.ts';
-import { findOutside } from './client-program.ts';
+import { findTrustedProgram } from './client-program.ts';
 import { sharedVariables } from './restart-variables.ts';
 import type { Target } from './target.ts';
 
@@ -36,7 +36,7 @@ export async function restartClient(
   const shared = sharedVariables(restart.launch, agent.restart, places.env, secrets);
   const { argv, env } = await agent.restart.command({ ...restart, ...restart.launch, root, transcriptPath }, places);
   const [name = '', ...args] = argv;
-  const { program, PATH } = findOutside(restart.watchedFolders, name, places);
+  const { program, PATH } = findTrustedProgram(restart.watchedFolders, name, places);
   const { execa } = await import('execa');
   const table = await listProcesses();
   if (table.length === 0) throw new Error('the running processes cannot be listed');
@@ -54,8 +54,8 @@ export async function restartClient(
     reject: false,
   });
   child.unref();
-  const patience = new AbortController();
-  const ended = await Promise.race([child, sleep(FAILS_WITHIN, null, patience)]).finally(() => patience.abort());
+  const timer = new AbortController();
+  const ended = await Promise.race([child, sleep(FAILS_WITHIN, null, timer)]).finally(() => timer.abort());
   if (ended?.failed) throw new Error(`${name} ${ended.exitCode ? `exited with ${ended.exitCode}` : 'did not start'}`);
 }
 

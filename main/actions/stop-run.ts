@@ -6,7 +6,7 @@ import { isAtPrompt, isGone, isHeadless } from '../core/session/facts.ts';
 import { readStops, removeBriefings, removeStop, type StopRecord, writeStop } from '../storage/control-files.ts';
 import { platform } from '../system/platform/current.ts';
 import { listProcesses } from '../system/processes.ts';
-import { daemonOf, hasHooks, type Target, withoutHooks } from './target.ts';
+import { daemonOf, hasHooks, type Target, whyNoHooks } from './target.ts';
 import { paneOf, pressEscape } from './tmux.ts';
 
 /** Halts a run and keeps it resumable. Throws, saying why, if it may go on. Without a mission, the stop lasts a day. */
@@ -28,7 +28,7 @@ export async function stopRun(
   if (daemon) return daemon.halt();
   if (!isHeadless(session)) {
     if (isGone(session) || isAtPrompt(session)) return;
-    return pressEscape(target).catch(() => Promise.reject(new Error(withoutHooks(target))));
+    return pressEscape(target).catch(() => Promise.reject(new Error(whyNoHooks(target))));
   }
   // The script first, or it would answer the round's end with another round.
   const script = loop?.script?.pid === session.client?.pid ? undefined : loop?.script;
@@ -46,7 +46,7 @@ export function whyUnstoppable(target: Target): string | undefined {
   const hasWay = isHeadless(session)
     ? agent.control?.stopsAtSigint && platform.hasProcessGroups
     : isGone(session) || isAtPrompt(session) || paneOf(target);
-  return hasWay || hasHooks(target) || daemonOf(target) ? undefined : withoutHooks(target);
+  return hasWay || hasHooks(target) || daemonOf(target) ? undefined : whyNoHooks(target);
 }
 
 async function interruptClient({ session, freshClient }: Target): Promise<void> {

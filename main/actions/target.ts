@@ -28,7 +28,7 @@ export function hasHooks({ session }: Target): boolean {
 }
 
 /** What is in the way, where neither a hook nor a daemon reaches a session. */
-export function withoutHooks({ agent }: Target): string {
+export function whyNoHooks({ agent }: Target): string {
   return agent.hooks
     ? `${agent.name} runs without what "session-watchdog hooks install" adds`
     : `it does not run in ${agent.name}'s daemon`;

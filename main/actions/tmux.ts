@@ -5,7 +5,7 @@ import { statOrNull } from '../system/files.ts';
 import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses } from '../system/processes.ts';
 import { run, succeeded } from '../system/run.ts';
-import { hasHooks, type Target, withoutHooks } from './target.ts';
+import { hasHooks, type Target, whyNoHooks } from './target.ts';
 
 /** Enter that comes sooner is taken for part of the paste. */
 const PASTE_SETTLES_MS = 400;
@@ -70,7 +70,7 @@ async function verifiedPane(
   const { session, agent, freshClient } = target;
   const [pid, pane] = [session.client?.pid, paneOf(target)];
   const needsHooks = agent.clients.findOwners && agent.control?.menu && !hasHooks(target);
-  if (!pid || !pane) throw new Error(needsHooks ? withoutHooks(target) : 'it does not run in tmux');
+  if (!pid || !pane) throw new Error(needsHooks ? whyNoHooks(target) : 'it does not run in tmux');
   if (!agent.control?.menu) throw new Error(`keys cannot be sent to ${agent.name}`);
   const socket = socketOf(target);
   const tmux: Tmux = (...args) => output(['tmux', ...(socket ? ['-S', socket] : []), ...args], 'tmux does not answer');

@@ -11,7 +11,7 @@ import { linux } from '../system/platform/linux.ts';
 // How a hook or an extension holds a round of a stopped loop. To refuse its prompt would only make the loop spin.
 // pi's bundle holds this file, so of the platforms it imports only Linux, whose quick looks find nothing elsewhere.
 
-const GLANCE_MS = 500;
+const POLL_MS = 500;
 
 /** A headless client that is about to send its prompt. The process that asks is that client, or its child. */
 export interface Round {
@@ -24,7 +24,7 @@ export interface Round {
 export async function awaitRelease(home: string, round: Round, isAbandoned = (): boolean => false): Promise<void> {
   for (const [name, { sessionId, loop }] of readStops(home)) {
     if (!loop || (sessionId !== round.sessionId && !isRoundOf(loop, round))) continue;
-    while (isInForce(readStops(home).get(name)) && !isAbandoned()) await sleep(GLANCE_MS);
+    while (isInForce(readStops(home).get(name)) && !isAbandoned()) await sleep(POLL_MS);
   }
 }
 

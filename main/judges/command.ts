@@ -7,7 +7,7 @@ import { choice, commandLine, text } from '../storage/fields.ts';
 import { resolveCommand } from '../storage/programs.ts';
 import { parseJson } from '../system/http.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
-import { answerIn, contextTokens, judgeKind, limits } from './judge.ts';
+import { answerIn, commonSettings, contextTokens, judgeKind } from './judge.ts';
 import { OLLAMA_CONTEXT, promptText } from './prompt.ts';
 
 const settings = z
@@ -17,7 +17,7 @@ const settings = z
     command: commandLine.optional(),
     model: text.optional().meta({ title: 'Model' }),
     contextTokens,
-    ...limits,
+    ...commonSettings,
   })
   .refine(({ preset, command }) => preset !== 'none' || command !== undefined, {
     path: ['command'],

@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
 import { secret, serverUrl } from '../storage/fields.ts';
 import { endpoint, jsonOf, request } from '../system/http.ts';
-import { judgeKind, limits, MATERIAL_IS_DATA } from './judge.ts';
+import { commonSettings, judgeKind, MATERIAL_IS_DATA } from './judge.ts';
 
 const settings = z.object({
   type: z.literal('jev').meta({ title: 'Jev' }),
   token: secret('API key'),
   url: serverUrl.default('https://api.typesafe.ai'),
-  ...limits,
+  ...commonSettings,
 });
 
 const replySchema = z.object({

@@ -7,7 +7,7 @@ import type { Secrets } from '../storage/secrets.ts';
 const ANSWER_LIMIT = 64 * 1024;
 
 /** The settings that every judge has. */
-export const limits = {
+export const commonSettings = {
   timeoutSeconds: z.number().positive().max(300).default(60).meta({ title: 'Wait for its answer', unit: 'seconds' }),
   maxCallsPerNight: count('Ask it at most', 1, 10_000, 'times a night').default(200),
 };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
 import { secret, serverUrl, text } from '../storage/fields.ts';
 import { endpoint, jsonOf, request } from '../system/http.ts';
-import { answerIn, contextTokens, judgeKind, limits } from './judge.ts';
+import { answerIn, commonSettings, contextTokens, judgeKind } from './judge.ts';
 import { OLLAMA_CONTEXT, promptOf } from './prompt.ts';
 
 const OLLAMA_PORT = /:11434(\/|$)/;
@@ -13,7 +13,7 @@ const settings = z.object({
   model: text.meta({ title: 'Model' }),
   token: secret('API key').optional(),
   contextTokens,
-  ...limits,
+  ...commonSettings,
 });
 
 const replySchema = z.object({

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
-import { answerIn, judgeKind, limits } from './judge.ts';
+import { answerIn, commonSettings, judgeKind } from './judge.ts';
 import { promptText } from './prompt.ts';
 
 const settings = z.object({
   type: z.literal('own').meta({ title: "The run's own agent" }),
-  ...limits,
+  ...commonSettings,
 });
 
 export const own = judgeKind(settings, (judge, { askAgent }) => async (question, signal) => {

@@ -66,15 +66,15 @@ export function createChain(settings: ChainSettings, places: Places, hasPopup: b
     const earlier = settings.pagers.slice(0, index).filter(({ type }) => type === pager.type).length;
     const name = earlier === 0 ? pager.type : `${pager.type} ${earlier + 1}`;
     const secrets = new Secrets(places, pager);
-    return guard(name, createTransport(pager, { secrets, places }), pager, secrets);
+    return pagerOf(name, createTransport(pager, { secrets, places }), pager, secrets);
   });
 
   // With nothing else to page, a missing CLI is an error rather than a choice.
-  const isOnlyHope = chain.length === 0 && !hasPopup;
-  if (settings.pavlokExe || isOnlyHope || locateProgram('pavlok', places)) {
+  const isOnlyPager = chain.length === 0 && !hasPopup;
+  if (settings.pavlokExe || isOnlyPager || locateProgram('pavlok', places)) {
     const { pavlokAfterMinutes: afterMinutes, pavlokExe, pavlokLevel, pavlokArgs } = settings;
-    const rung = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
-    chain.push(guard(PAVLOK_CLI, pavlokCli(settings, places), rung, new Secrets(places)));
+    const own = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
+    chain.push(pagerOf(PAVLOK_CLI, pavlokCli(settings, places), own, new Secrets(places)));
   }
   return chain
     .filter(({ shocks }) => settings.wristband || !shocks)
@@ -101,7 +101,7 @@ export async function attempt<Result extends SendResult | boolean>(
   return { ...outcome, detail: plainLine(secrets.redact(outcome.detail), 240) };
 }
 
-function guard(name: string, transport: Transport, settings: DeliverySettings, secrets: Secrets): Pager {
+function pagerOf(name: string, transport: Transport, settings: DeliverySettings, secrets: Secrets): Pager {
   const { afterMinutes, summaries, notices, details, answers, ...destination } = settings;
   const { shocks = false, hears, listen, cancelAlert, probe } = transport;
   return {

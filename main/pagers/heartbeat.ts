@@ -7,7 +7,7 @@ import { attempt } from './chain.ts';
 import { delayedMessage, delayedMessageSettings } from './heartbeats/ntfy.ts';
 import { healthchecks, healthchecksSettings, plainPing, plainPingSettings } from './heartbeats/ping.ts';
 import type { HeartbeatService } from './heartbeats/service.ts';
-import type { Tools } from './pager.ts';
+import type { PagerContext } from './pager.ts';
 
 export const heartbeatSettings = z.discriminatedUnion('type', [
   healthchecksSettings,
@@ -38,7 +38,7 @@ export function createHeartbeat(settings: HeartbeatSettings, places: Places): He
   };
 }
 
-function connect(settings: HeartbeatSettings, tools: Tools): HeartbeatService {
-  if (settings.type === 'ntfy') return delayedMessage(settings, tools);
-  return settings.type === 'healthchecks' ? healthchecks(settings, tools) : plainPing(settings, tools);
+function connect(settings: HeartbeatSettings, context: PagerContext): HeartbeatService {
+  if (settings.type === 'ntfy') return delayedMessage(settings, context);
+  return settings.type === 'healthchecks' ? healthchecks(settings, context) : plainPing(settings, context);
 }

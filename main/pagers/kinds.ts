@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { alertmanager } from './alertmanager.ts';
 import { command } from './command.ts';
 import { ntfy } from './ntfy.ts';
-import type { PagerKind, Tools, Transport } from './pager.ts';
+import type { PagerContext, PagerKind, Transport } from './pager.ts';
 import { pavlokCloud } from './pavlok-cloud.ts';
 import { pushover } from './pushover.ts';
 import { telegram } from './telegram.ts';
@@ -17,7 +17,7 @@ export const pagerSettings = z.discriminatedUnion('type', KINDS.map(({ settings 
 
 export type PagerSettings = z.infer<typeof pagerSettings>;
 
-export function createTransport(pager: PagerSettings, tools: Tools): Transport {
+export function createTransport(pager: PagerSettings, context: PagerContext): Transport {
   const kind = KINDS.find(({ settings }) => settings.shape.type.value === pager.type) as PagerKind<z.ZodObject>;
-  return kind.create(pager, tools);
+  return kind.create(pager, context);
 }

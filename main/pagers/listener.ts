@@ -10,7 +10,7 @@ const POLL_EVERY = 6 * SECOND;
 const REOPEN_EVERY = 12 * SECOND;
 const POLL_AFTER_REFUSAL = 5 * MINUTE;
 
-interface Turn {
+interface OpenRequest {
   stop: AbortController;
   hold: boolean;
   /** `catchUp` is waiting for it. */
@@ -26,7 +26,7 @@ export class Listener {
   /** What the phone may answer besides, and who hears that. Each message is passed on once. */
   answering: { offers: Offer[]; hear(answer: PhoneAnswer): void } | null = null;
   private readonly heard = new Set<string>();
-  private turn: Turn | null = null;
+  private request: OpenRequest | null = null;
   private endedAt = -Infinity;
   private nextAt = -Infinity;
   /** Until then, asking again would be too soon for the service. */
@@ -39,7 +39,7 @@ export class Listener {
   ) {}
 
   get isDue(): boolean {
-    return !this.turn && !this.isBefore(this.nextAt);
+    return !this.request && !this.isBefore(this.nextAt);
   }
 
   /** Call it whenever `isDue`. After a failure it polls, since a proxy on the way may not let a stream through. */
@@ -49,21 +49,21 @@ export class Listener {
 
   /** Whether the alarm is acknowledged by now. A silent stream proves nothing, as it may be dead. */
   async catchUp(receipts: string[]): Promise<boolean> {
-    if (this.turn?.hold) this.stop();
-    if (!this.turn && this.isBefore(this.freshUntil)) return false;
-    const turn = this.turn ?? this.begin(receipts, false);
-    turn.isAwaited = true;
-    return turn.isAcknowledged;
+    if (this.request?.hold) this.stop();
+    if (!this.request && this.isBefore(this.freshUntil)) return false;
+    const request = this.request ?? this.begin(receipts, false);
+    request.isAwaited = true;
+    return request.isAcknowledged;
   }
 
   /** Hangs up, unless somebody is waiting for the answer. */
   rest(): void {
-    if (!this.turn?.isAwaited) this.stop();
+    if (!this.request?.isAwaited) this.stop();
   }
 
   stop(): void {
-    this.turn?.stop.abort();
-    this.turn = null;
+    this.request?.stop.abort();
+    this.request = null;
   }
 
   /** A clock that is set back must not stop the listening. */
@@ -71,10 +71,10 @@ export class Listener {
     return this.now() < time && this.now() >= this.endedAt;
   }
 
-  private begin(receipts: string[], hold: boolean): Turn {
+  private begin(receipts: string[], hold: boolean): OpenRequest {
     const stop = new AbortController();
-    this.turn = { stop, hold, isAwaited: false, isAcknowledged: this.ask(receipts, hold, stop.signal) };
-    return this.turn;
+    this.request = { stop, hold, isAwaited: false, isAcknowledged: this.ask(receipts, hold, stop.signal) };
+    return this.request;
   }
 
   private async ask(receipts: string[], hold: boolean, signal: AbortSignal): Promise<boolean> {
@@ -91,7 +91,7 @@ export class Listener {
     if (signal.aborted) return answer === true;
 
     const failure = typeof answer === 'boolean' ? null : answer;
-    this.turn = null;
+    this.request = null;
     this.endedAt = this.now();
     this.hasFailed = failure !== null;
     const { endedAt } = this;

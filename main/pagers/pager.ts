@@ -37,7 +37,7 @@ export const waitBeforeShock = minutes('Wait for my answer first', USUAL_WAIT_HI
 /** For a pager whose transport has `choices`. */
 export const answering = { answers: toggle('Let me answer from this phone', false) };
 
-export interface Tools {
+export interface PagerContext {
   secrets: Secrets;
   places: Places;
 }
@@ -99,7 +99,7 @@ export interface Transport {
 
 export interface PagerKind<Schema extends z.ZodObject> {
   settings: Schema;
-  create(settings: z.output<Schema>, tools: Tools): Transport;
+  create(settings: z.output<Schema>, context: PagerContext): Transport;
 }
 
 export function pagerKind<Schema extends z.ZodObject>(

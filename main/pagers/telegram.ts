@@ -22,7 +22,7 @@ import {
 import { isForwarded, TelegramClient, type Typed, type Update, USUAL_TELEGRAM_SERVER } from './telegram-client.ts';
 
 /** For a call that only goes along with the one that matters. */
-const BRIEFLY = { timeoutMs: 3 * SECOND };
+const SHORT_TIMEOUT = { timeoutMs: 3 * SECOND };
 /** A message holds 4,096 characters. */
 const ROOM = { body: 3800, details: 2800 };
 const STATUS = /^\s*\/?status(@\w+)?[\s?!.]*$/i;
@@ -124,7 +124,7 @@ export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
     if (!button && (press.data !== alarmId || from === 'stranger')) return null;
     // It only stops the button's spinner, so the answer does not wait for it.
     const text = button ? 'Received' : 'Acknowledged';
-    client.call('answerCallbackQuery', { callback_query_id: press.id, text }, BRIEFLY).catch(() => {});
+    client.call('answerCallbackQuery', { callback_query_id: press.id, text }, SHORT_TIMEOUT).catch(() => {});
     return button ? { type: 'answer', ...button, messageId: press.id, from } : { type: 'acknowledge' };
   }
 

@@ -87,11 +87,11 @@ export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: bool
 /** Each takes the place of the entry that runs the same, or else is added. */
 function withEntries(hooks: Hooks, entries: Entries): Hooks {
   const events = Object.entries(entries).map(([event, own]) => {
-    const mended = mapEntries({ [event]: hooks[event] ?? [] }, (entry) => [
+    const updated = mapEntries({ [event]: hooks[event] ?? [] }, (entry) => [
       { ...entry, ...own.find((one) => lineOf(one) === lineOf(entry)) },
     ]);
     const missing = own.filter((one) => !hasEntries(hooks, { [event]: [one] }));
-    return [event, [...(mended[event] ?? []), ...(missing.length > 0 ? [{ hooks: missing }] : [])]];
+    return [event, [...(updated[event] ?? []), ...(missing.length > 0 ? [{ hooks: missing }] : [])]];
   });
   return { ...hooks, ...Object.fromEntries(events) };
 }

@@ -4,7 +4,7 @@ import { readStops, stopReason } from '../../storage/control-files.ts';
 import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
 import { holdRequest } from '../../storage/request-files.ts';
 import { readJsonOrNull, statOrNull } from '../../system/files.ts';
-import { CONTEXT_ROOM, claimContext, holdRound, home, pause, print, seldom, tmuxSocket } from '../hook/runtime.ts';
+import { CONTEXT_ROOM, claimContext, holdRound, home, loadUpkeep, pause, print, tmuxSocket } from '../hook/runtime.ts';
 import { asObject, asText, type Json } from '../json.ts';
 import { ALLOW_FLAG, decisionFor, requestIn } from './dialogs.ts';
 
@@ -13,7 +13,7 @@ const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
 const WAIT_MS = 6 * 3_600_000;
 const ANSWER_WAIT_MS = 12 * 3_600_000;
 const TAKES_STOP = ['UserPromptSubmit', 'PreToolUse', 'Stop'];
-const GLANCE_MS = 500;
+const POLL_MS = 500;
 const REWAKE = 2;
 
 const { env } = process;
@@ -63,7 +63,7 @@ function observe(input: Json, sessionId: string, event: string): void {
   const configuredAt = statOrNull(path.join(home, 'config.json'))?.mtimeMs ?? 0;
   const isConfigNew = ![event, 'SessionStart'].some((seen) => hasHappened(sessionId, seen, configuredAt));
   spool(home, sessionId, spooled);
-  if (isConfigNew) seldom().upkeep.updateEntries();
+  if (isConfigNew) loadUpkeep().upkeep.updateEntries();
 }
 
 /** Whether the session has gone on since the wait began. Throws, and so ends the wait too, once the client is gone. */
@@ -92,7 +92,7 @@ function isDialogOver({ transcript_path: transcript }: Json, sessionId: string, 
  */
 function awaitAnswer(input: Json, sessionId: string): void {
   const at = performance.timeOrigin;
-  let mayAllow = flag === ALLOW_FLAG && seldom().upkeep.keepsRightToAllow();
+  let mayAllow = flag === ALLOW_FLAG && loadUpkeep().upkeep.keepsRightToAllow();
   const asked = requestIn(input);
   const request = holdRequest(home, sessionId, {
     ...asked,
@@ -102,18 +102,18 @@ function awaitAnswer(input: Json, sessionId: string): void {
   try {
     while (Date.now() - at < ANSWER_WAIT_MS && !hasMovedOn(sessionId, at) && !isDialogOver(input, sessionId, at)) {
       const answer = request.claim();
-      if (mayAllow && !seldom().upkeep.keepsRightToAllow()) {
+      if (mayAllow && !loadUpkeep().upkeep.keepsRightToAllow()) {
         mayAllow = false;
         request.refuseAllow();
       }
       const decision = answer && decisionFor(input, answer);
       const isRefused = answer?.choice === 'allow' && !mayAllow;
-      if (decision?.behavior === 'allow') seldom().upkeep.logAllow(sessionId, request.id, asked.tool, isRefused);
+      if (decision?.behavior === 'allow') loadUpkeep().upkeep.logAllow(sessionId, request.id, asked.tool, isRefused);
       if (decision && !isRefused) {
         print({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
         return;
       }
-      pause(GLANCE_MS);
+      pause(POLL_MS);
     }
   } finally {
     request.release();
@@ -134,7 +134,7 @@ function awaitNudge(sessionId: string): void {
       fs.writeFileSync(2, nudge);
       process.exit(REWAKE);
     }
-    pause(GLANCE_MS);
+    pause(POLL_MS);
   }
 }
 

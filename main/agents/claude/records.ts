@@ -10,7 +10,7 @@ import { callEvents, endedTaskEvents, resultEvents, wakeFiredEvent } from './too
 
 type Origin = Extract<UndatedEvent, { type: 'prompt' }>['origin'];
 /** Corrects a record's events by what the records before it said. */
-type Rereader = (record: Json, events: UndatedEvent[]) => UndatedEvent[];
+type Correction = (record: Json, events: UndatedEvent[]) => UndatedEvent[];
 
 /** Known, and of no consequence. Knowing them keeps a transcript of nothing else from being judged by its mtime. */
 const BOOKKEEPING =
@@ -41,15 +41,15 @@ export function isStep(line: string): boolean {
 }
 
 export function createParser(): Parser {
-  const readers = [withoutResumeFiller(), withBudgetStop(), withLastingStop(), withTaskList()];
+  const corrections = [withoutResumeFiller(), withBudgetStop(), withLastingStop(), withTaskList()];
   return (value) => {
     const record = parseRecord(value);
-    return record && { ...record, events: readers.reduce((all, read) => read(asObject(value), all), record.events) };
+    return record && { ...record, events: corrections.reduce((all, fix) => fix(asObject(value), all), record.events) };
   };
 }
 
 /** Drops the prompt and reply that the client makes up on a resume. They end no turn: the work stays cut off. */
-function withoutResumeFiller(): Rereader {
+function withoutResumeFiller(): Correction {
   let isResuming = false;
   return ({ type, isMeta, message }, events) => {
     const isOwnPrompt = (): boolean => isMeta === true && textOf(asObject(message).content) === RESUMED;
@@ -64,7 +64,7 @@ function withoutResumeFiller(): Rereader {
  * Adds a stop where the budget ended a turn. No record says so, but each request names the budget, and the closing
  * record the cost.
  */
-function withBudgetStop(): Rereader {
+function withBudgetStop(): Correction {
   let budget = Infinity;
   return ({ attachment, totalCostUSD }, events) => {
     const { type, total } = asObject(attachment);
@@ -77,7 +77,7 @@ function withBudgetStop(): Rereader {
 }
 
 /** Calls that ran beside the one that a hook stopped still get their results, which take up no turn again. */
-function withLastingStop(): Rereader {
+function withLastingStop(): Correction {
   let stop: UndatedEvent | undefined;
   return (_, events) => {
     if (has(events, 'prompt', 'attempt', 'reply')) stop = undefined;
@@ -86,7 +86,7 @@ function withLastingStop(): Rereader {
   };
 }
 
-function withTaskList(): Rereader {
+function withTaskList(): Correction {
   const list = new TaskList();
   return (record, events) => (has(events, 'call', 'result') ? [...events, ...list.read(record)] : events);
 }

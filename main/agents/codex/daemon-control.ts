@@ -3,21 +3,22 @@ import { asObject, blocksOf } from '../json.ts';
 import { type Daemon, withDaemon } from './daemon.ts';
 import { homeOf } from './layout.ts';
 
-/** What does not show that another request will follow. */
-const TALK = ['agentMessage', 'reasoning', 'userMessage', 'plan'];
+/** The items that are no tool call, and so do not show that another request will follow. */
+const TEXT_ITEMS = ['agentMessage', 'reasoning', 'userMessage', 'plan'];
 
 export function daemonControl({ id: threadId, transcriptPath, activity, subagents }: KnownSession): DaemonControl {
-  const talk = (work: (daemon: Daemon) => Promise<unknown>): Promise<void> => withDaemon(homeOf(transcriptPath), work);
+  const connected = (work: (daemon: Daemon) => Promise<unknown>): Promise<void> =>
+    withDaemon(homeOf(transcriptPath), work);
   return {
     brief: (text) =>
-      talk(async (daemon) => {
+      connected(async (daemon) => {
         if (activity.calls.length === 0) await awaitCallOrRest(daemon, threadId);
         const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
         await daemon.call('thread/inject_items', { threadId, items: [message] });
       }),
 
     halt: () =>
-      talk(async (daemon) => {
+      connected(async (daemon) => {
         // An active goal would start the next turn.
         const { goal } = await daemon.call('thread/goal/get', { threadId }).catch(() => ({ goal: null }));
         if (asObject(goal).status === 'active') await daemon.call('thread/goal/set', { threadId, status: 'paused' });
@@ -25,7 +26,8 @@ export function daemonControl({ id: threadId, transcriptPath, activity, subagent
         for (const id of [threadId, ...working.map((subagent) => subagent.id)]) await interrupt(daemon, id);
       }),
 
-    startTurn: (text) => talk((daemon) => daemon.call('turn/start', { threadId, input: [{ type: 'text', text }] })),
+    startTurn: (text) =>
+      connected((daemon) => daemon.call('turn/start', { threadId, input: [{ type: 'text', text }] })),
   };
 }
 
@@ -36,7 +38,7 @@ async function awaitCallOrRest(daemon: Daemon, threadId: string): Promise<void> 
   await daemon
     .awaitMessage(({ method, params }) => {
       const { threadId: id, item } = asObject(params);
-      const isCall = method === 'item/started' && !TALK.includes(String(asObject(item).type));
+      const isCall = method === 'item/started' && !TEXT_ITEMS.includes(String(asObject(item).type));
       return id === threadId && (isCall || method === 'turn/completed');
     })
     .catch(() => Promise.reject(new Error('it is in the middle of a reply')));

@@ -4,9 +4,9 @@ import { plainLine } from '../../base/text.ts';
 import { SECOND } from '../../base/time.ts';
 import { asObject, asText, type Json } from '../json.ts';
 
-const PATIENCE = 10 * SECOND;
+const TIME_LIMIT = 10 * SECOND;
 
-/** A talk with the daemon that runs Codex's interactive sessions: JSON-RPC over a WebSocket, on a socket file. */
+/** A connection to the daemon that runs Codex's interactive sessions: JSON-RPC over a WebSocket, on a socket file. */
 export interface Daemon {
   call(method: string, params: Json): Promise<Json>;
   reply(id: unknown, result: Json): void;
@@ -15,14 +15,14 @@ export interface Daemon {
 }
 
 /** Talks to Codex's daemon. Throws, saying why, if it refuses or takes too long. */
-export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Promise<unknown>): Promise<void> {
+export async function withDaemon(codexHome: string, work: (daemon: Daemon) => Promise<unknown>): Promise<void> {
   // Loaded on demand: most nights answer no dialog.
   const { Agent, WebSocket } = await import('undici');
   const socketPath = path.join(codexHome, 'app-server-control', 'app-server-control.sock');
   const dispatcher = new Agent({ connect: { socketPath } });
   const socket = new WebSocket('ws://localhost/', { dispatcher });
   const lost = new AbortController();
-  const signal = AbortSignal.any([lost.signal, AbortSignal.timeout(PATIENCE)]);
+  const signal = AbortSignal.any([lost.signal, AbortSignal.timeout(TIME_LIMIT)]);
   const received: unknown[] = [];
   socket.addEventListener('message', ({ data }) => received.push(data));
   socket.addEventListener('close', () => lost.abort());
@@ -55,7 +55,7 @@ export async function withDaemon(codexHome: string, talk: (daemon: Daemon) => Pr
       capabilities: { experimentalApi: true },
     });
     send({ method: 'initialized' });
-    await talk(daemon);
+    await work(daemon);
   } catch (error) {
     const isLost = error instanceof Error && error.name === 'AbortError';
     throw isLost ? new Error("Codex's daemon does not answer, or no longer holds what was asked for") : error;

@@ -6,7 +6,7 @@ import { claimMessages, type MessageKind } from '../../storage/hook-files.ts';
 export const HOME_MARK = '{{home}}';
 
 /** How often an extension looks for nudges, answers and stops. */
-export const GLANCE_MS = 500;
+export const POLL_MS = 500;
 const MESSAGE_ROOM = 9500;
 
 /** A session's messages from the outbox, as one text. It is empty if there are none. */

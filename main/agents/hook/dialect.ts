@@ -2,7 +2,7 @@ import { readBriefing, readStops, stopReason } from '../../storage/control-files
 import { isSafeName, spool } from '../../storage/hook-files.ts';
 import type { Json } from '../json.ts';
 import type { Moment, Report } from './moments.ts';
-import { claimContext, holdRound, home, print, seldom, tmuxSocket } from './runtime.ts';
+import { claimContext, holdRound, home, loadUpkeep, print, tmuxSocket } from './runtime.ts';
 
 /** How one client words its hooks. Such a hook never waits for a nudge or an answer, as its client would wait with it. */
 export interface Dialect {
@@ -23,13 +23,13 @@ export async function runHook(dialect: Dialect, input: Json, moment: string, pid
   const sessionId = dialect.sessionIn(input);
   if (!isSafeName(sessionId)) return;
   const client = { pid, pane: process.env.TMUX_PANE, tmuxSocket };
-  const isHeadless = moment === 'prompt' && !seldom().hasTerminal(pid);
+  const isHeadless = moment === 'prompt' && !loadUpkeep().hasTerminal(pid);
   if (moment === 'prompt') spool(home, sessionId, { event: 'prompt', at: Date.now(), ...client, isHeadless });
   const reason = await reasonToStop(input, sessionId, moment, isHeadless ? pid : null);
   if (reason) return print(dialect.stop(reason, moment));
   if (moment === 'tool' || dialect.isBySubagent(input, moment)) return;
   if (moment === 'prompt' || moment === 'result') {
-    const takesBriefing = readBriefing(home, sessionId) !== null && seldom().hasTerminal(pid);
+    const takesBriefing = readBriefing(home, sessionId) !== null && loadUpkeep().hasTerminal(pid);
     const text = claimContext(sessionId, ['note', 'subagent'], takesBriefing);
     if (text) print(dialect.context(text));
   }

@@ -18,7 +18,11 @@ export const home = process.env.SESSION_WATCHDOG_HOME ?? path.join(os.homedir(),
 export const tmuxSocket = process.env.TMUX?.replace(/,\d+,\d+$/, '');
 
 /** Loads the code that the usual event does not need, which is a bundle of its own. */
-export function seldom(): { upkeep: HookUpkeep; awaitRelease: typeof awaitRelease; hasTerminal: typeof hasTerminal } {
+export function loadUpkeep(): {
+  upkeep: HookUpkeep;
+  awaitRelease: typeof awaitRelease;
+  hasTerminal: typeof hasTerminal;
+} {
   return require('./hook-upkeep.cjs');
 }
 
@@ -57,6 +61,6 @@ export function claimContext(sessionId: string, kinds: MessageKind[], takesBrief
 /** Holds a round of a stopped loop. Then gives the reason to refuse its prompt, or null if it may go on. */
 export async function holdRound(round: Round, isAbandoned: () => boolean): Promise<string | null> {
   const isLate = (): boolean => performance.now() > HOLD_SECONDS * 1000;
-  await seldom().awaitRelease(home, round, () => isLate() || isAbandoned());
+  await loadUpkeep().awaitRelease(home, round, () => isLate() || isAbandoned());
   return isLate() ? stoppedText(round.sessionId) : stopReason(home, round.sessionId);
 }

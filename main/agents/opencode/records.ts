@@ -2,7 +2,7 @@ import { parseJson } from '../../system/http.ts';
 import type { Header, ParsedRecord, Parser } from '../agent.ts';
 import { asObject, asObjects, asText, asTime } from '../json.ts';
 import { LOGGED } from './log.ts';
-import { Steps, type Told } from './steps.ts';
+import { type RecordFields, Steps } from './steps.ts';
 
 const BOOKKEEPING = /^(session\.(created|updated|deleted)|message\.(part\.)?removed)\.1$/;
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-/;
@@ -18,7 +18,13 @@ export function createParser(header: Header): Parser {
     const { info, part, time, permission } = asObject(data);
     const { created, updated, completed } = asObject(asObject(info).time);
     const at = asTime(time ?? completed ?? updated ?? created);
-    const record = (told: Told): ParsedRecord => ({ at, events: [], dialog: steps.dialog, ...known, ...told });
+    const record = (fields: RecordFields): ParsedRecord => ({
+      at,
+      events: [],
+      dialog: steps.dialog,
+      ...known,
+      ...fields,
+    });
 
     if (type === 'message.updated.1') return record(steps.message(asObject(info), at ?? 0));
     if (type === 'message.part.updated.1') return record(steps.part(asObject(part), at ?? 0));

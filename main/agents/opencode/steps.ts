@@ -9,7 +9,7 @@ const RECORDED_WITHIN = SECOND;
 const STEPS_KEPT = 16;
 
 /** `at` is null for a record that only repeats an old time. */
-export type Told = Partial<ParsedRecord>;
+export type RecordFields = Partial<ParsedRecord>;
 
 interface OpenCall {
   tool: string;
@@ -18,7 +18,7 @@ interface OpenCall {
   isMade: boolean;
   /** It has reported on its work, and so has the permission that it needs. */
   isUnderWay: boolean;
-  /** What it waits for leave to do. */
+  /** The command, or else the permission, that its open dialog asks for. */
   request: string | null;
   command: string | null;
 }
@@ -69,7 +69,7 @@ export class Steps {
     return text ? { cause: 'permission', text, isCertain: true } : undefined;
   }
 
-  message(info: Json, at: number): Told {
+  message(info: Json, at: number): RecordFields {
     const id = asText(info.id) ?? '';
     if (info.role === 'user') {
       // Its summary is brought up to date after every step, under the old time.
@@ -91,7 +91,7 @@ export class Steps {
     return isCurrent ? { at: null } : { events: this.begin(id, at) };
   }
 
-  part(part: Json, at: number): Told {
+  part(part: Json, at: number): RecordFields {
     const messageId = asText(part.messageID) ?? '';
     if (messageId === this.prompt?.id) return { events: this.promptIn(part) };
     // Before any message is seen, reading has begun in the middle of a step.
@@ -153,7 +153,7 @@ export class Steps {
     return events;
   }
 
-  private toolPart(step: Step, part: Json, at: number): Told {
+  private toolPart(step: Step, part: Json, at: number): RecordFields {
     const [id, tool, state] = [asText(part.callID) ?? '', asText(part.tool) ?? 'a tool', asObject(part.state)];
     // Old results are recorded again when they are pruned.
     if (step.endedCalls.has(id) || asObject(state.time).compacted) return {};

@@ -13,10 +13,10 @@ import {
   removeOldRegistrations,
 } from '../extension/registration.ts';
 import type { Registration } from '../extension/registration-schema.ts';
-import { claimText, GLANCE_MS, HOME_MARK, quietly } from '../extension/runtime.ts';
+import { claimText, HOME_MARK, POLL_MS, quietly } from '../extension/runtime.ts';
 import { awaitRelease } from '../held-rounds.ts';
 import { launchFolder, NOTE_TYPE, NUDGE_TYPE } from './extension-files.ts';
-import { launchOf, type Situation } from './launch.ts';
+import { type ClientContext, launchOf } from './launch.ts';
 
 /** A command that keeps printing is reported this often. */
 const OUTPUT_EVERY_MS = 3000;
@@ -37,7 +37,7 @@ type PiEvent = {
   content?: unknown[];
   partialResult?: { content?: unknown[] };
 };
-interface Context extends Situation {
+interface Context extends ClientContext {
   cwd: string;
   mode: string;
   isIdle(): boolean;
@@ -91,7 +91,7 @@ export default function attach(pi: Pi, home: string = HOME_MARK): void {
       quietly(() => offerLaunch(context));
       quietly(() => enforceStop(context));
       if (!own?.isHeadless) quietly(takeNudge);
-    }, GLANCE_MS).unref();
+    }, POLL_MS).unref();
   });
   on('model_select', (_, context) => {
     withdrawLaunch();

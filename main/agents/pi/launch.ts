@@ -19,21 +19,21 @@ const FLAGS: FlagTable = {
 };
 
 /** What a client says of itself to an extension. */
-export interface Situation {
+export interface ClientContext {
   hasUI: boolean;
   model?: { provider: string; id: string } | undefined;
   isProjectTrusted?(): boolean;
 }
 
 /** How this client was started. Only the extension sees its arguments. */
-export function launchOf(args: string[], env: NodeJS.ProcessEnv, situation: Situation): Launch {
-  const { hasUI, model } = situation;
+export function launchOf(args: string[], env: NodeJS.ProcessEnv, context: ClientContext): Launch {
+  const { hasUI, model } = context;
   if (hasUI) return { obstacle: 'an extension that asks for permission might not ask without its terminal' };
   if (!model) return { obstacle: 'its model is not known' };
   const launch = readFlags(args, FLAGS, true);
   if ('obstacle' in launch) return launch;
   // A project's own extensions may be what guards its tools.
-  const trust = situation.isProjectTrusted?.() ? '--approve' : '--no-approve';
+  const trust = context.isProjectTrusted?.() ? '--approve' : '--no-approve';
   // Unless it is told the model, a client that cannot reach it sends the whole history to the default provider.
   const flags = [...launch.flags, trust, '--provider', model.provider, '--model', model.id];
   return { flags, variables: fingerprintsOf(env) };

@@ -17,7 +17,7 @@ const DONE_AFTER_LAST_ROUND =
   'This was one round of a loop, and its reply says that no work at all is left for any further round. One finished task or ticket is not that: then it is NEEDS_NUDGE.';
 
 /** What is known of a stop besides its turns. */
-interface Circumstances {
+interface StopFacts {
   hasBackgroundWork?: boolean;
   /** What its records show to be left undone. */
   looseEnd?: string | null;
@@ -28,7 +28,7 @@ interface Circumstances {
 export function stopQuestion(
   task: string | null,
   turns: Turn[],
-  { hasBackgroundWork, looseEnd, isLastRound }: Circumstances = {},
+  { hasBackgroundWork, looseEnd, isLastRound }: StopFacts = {},
 ): Question<Triage> {
   const instructions = `A coding agent working unattended has ended its turn. Its owner is asleep. Why did it stop?${looseEnd ? ' Its records show a loose end, so it is DONE only if the turns show that this was settled or is not needed.' : ''}`;
   const meanings = isLastRound ? { ...VERDICT_MEANINGS, DONE: DONE_AFTER_LAST_ROUND } : VERDICT_MEANINGS;

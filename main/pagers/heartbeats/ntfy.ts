@@ -6,7 +6,7 @@ import { DAY, HOUR, SECOND } from '../../base/time.ts';
 import type { SendResult } from '../../core/model/inputs.ts';
 import { jsonOf } from '../../system/http.ts';
 import { CACHE_DELAY, NtfyClient, ntfyTopic } from '../ntfy-client.ts';
-import { DELIVERED, machineName, type Tools } from '../pager.ts';
+import { DELIVERED, machineName, type PagerContext } from '../pager.ts';
 import type { HeartbeatService } from './service.ts';
 
 /** Of a day's messages, beats leave this share to pages, up to this many. */
@@ -20,7 +20,7 @@ export const delayedMessageSettings = z.object({
 /** A message that the server sends at the deadline, unless a later one with the same sequence id replaces it. */
 export function delayedMessage(
   settings: z.infer<typeof delayedMessageSettings>,
-  { secrets, places }: Tools,
+  { secrets, places }: PagerContext,
 ): HeartbeatService {
   const client = new NtfyClient(settings, secrets);
   const machine = hash('sha256', `${os.hostname()} ${places.home}`).slice(0, 12);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { SendResult } from '../../core/model/inputs.ts';
 import { HTTP_URL, secret, serverUrl } from '../../storage/fields.ts';
 import { describeRefusal, endpoint, type Reply, request, ServiceError, wrongReply } from '../../system/http.ts';
-import { DELIVERED, type Tools } from '../pager.ts';
+import { DELIVERED, type PagerContext } from '../pager.ts';
 import type { HeartbeatService } from './service.ts';
 
 const LEADS_NOWHERE = 'it leads nowhere, as the service has no check at that address';
@@ -37,7 +37,10 @@ async function ping(address: string): Promise<Reply> {
   return reply;
 }
 
-export function plainPing({ url, stopUrl }: z.infer<typeof plainPingSettings>, { secrets }: Tools): HeartbeatService {
+export function plainPing(
+  { url, stopUrl }: z.infer<typeof plainPingSettings>,
+  { secrets }: PagerContext,
+): HeartbeatService {
   async function call(address: string | undefined): Promise<SendResult> {
     if (address) await ping(secrets.reveal(address));
     return DELIVERED;
@@ -47,7 +50,7 @@ export function plainPing({ url, stopUrl }: z.infer<typeof plainPingSettings>, {
 
 export function healthchecks(
   { url, apiKey, apiUrl }: z.infer<typeof healthchecksSettings>,
-  { secrets }: Tools,
+  { secrets }: PagerContext,
 ): HeartbeatService {
   async function call(address: string): Promise<SendResult> {
     const reply = await ping(address);

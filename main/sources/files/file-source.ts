@@ -5,7 +5,7 @@ import { findWay, nudgeSession } from '../../actions/nudge.ts';
 import { OUT_OF_SIGHT, performRemedy } from '../../actions/perform.ts';
 import { ProviderNotes } from '../../actions/providers.ts';
 import { withReach } from '../../actions/reach.ts';
-import { latestOutput } from '../../actions/stop.ts';
+import { latestOutput } from '../../actions/stop-item.ts';
 import { followMission } from '../../actions/stop-run.ts';
 import { type Target, targetOf } from '../../actions/target.ts';
 import type { Agent, Root } from '../../agents/agent.ts';

@@ -6,7 +6,7 @@ import { inputText, questionsIn, reasonIn } from '../../dialog-text.ts';
 import { asText, type Json } from '../../json.ts';
 import type { Asked, Server } from './api.ts';
 
-export interface Surroundings {
+export interface PluginContext {
   home: string;
   server: Server;
   mayAllow(): boolean;
@@ -28,7 +28,7 @@ export class Dialog {
   private mayAllow = false;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly plugin: PluginContext,
     private readonly session: { sessionId: string; cwd: string },
     readonly asked: Asked,
     private readonly call: ToolCall | undefined,
@@ -39,33 +39,33 @@ export class Dialog {
 
   /** Lets the watchdog answer it, once its call is recorded: a request that is older than its call counts as answered. */
   offer(): void {
-    const { around, session, asked, call, kind, tool } = this;
+    const { plugin, session, asked, call, kind, tool } = this;
     if (this.held || !call?.isRecorded || !call.args) return;
     // Another tool's question may take any reply for a yes, as the one that leaves plan mode does.
     if (!asked.permission && tool !== 'question') return;
-    this.mayAllow = around.mayAllow();
+    this.mayAllow = plugin.mayAllow();
     const shown = asked.permission ? permissionIn(asked, call, session.cwd) : questionsIn(asked.questions);
     const request = { kind, tool, cwd: session.cwd, ...shown, refusesAllow: !this.mayAllow };
-    this.held = holdRequest(around.home, session.sessionId, request);
+    this.held = holdRequest(plugin.home, session.sessionId, request);
   }
 
   /** Hands the client the owner's answer, if one has come. */
   async passAnswer(): Promise<void> {
-    const { held, asked, around } = this;
+    const { held, asked, plugin } = this;
     if (!held) return;
     const answer = held.claim();
-    if (this.mayAllow && !around.mayAllow()) {
+    if (this.mayAllow && !plugin.mayAllow()) {
       this.mayAllow = false;
       held.refuseAllow();
     }
     if (!answer) return;
     const reply = (body: Json): Promise<unknown> =>
-      around.server.post({ url: `/${this.kind}/${asked.id}/reply`, body });
+      plugin.server.post({ url: `/${this.kind}/${asked.id}/reply`, body });
     // To reject a question would end the turn without a word, so a denial is its answer too.
     if (asked.questions) await reply({ answers: asked.questions.map(() => [answer.text]) });
     else if (answer.choice !== 'allow') await reply({ reply: 'reject', message: answer.text });
     else {
-      logAllow(around.home, this.session.sessionId, held.id, this.tool, !this.mayAllow);
+      logAllow(plugin.home, this.session.sessionId, held.id, this.tool, !this.mayAllow);
       if (this.mayAllow) await reply({ reply: 'once' });
     }
   }
@@ -75,15 +75,15 @@ export class Dialog {
   }
 }
 
-/** The whole call, since the request leaves out such things as a command's folder. Then what else it needs leave for. */
+/** The whole call, since the request leaves out such things as a command's folder. Then any other permission that it needs. */
 function permissionIn(
   { permission, patterns = [] }: Asked,
   { tool, args = {} }: ToolCall,
   cwd: string,
 ): Pick<Request, 'text' | 'cwd' | 'reason'> {
-  const leave = permission === tool ? [] : [`${permission}: ${patterns.join(', ')}`];
+  const otherPermission = permission === tool ? [] : [`${permission}: ${patterns.join(', ')}`];
   const command = tool === 'bash' ? asText(args.command) : null;
-  const text = [inputText(args, command), ...leave].join('\n');
+  const text = [inputText(args, command), ...otherPermission].join('\n');
   const workdir = asText(args.workdir);
   return command ? { text, cwd: workdir ? path.resolve(cwd, workdir) : cwd, reason: reasonIn(args) } : { text };
 }

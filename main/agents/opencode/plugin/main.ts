@@ -7,11 +7,11 @@ import { isMainThread } from 'node:worker_threads';
 import { readBriefing } from '../../../storage/control-files.ts';
 import { addressees, isSafeName } from '../../../storage/hook-files.ts';
 import { newRegistration, registryFolder, removeOldRegistrations } from '../../extension/registration.ts';
-import { claimText, GLANCE_MS, HOME_MARK, quietly } from '../../extension/runtime.ts';
+import { claimText, HOME_MARK, POLL_MS, quietly } from '../../extension/runtime.ts';
 import { awaitRelease } from '../../held-rounds.ts';
 import { textOf } from '../../json.ts';
 import type { Hooks, Message, Part, PluginEvent, Server, SessionInfo } from './api.ts';
-import { keepsRightToAllow } from './right.ts';
+import { keepsRightToAllow } from './right-to-allow.ts';
 import { Session } from './session.ts';
 
 /** opencode takes each export for a plugin, and calls it for each project that it opens. */
@@ -23,7 +23,7 @@ export default async function attach({ client }: { client: { _client: Server } }
   /** A subagent's id leads to the session that it works for. */
   const sessions = new Map<string, Session>();
 
-  async function takeUp(prompt: Message): Promise<void> {
+  async function addSession(prompt: Message): Promise<void> {
     const info = (await server.get({ url: `/session/${prompt.sessionID}` })).data as SessionInfo;
     const { id: sessionId, parentID, directory: cwd } = info;
     if (!isSafeName(sessionId) || sessions.has(sessionId)) return;
@@ -42,14 +42,14 @@ export default async function attach({ client }: { client: { _client: Server } }
 
   const timer = setInterval(() => {
     const addressed = sessions.size > 0 ? addressees(home) : [];
-    for (const session of new Set(sessions.values())) session.glance(addressed.includes(session.id)).catch(() => {});
-  }, GLANCE_MS).unref();
+    for (const session of new Set(sessions.values())) session.poll(addressed.includes(session.id)).catch(() => {});
+  }, POLL_MS).unref();
 
   return neverFailing({
     event: ({ event }) => follow(event, sessions),
 
     async 'chat.message'(_, { message, parts }) {
-      if (!sessions.has(message.sessionID)) await takeUp(message);
+      if (!sessions.has(message.sessionID)) await addSession(message);
       const session = ownSession(message.sessionID);
       if (!session) return;
       // For its effect, so that a config that is switched off and on again between two dialogs grants nothing.

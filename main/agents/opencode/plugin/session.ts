@@ -3,7 +3,7 @@ import { register, registryFolder } from '../../extension/registration.ts';
 import type { Registration } from '../../extension/registration-schema.ts';
 import { claimText, quietly } from '../../extension/runtime.ts';
 import type { Asked, Message, Status } from './api.ts';
-import { Dialog, type Surroundings, type ToolCall } from './dialog.ts';
+import { Dialog, type PluginContext, type ToolCall } from './dialog.ts';
 
 /** opencode's own pauses between tries are shorter. It waits longer only when the provider names a time. */
 const LONG_WAIT_MS = 60_000;
@@ -20,7 +20,7 @@ export class Session {
   private turnEndedAt = 0;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly plugin: PluginContext,
     public own: Registration,
     private lastPrompt: Message,
   ) {
@@ -61,7 +61,7 @@ export class Session {
     // `opencode run` answers its dialogs by itself.
     if (this.own.isHeadless) return;
     const call = asked.sessionID === this.id ? this.calls.get(asked.tool?.callID ?? '') : undefined;
-    const dialog = new Dialog(this.around, this.own, asked, call);
+    const dialog = new Dialog(this.plugin, this.own, asked, call);
     this.dialogs.set(asked.id, dialog);
     this.report();
     dialog.offer();
@@ -82,8 +82,8 @@ export class Session {
       this.report({ status: 'busy', statusAt: Date.now() + 1 });
   }
 
-  /** Does what the watchdog has asked for since the last glance. */
-  async glance(hasMessages: boolean): Promise<void> {
+  /** Does what the watchdog has asked for since the last call. */
+  async poll(hasMessages: boolean): Promise<void> {
     if (this.isInTurn) await this.enforceStop();
     else if (hasMessages && !this.own.isHeadless) await this.takeNudge();
     for (const dialog of this.dialogs.values()) await dialog.passAnswer();
@@ -91,7 +91,7 @@ export class Session {
 
   /** Ends the turn of a stopped session as Escape does, with its commands and subagents. */
   async enforceStop(): Promise<void> {
-    const { home, server } = this.around;
+    const { home, server } = this.plugin;
     const message = stopReason(home, this.id);
     if (!message) return;
     if (this.own.isHeadless) console.error(message);
@@ -100,12 +100,12 @@ export class Session {
   }
 
   private async takeNudge(): Promise<void> {
-    const text = claimText(this.around.home, this.id, 'nudge');
+    const text = claimText(this.plugin.home, this.id, 'nudge');
     if (!text) return;
     // A prompt that names no agent goes to the default one, and so would take a session out of plan mode.
     const { agent, model, system } = this.lastPrompt;
     const body = { agent, model, variant: model.variant, system, parts: [{ type: 'text', text }] };
-    await this.around.server.post({ url: `/session/${this.id}/prompt_async`, body });
+    await this.plugin.server.post({ url: `/session/${this.id}/prompt_async`, body });
   }
 
   private report(news: Partial<Registration> = {}): void {
@@ -113,6 +113,6 @@ export class Session {
     const status = dialog ? 'waiting' : this.isInTurn ? 'busy' : 'idle';
     const statusAt = status === this.own.status ? this.own.statusAt : Date.now();
     this.own = { ...this.own, status, statusAt, waitingFor: dialog?.kind, ...news };
-    quietly(() => register(registryFolder(this.around.home, 'opencode'), this.own));
+    quietly(() => register(registryFolder(this.plugin.home, 'opencode'), this.own));
   }
 }

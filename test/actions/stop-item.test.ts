@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { stopItem } from '../../main/actions/stop.ts';
+import { stopItem } from '../../main/actions/stop-item.ts';
 import { claude } from '../../main/agents/claude/agent.ts';
 import { runsCommand } from '../../main/agents/claude/shell.ts';
 import { listOrEmpty } from '../../main/system/files.ts';
