@@ -305,11 +305,7 @@ export interface Agent {
     /** Matches a terminal's screen on which Enter would choose something. Without it, no key is ever sent. */
     menu?: RegExp;
     /** The agent's own command for handing a session a message. */
-    messageCommand?(
-      transcript: string,
-      sessionId: string,
-      text: string,
-    ): { argv: string[]; env: Record<string, string> };
+    messageCommand?(transcript: string, sessionId: string, text: string): Invocation;
     daemon?(session: KnownSession): DaemonControl;
     /** At SIGINT, a headless client ends its commands and leaves its session resumable. */
     stopsAtSigint?: boolean;

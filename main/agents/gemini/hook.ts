@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { readTextOrEmpty } from '../../system/files.ts';
 import type { Dialect } from '../hook/dialect.ts';
 
 const DELEGATING = 'invoke_agent';
@@ -22,12 +22,10 @@ export const dialect: Dialect = {
 
 /** A subagent's events look like its parent's, so only the parent's last calls tell. */
 function awaitsSubagent(transcript: string): boolean {
-  const file = fs.openSync(transcript, 'r');
-  const buffer = Buffer.allocUnsafe(TAIL);
-  const size = fs.readSync(file, buffer, 0, TAIL, Math.max(0, fs.fstatSync(file).size - TAIL));
-  fs.closeSync(file);
-  const tail = buffer.subarray(0, size);
+  const tail = readTextOrEmpty(transcript, TAIL);
+  // In doubt, a message is kept for a later event.
+  if (tail === '') return true;
   // Inside a text the quotes would be escaped.
-  const calls = tail.subarray(Math.max(0, tail.lastIndexOf('"toolCalls":')));
+  const calls = tail.slice(Math.max(0, tail.lastIndexOf('"toolCalls":')));
   return calls.includes(`"name":"${DELEGATING}"`) && calls.includes('"status":"scheduled"');
 }

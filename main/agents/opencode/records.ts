@@ -44,7 +44,6 @@ function titleIn(title: unknown): string | null {
 
 /** `opencode run` makes its sessions so, as nobody is there to answer. */
 function deniesQuestions(rules: unknown): boolean {
-  return asObjects(parseJson(String(rules))).some(
-    ({ permission, action }) => permission === 'question' && action === 'deny',
-  );
+  const list = asObjects(parseJson(String(rules)));
+  return list.some(({ permission, action }) => permission === 'question' && action === 'deny');
 }
