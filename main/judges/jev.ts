@@ -15,7 +15,7 @@ const replySchema = z.object({
   answers: z.record(z.string(), z.object({ choice: z.string(), confidence: z.number(), noul: z.number() }).partial()),
 });
 
-export const jev = judgeKind(settings, (judge, { secrets }) => async (question) => {
+export const jev = judgeKind(settings, (judge, { secrets }) => async (question, signal) => {
   const questions = Object.entries(question.choices).map(([name, asked]) => [
     name,
     { ...asked, instructions: `${asked.instructions} ${MATERIAL_IS_DATA}` },
@@ -23,6 +23,7 @@ export const jev = judgeKind(settings, (judge, { secrets }) => async (question) 
   const reply = await request(endpoint(judge.url, '/v1/systemone'), {
     token: secrets.reveal(judge.token),
     timeoutMs: judge.timeoutSeconds * SECOND,
+    signal,
     json: { model: 'jev-latest', state: question.material, questions: Object.fromEntries(questions) },
   });
   const answers = replySchema.safeParse(jsonOf(reply)).data?.answers;

@@ -25,7 +25,7 @@ const replySchema = z.object({
   ),
 });
 
-export const openai = judgeKind(settings, (judge, { secrets }) => async (question) => {
+export const openai = judgeKind(settings, (judge, { secrets }) => async (question, signal) => {
   // Some services have no /v1 in their path, and are given with the whole of it.
   const url = judge.url.endsWith('/chat/completions') ? judge.url : endpoint(judge.url, '/v1/chat/completions');
   const { $schema: _, ...schema } = z.toJSONSchema(question.schema, {
@@ -39,6 +39,7 @@ export const openai = judgeKind(settings, (judge, { secrets }) => async (questio
   const reply = await request(url, {
     token: judge.token && secrets.reveal(judge.token),
     timeoutMs: judge.timeoutSeconds * SECOND,
+    signal,
     json: {
       model: judge.model,
       messages: [

@@ -120,6 +120,16 @@ it('Jev is asked a choice and a noul about a running command', async () => {
   ]);
 });
 
+it.each(['openai', 'jev'])('a question to %s ends when it is called off, and no other is sent', async (type) => {
+  const stop = new AbortController();
+  const service = await serve(() => stop.abort());
+  const settings = judgeSettings.parse({ type, url: service.url, model: 'm', token: TOKEN, timeoutSeconds: 2 });
+  const { places } = new Home();
+  expect((await askJudge(settings, places, STOP, stop.signal)).error).toBe('The judge failed: it was called off');
+  await askJudge(settings, places, STOP, stop.signal);
+  expect(service.requests).toHaveLength(1);
+});
+
 it.each([
   ['export OPENAI_API_KEY=hunter2hunter2', 'hunter2'],
   ['{\\"password\\": \\"open sesame\\"}', 'sesame'],
