@@ -15,14 +15,15 @@ export type UndatedEvent = Undated<SessionEvent>;
 
 export interface ParsedRecord {
   at: number | null;
-  sessionId: string | null;
+  /** For an agent whose records name their session. */
+  sessionId?: string | null;
   cwd: string | null;
-  title: string | null;
+  title?: string | null;
   /** Each of these three stands until another record names it. A detached checkout's branch is `HEAD`. */
   branch?: string | null | undefined;
   asksBefore?: AsksBefore | undefined;
   limits?: LimitWindow[] | undefined;
-  bySubagent: boolean;
+  bySubagent?: boolean;
   /** Tells apart the subagents that write into their parent's file. */
   subagentId?: string | null;
   events: UndatedEvent[];
@@ -141,19 +142,20 @@ export type OwnerFinder = (
   places: Places,
 ) => Map<string, Ownership>;
 
+export interface HookStatus {
+  file: string;
+  installed: boolean;
+  /** The agent is set to run no hooks. */
+  disabled: boolean;
+  skill: boolean;
+  /** The hook for dialogs is among them. */
+  answers?: boolean;
+  /** That hook has the right to allow. */
+  allows?: boolean;
+}
+
 export interface HookInstaller {
-  /**
-   * `disabled` means that the agent is set to run no hooks, `answers` that the hook for dialogs is among them, and
-   * `allows` that it has the right to allow.
-   */
-  status(): {
-    file: string;
-    installed: boolean;
-    disabled: boolean;
-    skill: boolean;
-    answers?: boolean;
-    allows?: boolean;
-  };
+  status(): HookStatus;
   install(options: { skill: boolean; allows?: boolean }): void;
   /** Brings what an earlier release installed up to date, and installs nothing. Without `allows`, that right stays. */
   update?(allows?: boolean): void;
@@ -303,11 +305,7 @@ export interface Agent {
     /** Matches a terminal's screen on which Enter would choose something. Without it, no key is ever sent. */
     menu?: RegExp;
     /** The agent's own command for handing a session a message. */
-    messageCommand?(
-      transcript: string,
-      sessionId: string,
-      text: string,
-    ): { argv: string[]; env: Record<string, string> };
+    messageCommand?(transcript: string, sessionId: string, text: string): Invocation;
     daemon?(session: KnownSession): DaemonControl;
     /** At SIGINT, a headless client ends its commands and leaves its session resumable. */
     stopsAtSigint?: boolean;

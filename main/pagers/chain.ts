@@ -1,4 +1,5 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
+import type * as z from 'zod';
 import { errorText, plainLine } from '../base/text.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
 import type { PagerTraits } from '../core/model/context.ts';
@@ -9,19 +10,19 @@ import type { Places } from '../storage/places.ts';
 import { locateProgram } from '../storage/programs.ts';
 import { Secrets } from '../storage/secrets.ts';
 import { type SendFailure, ServiceError } from '../system/http.ts';
-import type { PagerSettings } from './kinds.ts';
-import { createTransport } from './kinds.ts';
+import { createTransport, type PagerSettings } from './kinds.ts';
 import {
   type Answer,
+  type answering,
   DELIVERED,
   type Listening,
+  type ladder,
   PHONE_HEAD_START_MINUTES,
   type Ringing,
   type Sending,
   type Transport,
 } from './pager.ts';
-import type { PavlokSettings } from './pavlok-cli.ts';
-import { pavlokCli } from './pavlok-cli.ts';
+import { type PavlokSettings, pavlokCli } from './pavlok-cli.ts';
 
 /** A transport made safe to call: it never throws, and nothing that it says holds a secret. */
 export interface Pager extends PagerTraits {
@@ -56,21 +57,24 @@ type ChainSettings = PavlokSettings & {
   wristband: boolean;
 };
 
+/** The settings that say when and what a pager is sent. All its others say where to. */
+type DeliverySettings = Partial<z.infer<z.ZodObject<typeof ladder & typeof answering>>>;
+
 /** Every way to reach the user beyond the popup, in the order of the config, with the Pavlok CLI last. */
 export function createChain(settings: ChainSettings, places: Places, hasPopup: boolean): Pager[] {
   const chain = settings.pagers.map((pager, index) => {
     const earlier = settings.pagers.slice(0, index).filter(({ type }) => type === pager.type).length;
     const name = earlier === 0 ? pager.type : `${pager.type} ${earlier + 1}`;
     const secrets = new Secrets(places, pager);
-    return guard(name, createTransport(pager, { secrets, places }), pager, secrets);
+    return pagerOf(name, createTransport(pager, { secrets, places }), pager, secrets);
   });
 
   // With nothing else to page, a missing CLI is an error rather than a choice.
-  const isOnlyHope = chain.length === 0 && !hasPopup;
-  if (settings.pavlokExe || isOnlyHope || locateProgram('pavlok', places)) {
+  const isOnlyPager = chain.length === 0 && !hasPopup;
+  if (settings.pavlokExe || isOnlyPager || locateProgram('pavlok', places)) {
     const { pavlokAfterMinutes: afterMinutes, pavlokExe, pavlokLevel, pavlokArgs } = settings;
-    const rung = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
-    chain.push(guard(PAVLOK_CLI, pavlokCli(settings, places), rung, new Secrets(places)));
+    const own = { afterMinutes, pavlokExe, pavlokLevel, pavlokArgs };
+    chain.push(pagerOf(PAVLOK_CLI, pavlokCli(settings, places), own, new Secrets(places)));
   }
   return chain
     .filter(({ shocks }) => settings.wristband || !shocks)
@@ -99,29 +103,12 @@ export async function attempt<Result extends SendResult | boolean>(
   return { ...outcome, detail: plainLine(secrets.redact(outcome.detail), 240) };
 }
 
-function guard(
-  name: string,
-  transport: Transport,
-  {
-    afterMinutes,
-    summaries,
-    notices,
-    details,
-    answers,
-    ...destination
-  }: {
-    afterMinutes?: number | undefined;
-    summaries?: boolean;
-    notices?: boolean;
-    details?: boolean;
-    answers?: boolean;
-  },
-  secrets: Secrets,
-): Pager {
+function pagerOf(name: string, transport: Transport, settings: DeliverySettings, secrets: Secrets): Pager {
+  const { afterMinutes, summaries, notices, details, answers, ...destination } = settings;
   const { shocks = false, hears, listen, cancelAlert, probe } = transport;
   return {
     name,
-    identity: createHash('sha256').update(JSON.stringify(destination)).digest('hex').slice(0, 16),
+    identity: hash('sha256', JSON.stringify(destination)).slice(0, 16),
     afterMinutes: afterMinutes ?? 0,
     followsPhones: shocks && afterMinutes === undefined,
     shocks,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import type { SendResult } from '../core/model/inputs.ts';
 import type { Places } from '../storage/places.ts';
@@ -7,7 +7,7 @@ import { attempt } from './chain.ts';
 import { delayedMessage, delayedMessageSettings } from './heartbeats/ntfy.ts';
 import { healthchecks, healthchecksSettings, plainPing, plainPingSettings } from './heartbeats/ping.ts';
 import type { HeartbeatService } from './heartbeats/service.ts';
-import type { Tools } from './pager.ts';
+import type { PagerContext } from './pager.ts';
 
 export const heartbeatSettings = z.discriminatedUnion('type', [
   healthchecksSettings,
@@ -31,14 +31,14 @@ export function createHeartbeat(settings: HeartbeatSettings, places: Places): He
       attempt(secrets, () => call(...args));
   return {
     takesDeadline,
-    identity: createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 8),
+    identity: hash('sha256', JSON.stringify(settings)).slice(0, 8),
     beat: safely(beat),
     stop: safely(stop),
     probe: probe && safely(probe),
   };
 }
 
-function connect(settings: HeartbeatSettings, tools: Tools): HeartbeatService {
-  if (settings.type === 'ntfy') return delayedMessage(settings, tools);
-  return settings.type === 'healthchecks' ? healthchecks(settings, tools) : plainPing(settings, tools);
+function connect(settings: HeartbeatSettings, context: PagerContext): HeartbeatService {
+  if (settings.type === 'ntfy') return delayedMessage(settings, context);
+  return settings.type === 'healthchecks' ? healthchecks(settings, context) : plainPing(settings, context);
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { SECOND } from '../base/time.ts';
 import type { PhoneAnswer } from '../core/model/answer.ts';
@@ -22,7 +22,7 @@ import {
 import { isForwarded, TelegramClient, type Typed, type Update, USUAL_TELEGRAM_SERVER } from './telegram-client.ts';
 
 /** For a call that only goes along with the one that matters. */
-const BRIEFLY = { timeoutMs: 3 * SECOND };
+const SHORT_TIMEOUT = { timeoutMs: 3 * SECOND };
 /** A message holds 4,096 characters. */
 const ROOM = { body: 3800, details: 2800 };
 const STATUS = /^\s*\/?status(@\w+)?[\s?!.]*$/i;
@@ -46,7 +46,7 @@ export function isPrivateChat(chatId: string): boolean {
 
 /** The label of the Acknowledge key. A key sends its label as a message, so that has to name the alarm. */
 function labelFor(alarmId: string): string {
-  return `Acknowledge ${createHash('sha256').update(alarmId).digest('hex').slice(0, 6)}`;
+  return `Acknowledge ${hash('sha256', alarmId).slice(0, 6)}`;
 }
 
 function idOf({ chat, message_id }: Typed): string {
@@ -124,7 +124,7 @@ export const telegram = pagerKind(telegramSettings, (pager, { secrets }) => {
     if (!button && (press.data !== alarmId || from === 'stranger')) return null;
     // It only stops the button's spinner, so the answer does not wait for it.
     const text = button ? 'Received' : 'Acknowledged';
-    client.call('answerCallbackQuery', { callback_query_id: press.id, text }, BRIEFLY).catch(() => {});
+    client.call('answerCallbackQuery', { callback_query_id: press.id, text }, SHORT_TIMEOUT).catch(() => {});
     return button ? { type: 'answer', ...button, messageId: press.id, from } : { type: 'acknowledge' };
   }
 

@@ -72,15 +72,12 @@ export function withoutOurs(hooks: Hooks): Hooks {
 /** Gives the entries that run one of `forms` today's command, and what stopping needs. Those of another installation are left alone. */
 export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: boolean | undefined): Hooks {
   const jobs = Object.keys(JOBS) as Job[];
-  const successors: Partial<Record<Job, Job>> = allows
-    ? { answer: 'allow' }
-    : allows === false
-      ? { allow: 'answer' }
-      : {};
+  const successorOf = (job: Job): Job => {
+    if (allows === undefined || (job !== 'answer' && job !== 'allow')) return job;
+    return allows ? 'allow' : 'answer';
+  };
   const commands = new Map(
-    forms.flatMap((form) =>
-      jobs.map((job) => [lineOf(commandFor(form, job)), commandFor(form, successors[job] ?? job)]),
-    ),
+    forms.flatMap((form) => jobs.map((job) => [lineOf(commandFor(form, job)), commandFor(form, successorOf(job))])),
   );
   const updated = mapEntries(hooks, (entry) => [{ ...entry, ...commands.get(lineOf(entry)) }]);
   const form = forms.find((one) => hasEntries(updated, watchingEntries(one)));
@@ -90,11 +87,11 @@ export function withOursUpdated(hooks: Hooks, forms: HookCommand[], allows: bool
 /** Each takes the place of the entry that runs the same, or else is added. */
 function withEntries(hooks: Hooks, entries: Entries): Hooks {
   const events = Object.entries(entries).map(([event, own]) => {
-    const mended = mapEntries({ [event]: hooks[event] ?? [] }, (entry) => [
+    const updated = mapEntries({ [event]: hooks[event] ?? [] }, (entry) => [
       { ...entry, ...own.find((one) => lineOf(one) === lineOf(entry)) },
     ]);
     const missing = own.filter((one) => !hasEntries(hooks, { [event]: [one] }));
-    return [event, [...(mended[event] ?? []), ...(missing.length > 0 ? [{ hooks: missing }] : [])]];
+    return [event, [...(updated[event] ?? []), ...(missing.length > 0 ? [{ hooks: missing }] : [])]];
   });
   return { ...hooks, ...Object.fromEntries(events) };
 }

@@ -4,8 +4,8 @@ import { readStops, stopReason } from '../../storage/control-files.ts';
 import { claimMessages, isSafeName, type MessageKind, spool, spoolFile } from '../../storage/hook-files.ts';
 import { holdRequest } from '../../storage/request-files.ts';
 import { readJsonOrNull, statOrNull } from '../../system/files.ts';
-import { CONTEXT_ROOM, claimContext, holdRound, home, pause, print, seldom, tmuxSocket } from '../hook/runtime.ts';
-import { asObject, asText } from '../json.ts';
+import { CONTEXT_ROOM, claimContext, holdRound, home, loadUpkeep, pause, print, tmuxSocket } from '../hook/runtime.ts';
+import { asObject, asText, type Json } from '../json.ts';
 import { ALLOW_FLAG, decisionFor, requestIn } from './dialogs.ts';
 
 const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
@@ -13,7 +13,7 @@ const TAKES_CONTEXT = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'];
 const WAIT_MS = 6 * 3_600_000;
 const ANSWER_WAIT_MS = 12 * 3_600_000;
 const TAKES_STOP = ['UserPromptSubmit', 'PreToolUse', 'Stop'];
-const GLANCE_MS = 500;
+const POLL_MS = 500;
 const REWAKE = 2;
 
 const { env } = process;
@@ -29,7 +29,7 @@ function kindsTaken(event: string, bySubagent: boolean): MessageKind[] {
 }
 
 /** Ends the turn of a stopped session, or refuses its prompt. False if the session may go on. */
-async function enforceStop(input: Record<string, unknown>, sessionId: string, event: string): Promise<boolean> {
+async function enforceStop(input: Json, sessionId: string, event: string): Promise<boolean> {
   if (!TAKES_STOP.includes(event) || readStops(home).size === 0) return false;
   const round = { sessionId, cwd: String(input.cwd), prompt: String(input.prompt) };
   const isRound = event === 'UserPromptSubmit' && isHeadless();
@@ -42,7 +42,7 @@ async function enforceStop(input: Record<string, unknown>, sessionId: string, ev
   return true;
 }
 
-function observe(input: Record<string, unknown>, sessionId: string, event: string): void {
+function observe(input: Json, sessionId: string, event: string): void {
   const bySubagent = input.agent_id !== undefined;
   if (TAKES_CONTEXT.includes(event)) {
     const additionalContext = claimContext(sessionId, kindsTaken(event, bySubagent), !bySubagent && !isHeadless());
@@ -63,7 +63,7 @@ function observe(input: Record<string, unknown>, sessionId: string, event: strin
   const configuredAt = statOrNull(path.join(home, 'config.json'))?.mtimeMs ?? 0;
   const isConfigNew = ![event, 'SessionStart'].some((seen) => hasHappened(sessionId, seen, configuredAt));
   spool(home, sessionId, spooled);
-  if (isConfigNew) seldom().upkeep.updateEntries();
+  if (isConfigNew) loadUpkeep().upkeep.updateEntries();
 }
 
 /** Whether the session has gone on since the wait began. Throws, and so ends the wait too, once the client is gone. */
@@ -80,11 +80,7 @@ function hasHappened(sessionId: string, event: string, since: number): boolean {
  * Whether the dialog has been answered elsewhere. The client leaves the hook running when a person allows a call in the
  * terminal.
  */
-function isDialogOver(
-  { transcript_path: transcript }: Record<string, unknown>,
-  sessionId: string,
-  since: number,
-): boolean {
+function isDialogOver({ transcript_path: transcript }: Json, sessionId: string, since: number): boolean {
   const entry = path.join(String(transcript), '..', '..', '..', 'sessions', `${env.CLAUDE_PID}.json`);
   const { status, statusUpdatedAt } = asObject(readJsonOrNull(entry));
   return status ? status !== 'waiting' && Number(statusUpdatedAt) > since : hasHappened(sessionId, 'Stop', since);
@@ -94,9 +90,9 @@ function isDialogOver(
  * The client's own dialog stays up meanwhile, and works as it does without us. An agent may be able to write both the
  * answer and the config. So the right to allow comes from this hook's own entry, and the config can only withdraw it.
  */
-function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
+function awaitAnswer(input: Json, sessionId: string): void {
   const at = performance.timeOrigin;
-  let mayAllow = flag === ALLOW_FLAG && seldom().upkeep.keepsRightToAllow();
+  let mayAllow = flag === ALLOW_FLAG && loadUpkeep().upkeep.keepsRightToAllow();
   const asked = requestIn(input);
   const request = holdRequest(home, sessionId, {
     ...asked,
@@ -106,18 +102,18 @@ function awaitAnswer(input: Record<string, unknown>, sessionId: string): void {
   try {
     while (Date.now() - at < ANSWER_WAIT_MS && !hasMovedOn(sessionId, at) && !isDialogOver(input, sessionId, at)) {
       const answer = request.claim();
-      if (mayAllow && !seldom().upkeep.keepsRightToAllow()) {
+      if (mayAllow && !loadUpkeep().upkeep.keepsRightToAllow()) {
         mayAllow = false;
         request.refuseAllow();
       }
       const decision = answer && decisionFor(input, answer);
       const isRefused = answer?.choice === 'allow' && !mayAllow;
-      if (decision?.behavior === 'allow') seldom().upkeep.logAllow(sessionId, request.id, asked.tool, isRefused);
+      if (decision?.behavior === 'allow') loadUpkeep().upkeep.logAllow(sessionId, request.id, asked.tool, isRefused);
       if (decision && !isRefused) {
         print({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
         return;
       }
-      pause(GLANCE_MS);
+      pause(POLL_MS);
     }
   } finally {
     request.release();
@@ -129,8 +125,7 @@ function awaitNudge(sessionId: string): void {
   const at = Date.now();
   const token = String(process.pid);
   spool(home, sessionId, { event: 'Rewake', at, detail: token });
-  const isOurs = (): boolean =>
-    (readJsonOrNull(spoolFile(home, sessionId, 'Rewake')) as { detail?: string } | null)?.detail === token;
+  const isOurs = (): boolean => asObject(readJsonOrNull(spoolFile(home, sessionId, 'Rewake'))).detail === token;
 
   while (Date.now() - at < WAIT_MS && isOurs() && !hasMovedOn(sessionId, at)) {
     // The owner's answer may come in the same instant as a nudge.
@@ -139,7 +134,7 @@ function awaitNudge(sessionId: string): void {
       fs.writeFileSync(2, nudge);
       process.exit(REWAKE);
     }
-    pause(GLANCE_MS);
+    pause(POLL_MS);
   }
 }
 
@@ -158,15 +153,16 @@ function endsTurn(sessionId: string, event: string): boolean {
   );
 }
 
-export async function runClaudeHook(input: Record<string, unknown>): Promise<void> {
+export async function runClaudeHook(input: Json): Promise<void> {
   const { session_id: sessionId, hook_event_name: event } = input;
-  if (isSafeName(sessionId) && isSafeName(event)) {
-    // A subagent's dialog would stay hidden for as long as its hook waited.
-    const mayWait = input.agent_id === undefined && !isHeadless();
-    if (job === undefined) {
-      // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
-      if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
-    } else if (mayWait && job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
-    else if (mayWait && endsTurn(sessionId, event)) awaitNudge(sessionId);
+  if (!isSafeName(sessionId) || !isSafeName(event)) return;
+  if (job === undefined) {
+    // A prompt that was refused must not end the wait for a nudge, by which the session is continued.
+    if (!(await enforceStop(input, sessionId, event)) && event !== 'PreToolUse') observe(input, sessionId, event);
+    return;
   }
+  // A subagent's dialog would stay hidden for as long as its hook waited.
+  if (input.agent_id !== undefined || isHeadless()) return;
+  if (job === 'answer' && event === 'PermissionRequest') awaitAnswer(input, sessionId);
+  else if (endsTurn(sessionId, event)) awaitNudge(sessionId);
 }

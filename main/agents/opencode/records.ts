@@ -1,7 +1,8 @@
+import { parseJson } from '../../system/http.ts';
 import type { Header, ParsedRecord, Parser } from '../agent.ts';
-import { asObject, asText, asTime, blocksOf } from '../json.ts';
+import { asObject, asObjects, asText, asTime } from '../json.ts';
 import { LOGGED } from './log.ts';
-import { Steps, type Told } from './steps.ts';
+import { type RecordFields, Steps } from './steps.ts';
 
 const BOOKKEEPING = /^(session\.(created|updated|deleted)|message\.(part\.)?removed)\.1$/;
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-/;
@@ -17,9 +18,13 @@ export function createParser(header: Header): Parser {
     const { info, part, time, permission } = asObject(data);
     const { created, updated, completed } = asObject(asObject(info).time);
     const at = asTime(time ?? completed ?? updated ?? created);
-    const record = (told: Told): ParsedRecord => {
-      return { at, sessionId: null, bySubagent: false, events: [], dialog: steps.dialog, ...known, ...told };
-    };
+    const record = (fields: RecordFields): ParsedRecord => ({
+      at,
+      events: [],
+      dialog: steps.dialog,
+      ...known,
+      ...fields,
+    });
 
     if (type === 'message.updated.1') return record(steps.message(asObject(info), at ?? 0));
     if (type === 'message.part.updated.1') return record(steps.part(asObject(part), at ?? 0));
@@ -39,9 +44,6 @@ function titleIn(title: unknown): string | null {
 
 /** `opencode run` makes its sessions so, as nobody is there to answer. */
 function deniesQuestions(rules: unknown): boolean {
-  try {
-    return blocksOf(JSON.parse(String(rules))).some((rule) => rule.permission === 'question' && rule.action === 'deny');
-  } catch {
-    return false;
-  }
+  const list = asObjects(parseJson(String(rules)));
+  return list.some(({ permission, action }) => permission === 'question' && action === 'deny');
 }

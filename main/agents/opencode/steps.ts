@@ -9,7 +9,7 @@ const RECORDED_WITHIN = SECOND;
 const STEPS_KEPT = 16;
 
 /** `at` is null for a record that only repeats an old time. */
-export type Told = Partial<ParsedRecord>;
+export type RecordFields = Partial<ParsedRecord>;
 
 interface OpenCall {
   tool: string;
@@ -18,21 +18,36 @@ interface OpenCall {
   isMade: boolean;
   /** It has reported on its work, and so has the permission that it needs. */
   isUnderWay: boolean;
-  /** What it waits for leave to do. */
+  /** The command, or else the permission, that its open dialog asks for. */
   request: string | null;
   command: string | null;
 }
 
 /** One request to the model with the calls that it leads to, which is one message of the assistant. */
-interface Step {
-  id: string;
-  /** When it began, or the model last said something. */
-  heardAt: number;
+class Step {
   /** Text that is held until it is known whether it ends the turn. */
-  text: string[];
-  calls: Map<string, OpenCall>;
-  endedCalls: Set<string>;
-  wasRefused: boolean;
+  readonly text: string[] = [];
+  readonly calls = new Map<string, OpenCall>();
+  readonly endedCalls = new Set<string>();
+  wasRefused = false;
+
+  constructor(
+    readonly id: string,
+    /** When it began, or the model last said something. */
+    public heardAt: number,
+  ) {}
+
+  get hasCalls(): boolean {
+    return this.calls.size + this.endedCalls.size > 0;
+  }
+
+  takeText(): string {
+    return this.text.splice(0).join('\n');
+  }
+
+  reply(turn: 'open' | 'ended', text: string): UndatedEvent {
+    return { type: 'reply', id: this.id, turn, text };
+  }
 }
 
 /** Messages and their parts are recorded anew at every change, also long after. This tells each thing once. */
@@ -54,7 +69,7 @@ export class Steps {
     return text ? { cause: 'permission', text, isCertain: true } : undefined;
   }
 
-  message(info: Json, at: number): Told {
+  message(info: Json, at: number): RecordFields {
     const id = asText(info.id) ?? '';
     if (info.role === 'user') {
       // Its summary is brought up to date after every step, under the old time.
@@ -65,7 +80,7 @@ export class Steps {
     const isCurrent = id === this.step?.id;
     // Some errors, such as that of a compaction, are added once the step is over.
     if (info.error && id === this.ended.at(-1) && !this.step && !this.hasFailed)
-      return { events: this.endOf(newStep(id, at), info, at) };
+      return { events: this.endOf(new Step(id, at), info, at) };
     if (this.ended.includes(id)) return { at: null };
     if (asObject(info.time).completed) {
       const events = [...(isCurrent ? [] : this.queued.splice(0)), ...this.endOf(this.stepOf(id, at), info, at)];
@@ -76,7 +91,7 @@ export class Steps {
     return isCurrent ? { at: null } : { events: this.begin(id, at) };
   }
 
-  part(part: Json, at: number): Told {
+  part(part: Json, at: number): RecordFields {
     const messageId = asText(part.messageID) ?? '';
     if (messageId === this.prompt?.id) return { events: this.promptIn(part) };
     // Before any message is seen, reading has begun in the middle of a step.
@@ -87,7 +102,7 @@ export class Steps {
     if (part.type !== 'text' || !asObject(part.time).end) return {};
     step.heardAt = at;
     step.text.push(asText(part.text) ?? '');
-    return { events: [replyOf(step, 'open', hasCalls(step) ? takeText(step) : '')] };
+    return { events: [step.reply('open', step.hasCalls ? step.takeText() : '')] };
   }
 
   /** Whether a request that failed then is still the one that it waits for. The log is written later than the database. */
@@ -107,7 +122,7 @@ export class Steps {
   }
 
   private stepOf(id: string, at: number): Step {
-    if (this.step?.id !== id) this.step = newStep(id, at);
+    if (this.step?.id !== id) this.step = new Step(id, at);
     return this.step;
   }
 
@@ -138,7 +153,7 @@ export class Steps {
     return events;
   }
 
-  private toolPart(step: Step, part: Json, at: number): Told {
+  private toolPart(step: Step, part: Json, at: number): RecordFields {
     const [id, tool, state] = [asText(part.callID) ?? '', asText(part.tool) ?? 'a tool', asObject(part.state)];
     // Old results are recorded again when they are pruned.
     if (step.endedCalls.has(id) || asObject(state.time).compacted) return {};
@@ -155,8 +170,9 @@ export class Steps {
 
     const events: UndatedEvent[] = [];
     if (!call.isMade) {
-      events.push(replyOf(step, 'open', takeText(step)), callEvent(id, tool, state));
-      Object.assign(call, { isMade: true, command: asText(asObject(state.input).command) });
+      events.push(step.reply('open', step.takeText()), callEvent(id, tool, state));
+      call.isMade = true;
+      call.command = asText(asObject(state.input).command);
       step.heardAt = at;
     }
     if (state.status !== 'running') {
@@ -167,7 +183,8 @@ export class Steps {
     }
     if (!state.metadata) return { events };
     if (call.request) events.push({ type: 'call-started', id });
-    Object.assign(call, { isUnderWay: true, request: null });
+    call.isUnderWay = true;
+    call.request = null;
     const text = asText(asObject(state.metadata).output);
     return { events, output: text ? { callId: id, text } : undefined };
   }
@@ -182,29 +199,11 @@ export class Steps {
     if (summary === true) return [{ type: 'compacted' }, { type: 'turn-ended' }];
     // `opencode run` refuses every dialog itself, and then exits as if all were well.
     if (step.wasRefused) return [this.isHeadless ? { type: 'stopped', by: 'hook' } : { type: 'interrupted' }];
-    const text = takeText(step);
+    const text = step.takeText();
     // Some providers say `stop` after a call, and the client goes on all the same.
-    this.isTurnOpen = finish === 'tool-calls' || hasCalls(step);
-    if (this.isTurnOpen) return text ? [replyOf(step, 'open', text)] : [];
+    this.isTurnOpen = finish === 'tool-calls' || step.hasCalls;
+    if (this.isTurnOpen) return text ? [step.reply('open', text)] : [];
     // A reply that ran out of tokens has no last words, whatever it began with.
-    return finish === 'length'
-      ? [replyOf(step, 'open', text), replyOf(step, 'ended', '')]
-      : [replyOf(step, 'ended', text)];
+    return finish === 'length' ? [step.reply('open', text), step.reply('ended', '')] : [step.reply('ended', text)];
   }
-}
-
-function newStep(id: string, at: number): Step {
-  return { id, heardAt: at, text: [], calls: new Map(), endedCalls: new Set(), wasRefused: false };
-}
-
-function replyOf({ id }: Step, turn: 'open' | 'ended', text: string): UndatedEvent {
-  return { type: 'reply', id, turn, text };
-}
-
-function takeText(step: Step): string {
-  return step.text.splice(0).join('\n');
-}
-
-function hasCalls({ calls, endedCalls }: Step): boolean {
-  return calls.size + endedCalls.size > 0;
 }
