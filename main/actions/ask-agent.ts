@@ -5,9 +5,10 @@ import { type JudgedSession, makeJudgeFolder, type OwnJudge, type RunClient } fr
 import { maskSecrets } from '../base/masking.ts';
 import { errorText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
-import { repositoryOf, type SessionFacts, sessionName } from '../core/session/facts.ts';
+import { repositoryOf, sessionName } from '../core/session/facts.ts';
 import type { LimitWindow } from '../core/session/limits.ts';
 import { withDatabase } from '../sources/database/sqlite.ts';
+import type { FoundSession } from '../sources/files/assemble.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import { describeFailure, run, succeeded } from '../system/run.ts';
 import { findTrustedProgram } from './client-program.ts';
@@ -15,8 +16,8 @@ import { providerOf } from './providers.ts';
 import { sharedVariables } from './restart-variables.ts';
 
 /** All of this machine's sessions, from whose folders no program is taken, and the variables that hold our secrets. */
-export interface Surroundings {
-  sessions: SessionFacts[];
+export interface AskContext {
+  sessions: FoundSession[];
   secrets: string[];
 }
 
@@ -31,13 +32,13 @@ interface JudgingClient {
 export async function askAgent(
   places: Places,
   sessionId: string,
-  surroundings: Surroundings,
+  context: AskContext,
   { prompt, timeoutMs, signal: abandoned }: { prompt: string; timeoutMs: number; signal: AbortSignal },
 ): Promise<string> {
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([abandoned, deadline]);
-  const { ownJudge, judged, program, env } = await judgingClient(places, sessionId, surroundings).catch((error) => {
-    const session = surroundings.sessions.find(({ id }) => id === sessionId) ?? { id: sessionId, cwd: '' };
+  const { ownJudge, judged, program, env } = await judgingClient(places, sessionId, context).catch((error) => {
+    const session = context.sessions.find(({ id }) => id === sessionId) ?? { id: sessionId, cwd: '' };
     throw new Error(`it was not asked about ${sessionName(session)}: ${errorText(error)}`);
   });
   const cwd = makeJudgeFolder(places);
@@ -53,10 +54,10 @@ export async function askAgent(
 export async function askLimits(
   places: Places,
   sessionId: string,
-  surroundings: Surroundings,
+  context: AskContext,
   timeoutMs: number,
 ): Promise<LimitWindow[]> {
-  const { ownJudge, program, env } = await judgingClient(places, sessionId, surroundings);
+  const { ownJudge, program, env } = await judgingClient(places, sessionId, context);
   if (!ownJudge.limits) return [];
   const { args, input, read } = ownJudge.limits;
   const result = await run([program, ...args], { timeoutMs, input, cwd: makeJudgeFolder(places), env });
@@ -70,7 +71,7 @@ export async function askLimits(
 export async function judgingClient(
   places: Places,
   sessionId: string,
-  { sessions, secrets }: Surroundings,
+  { sessions, secrets }: AskContext,
 ): Promise<JudgingClient> {
   const session = sessions.find(({ id }) => id === sessionId);
   if (!session) throw new Error('its client was not seen');

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { agentOf } from '../agents/kinds.ts';
 import { fingerprintsOf } from '../agents/variables.ts';
 import { fingerprint } from '../base/fingerprint.ts';
-import type { SessionFacts } from '../core/session/facts.ts';
+import type { FoundSession } from '../sources/files/assemble.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, replaceFile } from '../storage/text-file.ts';
 import { readJsonOrNull } from '../system/files.ts';
@@ -20,10 +20,10 @@ const providerSchema = z.union([
 export type Provider = z.infer<typeof providerSchema>;
 
 const folderIn = ({ home }: Places): string => path.join(home, 'clients', 'providers');
-const fileOf = (places: Places, { id }: SessionFacts): string => path.join(folderIn(places), `${fingerprint(id)}.json`);
+const fileOf = (places: Places, { id }: FoundSession): string => path.join(folderIn(places), `${fingerprint(id)}.json`);
 
 /** As the session's client shows it, or did while it lived. */
-export async function providerOf(places: Places, session: SessionFacts): Promise<Provider> {
+export async function providerOf(places: Places, session: FoundSession): Promise<Provider> {
   return (
     (await readProvider(session)) ??
     providerSchema.safeParse(readJsonOrNull(fileOf(places, session))).data ?? {
@@ -39,12 +39,12 @@ export class ProviderNotes {
   constructor(private readonly places: Places) {}
 
   /** Never throws: a session without a note is not asked about, and that is named as a problem. */
-  async take(sessions: SessionFacts[]): Promise<void> {
+  async take(sessions: FoundSession[]): Promise<void> {
     const before = this.noted;
-    const keyOf = ({ id, client }: SessionFacts): string => `${id} ${client?.pid}`;
+    const keyOf = ({ id, client }: FoundSession): string => `${id} ${client?.pid}`;
     const living = sessions.filter(({ client }) => client?.liveness === 'alive');
     this.noted = new Set(living.map(keyOf));
-    const note = async (session: SessionFacts): Promise<void> => {
+    const note = async (session: FoundSession): Promise<void> => {
       const provider = await readProvider(session);
       if (provider) replaceFile(fileOf(this.places, session), jsonText(provider));
     };
@@ -60,9 +60,9 @@ export class ProviderNotes {
 }
 
 /** Null if it has no client to read. */
-async function readProvider(session: SessionFacts): Promise<Provider | null> {
+async function readProvider(session: FoundSession): Promise<Provider | null> {
   if (session.client?.liveness !== 'alive') return null;
-  const { pid, launch } = session.client;
+  const { pid, launch, hasProviderFlag } = session.client;
   const table = platform.listVariables ? await withVariables(await listProcesses(), (one) => one.pid === pid) : [];
   const listed = table.find((one) => one.pid === pid);
   const told = launch && 'flags' in launch ? launch : undefined;
@@ -72,7 +72,7 @@ async function readProvider(session: SessionFacts): Promise<Provider | null> {
   if (platform.isConfined(pid)) return { obstacle: 'it runs in a sandbox, within limits, or as another user' };
   const words = platform.quickArguments(pid) ?? listed?.commandLine.split(' ') ?? [];
   // The flag is not named, as its value may be a key.
-  return words.some((word) => agentOf(session).ownJudge?.providerFlag?.test(word))
+  return hasProviderFlag || words.some((word) => agentOf(session).ownJudge?.providerFlag?.test(word))
     ? { obstacle: 'it was started with a flag that may choose another provider' }
     : { variables };
 }

@@ -116,6 +116,8 @@ export interface ClientEntry extends Omit<Client, 'liveness' | 'parentPid'> {
   launchFile?: string;
   /** The usage limit that it last met in this turn. For a client that waits one out, and records nothing of it. */
   limit?: { at: number; resetAt: number } | undefined;
+  /** One of its flags may choose its provider. For a client that hides its flags from other processes. */
+  hasProviderFlag?: boolean | undefined;
   /** A person has ended it. For a client that says so here, and not in its transcript. */
   wasQuit?: boolean | undefined;
 }

@@ -23,12 +23,11 @@ export const registrationSchema = z.object({
   limit: z.object({ at: z.number(), resetAt: z.number() }).optional(),
   /** When a tool last printed something. */
   outputAt: z.number().optional(),
+  /** It was started with a flag that may choose its provider or account, which nothing outside it can see. */
+  hasProviderFlag: z.boolean().optional(),
   /** A person ended it, and no signal. */
   wasQuit: z.boolean().optional(),
 });
 
 /** What a client says of itself. It outlasts the client, so nothing here is transcript text or a flag's value. */
-export interface Registration extends z.infer<typeof registrationSchema> {
-  /** It was started with a flag that may choose its provider or account, which nothing outside it can see. */
-  hasProviderFlag?: boolean | undefined;
-}
+export type Registration = z.infer<typeof registrationSchema>;

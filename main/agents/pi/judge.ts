@@ -1,8 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Places } from '../../storage/places.ts';
 import { listOrEmpty, readJsonOrNull, statOrNull } from '../../system/files.ts';
-import { registryFolder } from '../extension/registration.ts';
 import { asObject, asText } from '../json.ts';
 import { lastRecord } from '../last-record.ts';
 import { JUDGE_ROLE, type OwnJudge } from '../own-judge.ts';
@@ -22,12 +20,10 @@ const SMALL_MODELS = new Map([
 export const ownJudge: OwnJudge = {
   providerVariables: restart.providerVariables,
 
-  variablesFor({ folders, transcriptPath }, places) {
+  variablesFor({ folders }, places) {
     // The judge runs without extensions, so it would pass by one that leads a provider elsewhere.
     if ([piFolder(places), ...folders.map((folder) => path.join(folder, '.pi'))].some(hasProviderExtension))
       throw new Error('an extension may choose its provider');
-    if (hadProviderFlag(transcriptPath, places))
-      throw new Error('it was started with a flag that may choose another provider');
     return { PI_SESSION_ID: undefined, PI_SESSION_FILE: undefined };
   },
 
@@ -40,14 +36,6 @@ export const ownJudge: OwnJudge = {
     return client([...BARE, '--system-prompt', JUDGE_ROLE, '--append-system-prompt', '', ...model], prompt);
   },
 };
-
-/** pi hides its flags from other processes, so this is taken from what our extension has registered. */
-function hadProviderFlag(transcriptPath: string, { home }: Places): boolean {
-  const folder = registryFolder(home, 'pi');
-  return listOrEmpty(folder)
-    .map((name) => asObject(readJsonOrNull(path.join(folder, name))))
-    .some((client) => client.transcriptPath === transcriptPath && client.hasProviderFlag === true);
-}
 
 /** An extension is a file, or a folder with an index. What the settings load from elsewhere cannot be searched. */
 function hasProviderExtension(settingsFolder: string): boolean {

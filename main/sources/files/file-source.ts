@@ -1,4 +1,4 @@
-import type { Surroundings } from '../../actions/ask-agent.ts';
+import type { AskContext } from '../../actions/ask-agent.ts';
 import { askAgent, askLimits, judgingClient } from '../../actions/ask-agent.ts';
 import { sendNote } from '../../actions/messages.ts';
 import { findWay, nudgeSession } from '../../actions/nudge.ts';
@@ -151,15 +151,15 @@ export class FileSource implements SessionSource {
   }
 
   askAgent(sessionId: string, prompt: string, timeoutMs: number, signal: AbortSignal): Promise<string> {
-    return askAgent(this.places, sessionId, this.surroundings(), { prompt, timeoutMs, signal });
+    return askAgent(this.places, sessionId, this.askContext(), { prompt, timeoutMs, signal });
   }
 
   askLimits(sessionId: string, timeoutMs: number): Promise<LimitWindow[]> {
-    return askLimits(this.places, sessionId, this.surroundings(), timeoutMs);
+    return askLimits(this.places, sessionId, this.askContext(), timeoutMs);
   }
 
   obstacleToAsking(sessionId: string): Promise<string | null> {
-    return judgingClient(this.places, sessionId, this.surroundings()).then(() => null, errorText);
+    return judgingClient(this.places, sessionId, this.askContext()).then(() => null, errorText);
   }
 
   async openTranscript(file: string): Promise<string | null> {
@@ -180,7 +180,7 @@ export class FileSource implements SessionSource {
     if (found) await sendNote(this.places.home, { sessionId, ...found }, text);
   }
 
-  private surroundings(): Surroundings {
+  private askContext(): AskContext {
     return { sessions: this.sessions, secrets: this.settings().secrets };
   }
 
