@@ -7,6 +7,7 @@ import { moveMarker } from '../engine/arming.ts';
 import { dryRun } from '../engine/once.ts';
 import { passMayAllowToHooks } from '../setup/hooks.ts';
 import { passMayAllowToHosts } from '../setup/host-hooks.ts';
+import { releasingRemovedHosts } from '../setup/host-stops.ts';
 import { pathText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { printJson, say, warn } from './output.ts';
@@ -37,7 +38,8 @@ async function change(places: Places, edit: Edit): Promise<void> {
   await demandOwner(places, 'Changing a setting');
   const lacking = checkEdit(places, edit);
   const write = (): void => editConfig(places, [edit]);
-  if (edit.path[0] !== 'markerPath') write();
+  if (edit.path[0] === 'hosts') say(...(await releasingRemovedHosts(places, write)));
+  else if (edit.path[0] !== 'markerPath') write();
   else moveMarker(places, await dryRun(places), markerPathOf(edit.value?.toString().trim(), places), write);
   if (edit.path[0] === 'mayAllow') {
     passMayAllowToHooks(places);

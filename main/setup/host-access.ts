@@ -6,7 +6,7 @@ import type { Connection } from '../sources/remote/connection.ts';
 import { connectionTo, hostSource } from '../sources/remote/kinds.ts';
 import { commandOn } from '../sources/remote/probe-command.ts';
 import { LinkError, TROUBLES } from '../sources/remote/troubles.ts';
-import type { HostStatus, SessionScan } from '../sources/source.ts';
+import type { HostStatus, SessionScan, SessionSource } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
 import { secretVariables } from '../storage/secrets.ts';
 import { run } from '../system/run.ts';
@@ -35,13 +35,18 @@ export async function withConnection<Value>(
 }
 
 /** The last day's sessions. It tells the host that nothing is armed and that no answer may allow. Throws if it is away. */
-export async function scanUnarmed(places: Places, host: Host): Promise<SessionScan & { link: HostStatus }> {
+export async function scanUnarmed(
+  places: Places,
+  host: Host,
+  afterScan?: (source: SessionSource) => Promise<void>,
+): Promise<SessionScan & { link: HostStatus }> {
   const config = configOf(places);
   const source = hostSource(host, places, () => ({ ...config, settings: { ...config.settings, mayAllow: false } }));
   try {
     const now = Date.now();
     const { link, ...scan } = await source.scan({ now, horizon: now - DAY, missionEndsAt: null });
     if (link?.state !== 'up') throw new Error(`${link?.trouble}. ${link?.cure}`);
+    await afterScan?.(source);
     return { ...scan, link };
   } finally {
     source.close();

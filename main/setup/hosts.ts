@@ -11,6 +11,7 @@ import type { Finding } from './finding.ts';
 import { hostsInForce, linesFrom, scanUnarmed, troubleText, withConnection } from './host-access.ts';
 import { withdrawFrom } from './host-hooks.ts';
 import { findingFor } from './host-readiness.ts';
+import { releasingRemovedHosts } from './host-stops.ts';
 
 /** For `sh`, on its stdin. Tools such as nvm are set up in the files of a login shell, or of an interactive one. */
 const FIND_NODE = `for flags in -lic -ic; do
@@ -45,12 +46,12 @@ export async function removeHost(places: Places, name: string, onSaved?: () => P
   const entries = writtenHosts(places).filter((entry) => entry.name === name);
   if (entries.length === 0) throw new Error(`No host is called ${name}. See: session-watchdog hosts list`);
   const host = hostsInForce(places).findLast((one) => one.name === name);
-  editConfig(
-    places,
-    entries.toReversed().map(({ path }) => ({ path, value: undefined })),
-  );
-  await onSaved?.();
-  const done = [`${name} is no longer watched.`];
+  const removals = entries.toReversed().map(({ path }) => ({ path, value: undefined }));
+  const released = await releasingRemovedHosts(places, async () => {
+    editConfig(places, removals);
+    await onSaved?.();
+  });
+  const done = [`${name} is no longer watched.`, ...released];
   if (!host) return done;
   try {
     for await (const text of withdrawFrom(places, host)) done.push(text);

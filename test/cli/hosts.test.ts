@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { readStops } from '../../main/storage/control-files.ts';
+import { spool } from '../../main/storage/hook-files.ts';
 import { ago, Home, IS_WINDOWS } from '../support/home.ts';
 import { commandTo } from '../support/other-machine.ts';
 import * as record from '../support/records.ts';
@@ -102,6 +104,36 @@ describe.skipIf(IS_WINDOWS)('hosts remove', () => {
     expect((await home.cli('hosts', 'remove', 'box')).out).toContain('Removed the hooks on box');
     expect([noteOn(box), installed()]).toEqual([{ missionEndsAt: null, mayAllow: false }, [false, false]]);
     expect(hostsIn(home)).toEqual([]);
+  });
+
+  async function withStoppedRun() {
+    const { home, box, command } = withBox();
+    box.append('shop', [record.step(ago(0.2)), record.call(ago(0.1), 'call')]);
+    box.register('shop', { status: 'busy' });
+    spool(box.places.home, 'shop', { event: 'PostToolUse', at: ago(0.2) });
+    await home.arm(1).cli('stop', 'shop');
+    expect(readStops(box.places.home).size).toBe(1);
+    return { home, box, command };
+  }
+
+  it.each([
+    ['hosts', 'remove', 'box'],
+    ['config', 'unset', 'hosts.0'],
+  ])('releases the runs that are stopped there: %s %s %s', async (...args) => {
+    const { home, box, command } = await withStoppedRun();
+    const { code, out } = await home.cli(...args);
+    expect([readStops(box.places.home).size, code, out]).toEqual([0, 0, expect.stringContaining('Released')]);
+    // A run that passed for stopped would page nobody.
+    home.configure({ hosts: [{ name: 'box', command }] });
+    expect((await home.json('status')).runs).toMatchObject([{ stoppedUtc: null }]);
+  });
+
+  it('says what stays stopped on a host that is away, and how to release it', async () => {
+    const { home } = await withStoppedRun();
+    home.configure({ hosts: [{ name: 'box' }] });
+    home.program('ssh', 'console.error("ssh: connect to host box: No route to host"); process.exit(255)');
+    const { code, out } = await home.cli('hosts', 'remove', 'box');
+    expect([code, out]).toEqual([0, expect.stringMatching(/session shop stays stopped on box.*delete .*stops/s)]);
   });
 
   it('leaves the hooks to a watchdog that runs there', async () => {
