@@ -1,7 +1,6 @@
 import { countText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import type { DrillReport } from '../contract/readiness.ts';
-import type { State } from '../core/model/state.ts';
 import { command, dryRun } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
@@ -10,7 +9,7 @@ import { probeServices } from '../setup/probe-services.ts';
 import { checkReadiness } from '../setup/readiness.ts';
 import { installSchedule, scheduleStatus, uninstallSchedule } from '../setup/schedule.ts';
 import type { Places } from '../storage/places.ts';
-import { StateStore } from '../storage/state-store.ts';
+import { readSavedState } from '../storage/state-store.ts';
 import { printJson, readinessLines, say } from './output.ts';
 import { stopSignal } from './signals.ts';
 import { verdictLines } from './verdict-lines.ts';
@@ -50,7 +49,6 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
   const { pagers } = (await dryRun(places)).observation;
   if (pagers.length === 0) throw new Error('There is no pager to test. Add one with: session-watchdog setup');
 
-  const savedState = (): State | null => new StateStore(places).load({ repair: false }).state;
   const shown = new Set<string>();
   function show({ results, running }: DrillReport): void {
     for (const { pager, status, detail } of results) {
@@ -71,8 +69,8 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
     waitMs: wait * SECOND,
     signal: stopSignal(),
     userCommand: (userCommand) => command(places, userCommand),
-    savedState,
-    isAnsweredHere: (startedAt) => (savedState()?.answeredAt ?? 0) >= startedAt,
+    savedState: () => readSavedState(places),
+    isAnsweredHere: (startedAt) => (readSavedState(places)?.answeredAt ?? 0) >= startedAt,
     onReport: json ? () => {} : show,
   });
   const { results, acknowledgedBy, verdict } = report;

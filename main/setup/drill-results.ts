@@ -4,7 +4,7 @@ import type { DrillReport } from '../contract/readiness.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
-import { jsonText, replaceFile } from '../storage/text-file.ts';
+import { tryWriteJson } from '../storage/text-file.ts';
 import { readJsonOrNull } from '../system/files.ts';
 import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
 
@@ -24,10 +24,7 @@ type Named = Result & { name: string };
 
 const fileIn = ({ home }: Places): string => path.join(home, 'drills.json');
 const readResults = (places: Places): Result[] =>
-  z
-    .array(resultSchema)
-    .catch([])
-    .parse(readJsonOrNull(fileIn(places)));
+  z.array(resultSchema).safeParse(readJsonOrNull(fileIn(places))).data ?? [];
 const namesOf = (pagers: { name: string }[]): string => pagers.map(({ name }) => name).join(', ');
 
 /** Gives a drill its one verdict, and remembers how each pager fared. */
@@ -38,10 +35,8 @@ export function concludeDrill(report: DrillReport, { pagers, places, signal }: D
     return outcome ? [{ name: pager.name, identity: pager.identity, at, outcome, detail: row.detail }] : [];
   });
   // A defect, such as a missing program, is looked for afresh each time.
-  remember(
-    results.filter((result) => !pagers.find(({ name }) => name === result.name)?.defect()),
-    places,
-  );
+  const lasting = results.filter((result) => !pagers.find(({ name }) => name === result.name)?.defect());
+  remember(lasting, places);
   const verdict = results.length > 0 ? verdictOn(results, 'the test page') : null;
   const cutShort = report.results
     .filter(({ pager, status }) => status === 'unknown' && !results.some(({ name }) => name === pager))
@@ -120,10 +115,5 @@ function verdictOn(results: Named[], page: string): Finding {
 function remember(results: Named[], places: Places): void {
   if (results.length === 0) return;
   const older = readResults(places).filter((old) => !results.some(({ identity }) => identity === old.identity));
-  try {
-    const kept = [...older, ...results.map(({ name, ...result }) => result)].slice(-RESULTS_KEPT);
-    replaceFile(fileIn(places), jsonText(kept));
-  } catch {
-    // The state's own save reports a disk that cannot be written.
-  }
+  tryWriteJson(fileIn(places), [...older, ...results.map(({ name, ...result }) => result)].slice(-RESULTS_KEPT));
 }

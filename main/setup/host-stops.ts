@@ -5,7 +5,7 @@ import { splitHost } from '../core/session/host.ts';
 import { command } from '../engine/once.ts';
 import { Lock } from '../storage/lock.ts';
 import type { Places } from '../storage/places.ts';
-import { StateStore } from '../storage/state-store.ts';
+import { readSavedState } from '../storage/state-store.ts';
 import { hostsInForce, scanUnarmed } from './host-access.ts';
 
 const RELEASE_BY_HAND =
@@ -18,7 +18,7 @@ const RELEASE_BY_HAND =
 export async function releasingRemovedHosts(places: Places, change: () => unknown): Promise<string[]> {
   const hosts = hostsInForce(places);
   // Read first, as an engine forgets the stops of a host that is no longer watched.
-  const stops = new StateStore(places).load({ repair: false }).state?.stops ?? [];
+  const stops = readSavedState(places)?.stops ?? [];
   await change();
   const kept = hostsInForce(places).map(({ name }) => name);
   const lines: string[] = [];

@@ -3,7 +3,7 @@ import { glob, type Line, LineType, parse } from 'ssh-config';
 import { hostSettings } from '../config/hosts.ts';
 import { expandPath, type Places } from '../storage/places.ts';
 import { readTextFile } from '../storage/text-file.ts';
-import { listOrEmpty } from '../system/files.ts';
+import { pathsIn } from '../system/files.ts';
 
 const MOST = { files: 100, bytes: 256 * 1024, names: 500 };
 
@@ -46,9 +46,6 @@ function filesLike(pattern: string): string[] {
   if (!/[*?]/.test(pattern)) return [pattern];
   return filesLike(path.dirname(pattern))
     .slice(0, MOST.files)
-    .flatMap((folder) =>
-      listOrEmpty(folder)
-        .filter((name) => glob([path.basename(pattern)], name))
-        .map((name) => path.join(folder, name)),
-    );
+    .flatMap((folder) => pathsIn(folder))
+    .filter((file) => glob([path.basename(pattern)], path.basename(file)));
 }

@@ -10,7 +10,7 @@ import { command, dryRun } from '../engine/once.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import { readStops, removeStop } from '../storage/control-files.ts';
 import type { Places } from '../storage/places.ts';
-import { StateStore } from '../storage/state-store.ts';
+import { readSavedState } from '../storage/state-store.ts';
 import { removeQuietly } from '../system/files.ts';
 
 // Ends what only a watchdog can end, before there is none. Each step yields what it did, as sentences.
@@ -21,7 +21,7 @@ const PATIENCE = 15 * SECOND;
 /** Ends the mission, and waits until no phone is left to ring: not for an open alarm, nor for the heartbeat. */
 export async function* endMission(places: Places): AsyncGenerator<string> {
   const { decision, observation } = await dryRun(places);
-  const saved = (): State | null => new StateStore(places).load({ repair: false }).state;
+  const saved = (): State | null => readSavedState(places);
   const isBeating = (): boolean => observation.heartbeat !== null && saved()?.heartbeat.isSet === true;
   const ringing = (): string[] =>
     (saved()?.errands ?? []).filter(({ job }) => job.type === 'stand-down').map(({ pager }) => pager);

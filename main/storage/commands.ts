@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { plainLine } from '../base/text.ts';
 import { DAY } from '../base/time.ts';
-import { listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
+import { pathsIn, removeOlderThan } from '../system/files.ts';
 import { JsonFolder } from '../system/json-folder.ts';
 import type { Places } from './places.ts';
 import { jsonText, replaceFile } from './text-file.ts';
@@ -59,7 +59,6 @@ export class CommandFiles {
   }
 
   prune(now: number): void {
-    for (const file of listOrEmpty(this.folder).map((name) => path.join(this.folder, name)))
-      if (now - (statOrNull(file)?.mtimeMs ?? now) > KEPT_FOR) removeQuietly(file);
+    removeOlderThan(now - KEPT_FOR, pathsIn(this.folder));
   }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { LoopIdentity } from '../core/model/effects.ts';
 import { STOP_MARK } from '../core/session/nudge-text.ts';
-import { listOrEmpty, readJsonOrNull, removeQuietly } from '../system/files.ts';
+import { pathsIn, readJsonOrNull, removeQuietly } from '../system/files.ts';
 import { isSafeName, withdrawMessage, writeWhole } from './hook-files.ts';
 
 // Briefings and stops, which lie here until a hook or an extension reads them. Each has an end of its own, so that
@@ -43,15 +43,14 @@ export function claimBriefing(home: string, sessionId: string): string | null {
 }
 
 export function moveBriefings(home: string, until: number): void {
-  for (const name of listOrEmpty(briefingFolder(home)).filter((one) => one.endsWith('.json'))) {
-    const file = path.join(briefingFolder(home), name);
+  for (const file of pathsIn(briefingFolder(home), '.json')) {
     const briefing = readJsonOrNull(file) as Briefing | null;
     if (briefing) writeWhole(file, JSON.stringify({ ...briefing, until }));
   }
 }
 
 export function removeBriefings(home: string): void {
-  for (const name of listOrEmpty(briefingFolder(home))) removeQuietly(path.join(briefingFolder(home), name));
+  for (const file of pathsIn(briefingFolder(home))) removeQuietly(file);
 }
 
 /** `name` stands for the run, and is safe in a path. */
@@ -66,8 +65,8 @@ export function removeStop(home: string, name: string): void {
 /** By name, those past their end too. */
 export function readStops(home: string): Map<string, StopRecord> {
   const stops = new Map<string, StopRecord>();
-  for (const file of listOrEmpty(stopFolder(home)).filter((one) => one.endsWith('.json'))) {
-    const stop = readJsonOrNull(path.join(stopFolder(home), file)) as StopRecord | null;
+  for (const file of pathsIn(stopFolder(home), '.json')) {
+    const stop = readJsonOrNull(file) as StopRecord | null;
     if (stop) stops.set(path.basename(file, '.json'), stop);
   }
   return stops;

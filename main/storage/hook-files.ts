@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode, listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
+import { errorCode, listOrEmpty, pathsIn, removeQuietly, statOrNull } from '../system/files.ts';
 
 // The two folders through which the hook and the engine talk. The hook's bundle holds this file, so it imports little.
 
@@ -43,11 +43,9 @@ export function spool(home: string, sessionId: string, event: SpooledEvent): voi
   const file = spoolFile(home, sessionId, event.event);
   const isNew = !fs.existsSync(file);
   writeWhole(file, JSON.stringify(event));
-  const names = isNew ? listOrEmpty(spoolFolder(home)) : [];
-  if (names.length <= SPOOL_FILES) return;
-  const dated = names
-    .map((name) => path.join(spoolFolder(home), name))
-    .map((old) => ({ old, at: statOrNull(old)?.mtimeMs ?? 0 }));
+  const files = isNew ? pathsIn(spoolFolder(home)) : [];
+  if (files.length <= SPOOL_FILES) return;
+  const dated = files.map((old) => ({ old, at: statOrNull(old)?.mtimeMs ?? 0 }));
   for (const { old } of dated.sort((a, b) => b.at - a.at).slice(SPOOL_FILES * 0.75)) removeQuietly(old);
 }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { MINUTE } from '../base/time.ts';
 import { type UserCommand, userCommandSchema } from '../core/model/inputs.ts';
-import { causeOf, listOrEmpty, readJsonOrNull, removeQuietly, tryRename } from '../system/files.ts';
+import { causeOf, pathsIn, readJsonOrNull, removeQuietly, tryRename } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
 import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
 import { replaceFile } from './text-file.ts';
@@ -86,7 +86,7 @@ export class Inbox {
 
   private files(): string[] {
     return readableFolders(this.places)
-      .flatMap((home) => listOrEmpty(path.join(home, 'inbox')).map((name) => path.join(home, 'inbox', name)))
-      .filter((file) => file.endsWith('.json') && !this.stuck.has(file));
+      .flatMap((home) => pathsIn(path.join(home, 'inbox'), '.json'))
+      .filter((file) => !this.stuck.has(file));
   }
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { readJsonOrNull, removeQuietly } from '../system/files.ts';
 import type { Places } from './places.ts';
-import { jsonText, replaceFile } from './text-file.ts';
+import { tryWriteJson } from './text-file.ts';
 
 const clockSetting = z.object({
   /** What to add to its times to get ours. */
@@ -31,11 +31,7 @@ export function readKnownHost(places: Places, name: string): KnownHost {
 }
 
 export function keepKnownHost(places: Places, name: string, known: KnownHost): void {
-  try {
-    replaceFile(fileOf(places, name), jsonText(known));
-  } catch {
-    // The state's own save reports a disk that cannot be written.
-  }
+  tryWriteJson(fileOf(places, name), known);
 }
 
 /** For a name that may next lead to another machine. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { readJsonOrNull } from '../system/files.ts';
 import type { Places } from './places.ts';
-import { jsonText, replaceFile } from './text-file.ts';
+import { tryWriteJson } from './text-file.ts';
 
 const schema = z.object({
   /** Stands for the mission and the paths that it names. */
@@ -22,9 +22,5 @@ export function readKnownPaths(places: Places, key: string): KnownPaths | null {
 }
 
 export function keepKnownPaths(places: Places, known: KnownPaths): void {
-  try {
-    replaceFile(fileOf(places), jsonText(known));
-  } catch {
-    // The state's own save reports a disk that cannot be written.
-  }
+  tryWriteJson(fileOf(places), known);
 }

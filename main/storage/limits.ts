@@ -13,16 +13,13 @@ const entrySchema = z.object({
 });
 
 /** What an account's client said when it was asked for its limits. */
-export type AskedLimits = z.infer<typeof entrySchema>;
+type AskedLimits = z.infer<typeof entrySchema>;
 
 const fileIn = ({ home }: Places): string => path.join(home, 'limits.json');
 
 /** By account. The app and the commands share the file, so that none asks what another just has. */
 export function readAskedLimits(places: Places): Record<string, AskedLimits> {
-  return z
-    .record(z.string(), entrySchema)
-    .catch({})
-    .parse(readJsonOrNull(fileIn(places)));
+  return z.record(z.string(), entrySchema).safeParse(readJsonOrNull(fileIn(places))).data ?? {};
 }
 
 export function saveAskedLimits(places: Places, account: string, limits: AskedLimits): void {

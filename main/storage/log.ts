@@ -5,7 +5,7 @@ import { DAY } from '../base/time.ts';
 import type { SilenceHold } from '../core/model/fault-cause.ts';
 import type { LogEvent } from '../core/model/log-events.ts';
 import type { Outcome, Wait } from '../core/paging/outcome.ts';
-import { causeOf, listOrEmpty, removeQuietly, statOrNull } from '../system/files.ts';
+import { causeOf, listOrEmpty, removeOlderThan, statOrNull } from '../system/files.ts';
 import type { Role } from './lock.ts';
 
 const NAME = 'watchdog.log.jsonl';
@@ -30,7 +30,7 @@ export interface LogLine extends Outcome {
 }
 
 /** What the hook says of an Allow. It has no outcome, as no pass was taken, so a night's story passes over it. */
-export interface HookLogLine extends Pick<LogLine, 'timeUtc' | 'reason'> {
+interface HookLogLine extends Pick<LogLine, 'timeUtc' | 'reason'> {
   by: 'hook';
   events: { event: 'hook-allowed' | 'hook-refused'; id: string; requestId: string; tool: string | null }[];
 }
@@ -67,9 +67,7 @@ export class Log {
 
   private rotate(): void {
     const now = Date.now();
-    for (const old of this.files().slice(0, -KEEP.files)) {
-      if (now - (statOrNull(old)?.mtimeMs ?? now) > KEEP.time) removeQuietly(old);
-    }
+    removeOlderThan(now - KEEP.time, this.files().slice(0, -KEEP.files));
     fs.renameSync(this.file, path.join(this.home, `watchdog.log.${now}.jsonl`));
   }
 }

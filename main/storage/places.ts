@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -20,7 +20,7 @@ export interface Places {
 
 export function findPlaces(env: Environment = process.env, userHome = os.homedir(), temporary = os.tmpdir()): Places {
   const home = movableFolder({ userHome, env }, 'SESSION_WATCHDOG_HOME', '.claude-watchdog');
-  const fingerprint = createHash('sha256').update(home).digest('hex').slice(0, 16);
+  const fingerprint = hash('sha256', home).slice(0, 16);
   return {
     userHome,
     env,

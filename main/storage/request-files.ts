@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Answer, Request } from '../core/session/requests.ts';
-import { errorCode, listOrEmpty, readJsonOrNull, removeQuietly } from '../system/files.ts';
+import { errorCode, pathsIn, readJsonOrNull, removeQuietly } from '../system/files.ts';
 import { isSafeName, withdrawMessage, writeWhole } from './hook-files.ts';
 
 // A hook that holds a dialog open keeps a file about it here, and waits for an answer beside it. The hook's bundle holds
@@ -8,7 +8,7 @@ import { isSafeName, withdrawMessage, writeWhole } from './hook-files.ts';
 
 export const LONGEST_TEXT = 16_000;
 
-export interface RequestFile extends Request {
+interface RequestFile extends Request {
   sessionId: string;
   /** The process that waits. */
   pid: number;
@@ -50,15 +50,12 @@ export function holdRequest(
 
 /** What the hooks that still wait have written. The file of one that was killed is removed, as it holds a command. */
 export function readRequests(home: string): unknown[] {
-  return listOrEmpty(folderIn(home))
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => {
-      const file = path.join(folderIn(home), name);
-      const request = readJsonOrNull(file) as Partial<RequestFile> | null;
-      if (isRunning(request?.pid)) return [request];
-      removeQuietly(file);
-      return [];
-    });
+  return pathsIn(folderIn(home), '.json').flatMap((file) => {
+    const request = readJsonOrNull(file) as Partial<RequestFile> | null;
+    if (isRunning(request?.pid)) return [request];
+    removeQuietly(file);
+    return [];
+  });
 }
 
 /** Returns the file, which is gone once the hook has claimed it. */

@@ -5,6 +5,8 @@ import { migrateState } from './migrations/state.ts';
 import type { Places } from './places.ts';
 import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
 
+/** Far more than the limit on runs lets a state grow to. */
+export const STATE_LIMIT = 256 * 1024 * 1024;
 const STEP = 48 * 1024;
 
 /**
@@ -16,10 +18,7 @@ export class StateReserve {
   /** False once both slots are known to be blank, which spares an ordinary save from reading them. */
   private mayHoldState = true;
 
-  constructor(
-    places: Places,
-    private readonly limit: number,
-  ) {
+  constructor(places: Places) {
     this.slots = reserveFiles(places, 'state', 2);
   }
 
@@ -49,7 +48,7 @@ export class StateReserve {
 
   private read(slot: string): State | null {
     try {
-      const text = gunzipSync(fs.readFileSync(slot), { maxOutputLength: this.limit }).toString();
+      const text = gunzipSync(fs.readFileSync(slot), { maxOutputLength: STATE_LIMIT }).toString();
       return stateSchema.parse(migrateState(JSON.parse(text)));
     } catch {
       return null;

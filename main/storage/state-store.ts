@@ -6,11 +6,9 @@ import { STATE_VERSION, type State, stateSchema } from '../core/model/state.ts';
 import { causeOf, removeQuietly, statOrNull } from '../system/files.ts';
 import { migrateState } from './migrations/state.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
-import { StateReserve } from './state-reserve.ts';
-import { FileFault, parseObject, readTextFile, replaceFile } from './text-file.ts';
+import { STATE_LIMIT, StateReserve } from './state-reserve.ts';
+import { parseObject, readTextFile, replaceFile } from './text-file.ts';
 
-/** Far more than the limit on runs lets a state grow to. */
-const STATE_LIMIT = 256 * 1024 * 1024;
 const NAME = 'state.json';
 
 export interface Saved {
@@ -22,7 +20,7 @@ export class StateStore {
   private readonly reserve: StateReserve;
 
   constructor(private readonly places: Places) {
-    this.reserve = new StateReserve(places, STATE_LIMIT);
+    this.reserve = new StateReserve(places);
   }
 
   /** With `repair`, a file that is not ours or not whole is set aside. It is never deleted. */
@@ -64,13 +62,18 @@ export class StateStore {
   }
 }
 
+/** The state as it was last saved, for a process that is no engine. */
+export function readSavedState(places: Places): State | null {
+  return new StateStore(places).load({ repair: false }).state;
+}
+
 function parseState(text: string): State {
   const json = parseObject(text);
-  if (typeof json.version === 'number' && json.version > STATE_VERSION) throw new FileFault('is from a later release');
+  if (typeof json.version === 'number' && json.version > STATE_VERSION) throw new Error('is from a later release');
   try {
     return stateSchema.parse(migrateState(json));
   } catch {
-    throw new FileFault('is not a state file of this program');
+    throw new Error('is not a state file of this program');
   }
 }
 

@@ -4,38 +4,36 @@ import { writeFileSync } from 'atomically';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { causeOf } from '../system/files.ts';
 
-/** Its message says what is wrong with the file, and reads well after the file's name. */
-export class FileFault extends Error {}
+// The errors that are thrown here say what is wrong with a file, and read well after its name.
 
 /** Reads UTF-8, or the UTF-16 that a BOM announces. A byte that is neither becomes U+FFFD. */
 export function readTextFile(file: string, limit: number): string {
+  let stats: fs.Stats;
   try {
-    const stats = fs.statSync(file);
-    if (!stats.isFile()) throw new FileFault('is not a file');
-    if (stats.size > limit) throw new FileFault(`is larger than the limit of ${limit / 1024} KB`);
-    return legacyHookDecode(fs.readFileSync(file));
+    stats = fs.statSync(file);
+    if (stats.isFile() && stats.size <= limit) return legacyHookDecode(fs.readFileSync(file));
   } catch (error) {
-    throw error instanceof FileFault ? error : new FileFault(`cannot be read: ${causeOf(error)}`);
+    throw new Error(`cannot be read: ${causeOf(error)}`);
   }
+  throw new Error(stats.isFile() ? `is larger than the limit of ${limit / 1024} KB` : 'is not a file');
 }
 
 /** Parses a JSON object as people write it, with comments, trailing commas and invisible NULs or BOMs. */
 export function parseObject(written: string): Record<string, unknown> {
   const text = written.replace(/[\0\uFEFF]/g, '');
-  if (text.trim() === '') throw new FileFault('is empty');
+  if (text.trim() === '') throw new Error('is empty');
   const errors: ParseError[] = [];
   let value: unknown;
   try {
     value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch {
-    throw new FileFault('is nested too deeply');
+    throw new Error('is nested too deeply');
   }
   const [error] = errors;
-  if (error)
-    throw new FileFault(`line ${text.slice(0, error.offset).split(/\r\n?|\n/).length}: ${explain(error, text)}`);
+  if (error) throw new Error(`line ${text.slice(0, error.offset).split(/\r\n?|\n/).length}: ${explain(error, text)}`);
   if (value === undefined) return {};
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new FileFault('must hold one JSON object, in { }');
+    throw new Error('must hold one JSON object, in { }');
   }
   return value as Record<string, unknown>;
 }
@@ -57,4 +55,13 @@ export function replaceFile(file: string, content: string | Buffer, mode?: numbe
 
 export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** For a file that we can do without. It never throws. */
+export function tryWriteJson(file: string, value: unknown, mode?: number): void {
+  try {
+    replaceFile(file, jsonText(value), mode);
+  } catch {
+    // The state's own save reports a disk that cannot be written.
+  }
 }

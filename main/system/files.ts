@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { errorText } from '../base/text.ts';
 
 const CAUSES: Record<string, string> = {
@@ -55,6 +56,13 @@ export function listOrEmpty(folder: string): string[] {
   }
 }
 
+/** The full paths of what a folder holds, or of those with this ending. */
+export function pathsIn(folder: string, ending = ''): string[] {
+  return listOrEmpty(folder)
+    .filter((name) => name.endsWith(ending))
+    .map((name) => path.join(folder, name));
+}
+
 /** With links resolved, or as given if it cannot be reached. */
 export function realPathOf(file: string): string {
   try {
@@ -75,6 +83,11 @@ export function removeQuietly(file: string): void {
   } catch {
     // Whatever is left behind is tried again, or ignored, by the next reader.
   }
+}
+
+/** Removes those that were last changed before `time`. */
+export function removeOlderThan(time: number, files: string[]): void {
+  for (const file of files) if ((statOrNull(file)?.mtimeMs ?? time) < time) removeQuietly(file);
 }
 
 export function tryRename(from: string, to: string): boolean {

@@ -41,15 +41,7 @@ function accountsIn(reason: string, { timeUtc }: LogLine): FaultAccount[] {
     // It opened a fault at the very second of a limit's reset, which the report excuses if the run then went on.
     const isAtReset = new RegExp(`^not resumed after the \\d+:${timeUtc.slice(14, 16)} limit reset$`).test(text);
     if (!isAtReset) return account(who, { kind: 'text', text });
-    return account(
-      who,
-      causeOfStatus({
-        ...UNKNOWN_STATUS,
-        state: 'limited',
-        cause: null,
-        untilAt: Date.parse(timeUtc),
-        isOverdue: true,
-      }),
-    );
+    const untilAt = Date.parse(timeUtc);
+    return account(who, causeOfStatus({ ...UNKNOWN_STATUS, state: 'limited', cause: null, untilAt, isOverdue: true }));
   });
 }
