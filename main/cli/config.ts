@@ -1,6 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { valueAt } from '../config/form-editor.ts';
 import { checkEdit, editOfKey, valueOfKey } from '../config/keys.ts';
 import { ConfigFile, markerPathOf } from '../config/loading.ts';
 import { moveMarker } from '../engine/arming.ts';
@@ -8,8 +7,9 @@ import { dryRun } from '../engine/once.ts';
 import { passMayAllowToHooks } from '../setup/hooks.ts';
 import { passMayAllowToHosts } from '../setup/host-hooks.ts';
 import { releasingRemovedHosts } from '../setup/host-stops.ts';
-import { pathText } from '../storage/coerce-settings.ts';
+import { complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
+import { valueAt } from '../storage/written-json.ts';
 import { printJson, say, warn } from './output.ts';
 import { demandOwner } from './owner.ts';
 
@@ -45,5 +45,5 @@ async function change(places: Places, edit: Edit): Promise<void> {
     passMayAllowToHooks(places);
     warn(...(await passMayAllowToHosts(places)));
   }
-  warn(...lacking.map(({ path, text }) => `Saved, but not yet in force: ${pathText(path)} ${text}`));
+  warn(...lacking.map((complaint) => `Saved, but not yet in force: ${complaintText(complaint)}`));
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { isIP } from 'node:net';
 import path from 'node:path';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
-import { tidy } from '../storage/coerce-settings.ts';
+import { parseWritten } from '../storage/coerce-settings.ts';
 import { isSecretReference } from '../storage/fields.ts';
 import { splitCommand } from '../system/command-line.ts';
 
@@ -13,7 +13,7 @@ const FORMATS = { json: 'JSON', slack: 'Slack', discord: 'Discord' };
  * is made from their address and so stays with them when they move.
  */
 export function destinationsOf(written: unknown[]): string[] {
-  const pagers = written.map((entry) => pagerSettings.safeParse(tidy(pagerSettings, entry, undefined, [])).data);
+  const pagers = written.map((entry) => parseWritten(pagerSettings, entry));
   const texts = pagers.map((pager) => (pager ? describe(pager) : ''));
   return pagers.map((pager, index) => {
     if (!pager) return 'Not filled in';

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import { applyEdits, createScanner, modify, type Node, parseTree } from 'jsonc-parser';
 import { errorText } from '../base/text.ts';
-import { type Complaint, keyLike, type Path, pathText, tidy } from '../storage/coerce-settings.ts';
+import type { Complaint } from '../storage/coerce-settings.ts';
+import { coerce, complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
+import { isWithin, keyLike, type Path } from '../storage/written-json.ts';
 import { causeOf, statOrNull } from '../system/files.ts';
 import { CONFIG_LIMIT, lastGoodPath } from './loading.ts';
 import { settingsSchema } from './settings.ts';
@@ -16,12 +18,15 @@ export interface Edit {
 
 export class SettingRefused extends Error {
   constructor(readonly complaint: Complaint) {
-    super(`${pathText(complaint.path)} ${complaint.text}`);
+    super(complaintText(complaint));
   }
 }
 
-/** The file as it is written, mistakes and all. Throws if it cannot be parsed. */
-export function readWritten(places: Places): { text: string; json: Record<string, unknown>; complaints: Complaint[] } {
+/** The file as it is written, mistakes and all. */
+export type WrittenConfig = { text: string; json: Record<string, unknown>; complaints: Complaint[] };
+
+/** Throws if the file cannot be parsed. */
+export function readWritten(places: Places): WrittenConfig {
   try {
     const text = statOrNull(places.config) ? readTextFile(places.config, CONFIG_LIMIT) : '';
     return inspect(text.trim() === '' ? '{}\n' : text);
@@ -43,19 +48,15 @@ export function editConfig(places: Places, edits: Edit[]): void {
 }
 
 /** The file as these edits would leave it. */
-export function previewEdits(places: Places, edits: Edit[]): ReturnType<typeof readWritten> {
+export function previewEdits(places: Places, edits: Edit[]): WrittenConfig {
   return inspect(edits.reduce(applyEdit, readWritten(places).text));
-}
-
-/** Whether a path is `outer`, or leads into it. */
-export function isWithin(path: Path, outer: Path): boolean {
-  return outer.every((step, index) => step === path[index]);
 }
 
 export function writeConfig(places: Places, text: string, isRemoval = false): void {
   try {
     // What was removed on purpose must not come back as the last good value.
-    if (isRemoval) replaceFile(lastGoodPath(places), jsonText(tidy(settingsSchema, parseObject(text), {}, [])), 0o600);
+    if (isRemoval)
+      replaceFile(lastGoodPath(places), jsonText(coerce(settingsSchema, parseObject(text), {}).value), 0o600);
     replaceFile(places.config, encodedLike(places.config, text), 0o600);
   } catch (error) {
     throw new Error(`${places.config} cannot be written: ${causeOf(error)}`);
@@ -70,11 +71,9 @@ function encodedLike(file: string, text: string): Buffer {
   return forms.find((form) => form.subarray(0, 2).equals(old.subarray(0, 2))) ?? Buffer.from(text);
 }
 
-function inspect(text: string): ReturnType<typeof readWritten> {
+function inspect(text: string): WrittenConfig {
   const json = parseObject(text);
-  const complaints: Complaint[] = [];
-  tidy(settingsSchema, json, {}, complaints);
-  return { text, json, complaints };
+  return { text, json, complaints: coerce(settingsSchema, json, {}).complaints };
 }
 
 function applyEdit(text: string, { path, value }: Edit): string {
@@ -86,12 +85,8 @@ function applyEdit(text: string, { path, value }: Edit): string {
     if (owner !== undefined && (!isContainer || isList !== (typeof step === 'number'))) {
       // A list of one written as its item, or a null where a section belongs.
       const node = nodeAt(text, written);
-      const proper =
-        typeof step !== 'number'
-          ? '{}'
-          : isContainer && node
-            ? `[${text.slice(node.offset, node.offset + node.length)}]`
-            : '[]';
+      const item = isContainer && node ? text.slice(node.offset, node.offset + node.length) : '';
+      const proper = typeof step === 'number' ? `[${item}]` : '{}';
       return applyEdit(node ? replaced(text, node, proper) : text, { path, value });
     }
     const key = typeof step === 'string' && isContainer ? (keyLike(owner as object, step) ?? step) : step;
@@ -149,12 +144,7 @@ function cutOut(text: string, node: Node): string {
   const lineBreak = /\r?\n[ \t]*$/.exec(text.slice(0, node.offset))?.[0].length ?? 0;
   const isAloneOnItsLines = /^[ \t]*,?[ \t]*\r?\n/.test(text.slice(node.offset + node.length));
   const lead = isAloneOnItsLines ? lineBreak : 0;
-  const cuts = [
-    { offset: node.offset - lead, length: node.length + lead },
-    ...(comma === null ? [] : [{ offset: comma, length: 1 }]),
-  ];
-  return applyEdits(
-    text,
-    cuts.map((cut) => ({ ...cut, content: '' })),
-  );
+  const cuts = [{ offset: node.offset - lead, length: node.length + lead, content: '' }];
+  if (comma !== null) cuts.push({ offset: comma, length: 1, content: '' });
+  return applyEdits(text, cuts);
 }

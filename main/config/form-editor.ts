@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorText } from '../base/text.ts';
 import type { Field, SettingAddress, SettingsForm } from '../contract/settings.ts';
-import { type Path, pathText } from '../storage/coerce-settings.ts';
+import { complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
-import { editConfig, isWithin, readWritten, writeConfig } from './editor.ts';
-import { entryOf, listOf, settingsFields } from './form.ts';
+import type { Path } from '../storage/written-json.ts';
+import { isWithin, valueAt } from '../storage/written-json.ts';
+import type { WrittenConfig } from './editor.ts';
+import { editConfig, readWritten, writeConfig } from './editor.ts';
+import { settingsFields } from './form.ts';
 import { arrange } from './layout.ts';
 
 /** A pager, the judge or the heartbeat, as it was last read. */
@@ -40,7 +43,7 @@ export class FormEditor {
     try {
       const { fields, complaints } = this.read();
       const unknown = complaints.filter(({ text }) => text === 'is not a known setting');
-      const notes = unknown.map(({ path, text }) => `${pathText(path)} ${text}`);
+      const notes = unknown.map(complaintText);
       return { ...common, sections: arrange(fields), notes };
     } catch (error) {
       return { ...common, sections: [], notes: [errorText(error)] };
@@ -96,7 +99,7 @@ export class FormEditor {
     return entry;
   }
 
-  private read(): ReturnType<typeof readWritten> & { fields: Field[] } {
+  private read(): WrittenConfig & { fields: Field[] } {
     const written = readWritten(this.places);
     const unclaimed = new Set(this.entries);
     this.entries = [];
@@ -109,10 +112,6 @@ export class FormEditor {
     });
     return { ...written, fields };
   }
-}
-
-export function valueAt(json: unknown, path: Path): unknown {
-  return path.reduce((owner, step) => (typeof step === 'number' ? listOf(owner)[step] : entryOf(owner, step)), json);
 }
 
 function fieldAt(fields: Field[], path: Path): Field | undefined {

@@ -2,8 +2,9 @@ import { join } from 'shlex';
 import * as z from 'zod';
 import { zoneName } from '../base/time.ts';
 import type { Field, Option } from '../contract/settings.ts';
-import { type Complaint, keyLike, type Path, pathText } from '../storage/coerce-settings.ts';
+import type { Complaint } from '../storage/coerce-settings.ts';
 import { HOUR_OF_DAY, isSecretReference } from '../storage/fields.ts';
+import { entryOf, listOf, type Path, pathText, writtenType } from '../storage/written-json.ts';
 import { destinationsOf } from './destinations.ts';
 import { USUAL_PAGER_KEYS } from './layout.ts';
 import { settingsSchema, TIME_ZONE } from './settings.ts';
@@ -43,7 +44,7 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
   const item = schema.items as Schema | undefined;
 
   if (schema.oneOf) {
-    const written = String(entryOf(value, 'type')).trim().toLowerCase();
+    const written = writtenType(value);
     const chosen = schema.oneOf.find((option) => typeOf(option).value === written);
     const entry = value === undefined ? null : reading.identify(path, value);
     return {
@@ -82,11 +83,15 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
   }
 
   const text = Array.isArray(value) ? join(value.map(String)) : String(value ?? '');
-  const hasPassword = /:\/\/[^/]*@/.test(text);
-  if (schema.writeOnly || hasPassword)
+  if (isSecret(schema, text))
     return { ...common, kind: 'secret', isSet: text !== '', reference: isSecretReference(text) ? text : null };
   const kind = schema.type === 'number' || schema.type === 'integer' ? 'number' : 'text';
   return { ...common, kind, value: text, usual: String(schema.default ?? ''), unit };
+}
+
+/** Whether a setting's text must not be shown. Any address may hold a password. */
+export function isSecret(schema: Schema, text: string): boolean {
+  return schema.writeOnly === true || /:\/\/[^/]*@/.test(text);
 }
 
 /** "webhook" and "webhook 2", as pages and the log name them. */
@@ -106,13 +111,4 @@ function optionsOf(schema: Schema): Option[] {
 function typeOf(option: Schema): Option {
   const { const: value, title } = (option.properties?.type ?? {}) as Schema;
   return { value: String(value), label: title ?? String(value) };
-}
-
-export function entryOf(owner: unknown, key: string): unknown {
-  if (typeof owner !== 'object' || owner === null) return undefined;
-  return (owner as Record<string, unknown>)[keyLike(owner, key) ?? key] ?? undefined;
-}
-
-export function listOf(value: unknown): unknown[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }

@@ -1,7 +1,7 @@
-import { type Complaint, type Path, pathText, tidy } from '../storage/coerce-settings.ts';
+import { coerce, complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
-import { isWithin, readWritten } from './editor.ts';
-import { entryOf, listOf } from './form.ts';
+import { entryOf, isWithin, listOf, type Path, pathText } from '../storage/written-json.ts';
+import { readWritten } from './editor.ts';
 import { type Host, hostSettings } from './hosts.ts';
 
 export interface HostEntry {
@@ -20,19 +20,18 @@ export function writtenHosts(places: Places): HostEntry[] {
     return {
       path,
       name: String(entryOf(entry, 'name') ?? '').trim() || pathText(path),
-      mistakes: own.map((complaint) => `${pathText(complaint.path)} ${complaint.text}`),
+      mistakes: own.map(complaintText),
     };
   });
 }
 
 /** A new host as it is to be saved. Throws its first mistake. */
 export function checkHost(typed: Host): Host {
-  const complaints: Complaint[] = [];
-  const tidied = tidy(hostSettings, typed, undefined, complaints);
+  const { value, complaints } = coerce(hostSettings, typed);
   const [mistake] = complaints;
   if (mistake)
     throw new Error(`A host${mistake.path.length > 0 ? `'s ${pathText(mistake.path)}` : ''} ${mistake.text}.`);
-  const host = hostSettings.parse(tidied);
+  const host = hostSettings.parse(value);
   if (/^[a-z]$/i.test(host.name))
     throw new Error(`A host's name must be more than one letter, as ${host.name}:/ would be read as a drive.`);
   return host;

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { plainLine } from '../base/text.ts';
-import { type Complaint, keyLike, type Path, pathText, tidy } from '../storage/coerce-settings.ts';
+import type { Complaint } from '../storage/coerce-settings.ts';
+import { complaintText, parseWritten } from '../storage/coerce-settings.ts';
 import { isSecretReference } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
-import { type Edit, isWithin, previewEdits, readWritten, SettingRefused } from './editor.ts';
-import { entryOf, listOf, settingsJsonSchema } from './form.ts';
-import { valueAt } from './form-editor.ts';
+import { entryOf, isWithin, keyLike, listOf, type Path, valueAt, writtenType } from '../storage/written-json.ts';
+import { type Edit, previewEdits, readWritten, SettingRefused } from './editor.ts';
+import { isSecret, settingsJsonSchema } from './form.ts';
 import type { Settings } from './settings.ts';
 
 // Settings by their dotted keys, such as `pagers.0.topic`. All that is known of them here comes from the schema.
@@ -13,7 +14,6 @@ import type { Settings } from './settings.ts';
 type Schema = z.core.JSONSchema.JSONSchema;
 
 const MASK = '[secret]';
-const PASSWORD_IN_ADDRESS = /:\/\/[^/]*@/;
 
 /** The value in force, with its secrets masked. Undefined for a setting that has none. The empty key gives all. */
 export function valueOfKey(settings: Settings, key: string): unknown {
@@ -40,8 +40,8 @@ export function checkEdit(places: Places, edit: Edit): Complaint[] {
     isWithin(path, entry) && (text === 'is missing' || path.length === entry.length);
   const isUnfinished =
     entry.length > 0 && (valueAt(before.json, entry) === undefined || before.complaints.some(leavesEntryOut));
-  const isNew = ({ path, text }: Complaint): boolean =>
-    !before.complaints.some((old) => old.text === text && pathText(old.path) === pathText(path));
+  const isNew = (complaint: Complaint): boolean =>
+    !before.complaints.map(complaintText).includes(complaintText(complaint));
   // The entries after a removed one move up, with their mistakes.
   const movesEntries = edit.value === undefined && typeof edit.path.at(-1) === 'number';
   const { complaints } = previewEdits(places, [edit]);
@@ -86,7 +86,7 @@ function childOf(schema: Schema, value: unknown, word: string): { step: Path[num
 
 /** The forms that a value may take. Of those that are told apart by `type`, it has only the one that it names. */
 function formsOf(schema: Schema, value: unknown): Schema[] {
-  const type = String(entryOf(value, 'type')).trim().toLowerCase();
+  const type = writtenType(value);
   const named = schema.oneOf?.find(({ properties }) => (properties?.type as Schema | undefined)?.const === type);
   if (schema.oneOf) return [named ?? { type: 'object', properties: { type: { type: 'string' } } }];
   return schema.anyOf ?? [schema];
@@ -105,14 +105,13 @@ function parseTyped(typed: string, schema: Schema, path: Path): unknown {
     }
   }
   if (schema.type === 'array') return [typed];
-  if (takes('boolean')) return tidy(z.boolean(), typed, undefined, []) ?? typed;
-  if (takes('number', 'integer')) return tidy(z.number(), typed, undefined, []) ?? typed;
+  if (takes('boolean')) return parseWritten(z.boolean(), typed) ?? typed;
+  if (takes('number', 'integer')) return parseWritten(z.number(), typed) ?? typed;
   return typed;
 }
 
 function masked(value: unknown, schema: Schema): unknown {
-  if (typeof value === 'string')
-    return (schema.writeOnly || PASSWORD_IN_ADDRESS.test(value)) && !isSecretReference(value) ? MASK : value;
+  if (typeof value === 'string') return isSecret(schema, value) && !isSecretReference(value) ? MASK : value;
   if (typeof value !== 'object' || value === null) return value;
   const inner = (item: unknown, word: string | number): unknown =>
     masked(item, childOf(schema, value, `${word}`)?.schema ?? {});

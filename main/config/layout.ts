@@ -1,6 +1,6 @@
 import { AGENTS, DEFAULT_AGENT } from '../agents/kinds.ts';
 import type { Field, SettingsSection } from '../contract/settings.ts';
-import { pathText } from '../storage/coerce-settings.ts';
+import { pathText } from '../storage/written-json.ts';
 
 type Placing = Pick<SettingsSection, 'tab' | 'title'> & { text?: string; isFolded?: boolean; keys: string[] };
 

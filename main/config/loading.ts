@@ -4,9 +4,9 @@ import { rootsOf } from '../agents/kinds.ts';
 import { groupBy } from '../base/lists.ts';
 import type { Problem } from '../base/problem.ts';
 import { errorText } from '../base/text.ts';
-import { type Complaint, pathText, tidy } from '../storage/coerce-settings.ts';
+import { coerce, complaintText } from '../storage/coerce-settings.ts';
 import { type Places, settingPath } from '../storage/places.ts';
-import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
+import { parseObject, readTextFile, tryWriteJson } from '../storage/text-file.ts';
 import { readJsonOrNull, signatureOf, statOrNull } from '../system/files.ts';
 import { type Settings, settingsSchema } from './settings.ts';
 
@@ -65,11 +65,7 @@ export class ConfigFile {
     if (config !== this.unkept) return;
     this.unkept = null;
     if (JSON.stringify(readJsonOrNull(this.lastGoodPath) ?? {}) === JSON.stringify(config.written)) return;
-    try {
-      replaceFile(this.lastGoodPath, jsonText(config.written), 0o600);
-    } catch {
-      // The state's own save reports a disk that cannot be written.
-    }
+    tryWriteJson(this.lastGoodPath, config.written, 0o600);
   }
 
   /** An agent's folder appears when it first runs. */
@@ -79,7 +75,7 @@ export class ConfigFile {
 
   private load(exists: boolean): Config {
     const onDisk = readJsonOrNull(this.lastGoodPath);
-    const lastGood = tidy(settingsSchema, onDisk, {}, []) ?? this.lastGood ?? {};
+    const lastGood = coerce(settingsSchema, onDisk, {}).value ?? this.lastGood ?? {};
     const hasLastGood = Object.keys(lastGood).length > 0;
     const fallBack = (fault: string): Config => {
       const text = `config.json ${fault}. ${hasLastGood ? 'The last good settings' : 'The defaults'} are in force.`;
@@ -89,11 +85,10 @@ export class ConfigFile {
     // Deleting the config asks for the defaults. Losing the whole folder must not cost the night its pagers.
     if (!exists) return hasLastGood && onDisk === null ? fallBack('has gone, with its folder') : this.assemble({}, []);
     try {
-      const complaints: Complaint[] = [];
       const json = parseObject(readTextFile(this.places.config, CONFIG_LIMIT));
-      const written = tidy(settingsSchema, json, lastGood, complaints);
-      const problems = complaints.map(({ path, text }) => ({ text: `config.json: ${pathText(path)} ${text}` }));
-      return this.assemble(written, problems);
+      const { value, complaints } = coerce(settingsSchema, json, lastGood);
+      const problems = complaints.map((complaint) => ({ text: `config.json: ${complaintText(complaint)}` }));
+      return this.assemble(value, problems);
     } catch (error) {
       return fallBack(errorText(error));
     }

@@ -8,7 +8,7 @@ import type { PassResult } from '../engine/pass-result.ts';
 import { createChain, type Pager } from '../pagers/chain.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
 import { Listener } from '../pagers/listener.ts';
-import { tidy } from '../storage/coerce-settings.ts';
+import { parseWritten } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { concludeDrill } from './drill-results.ts';
 
@@ -97,7 +97,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
 
 /** The pager of one entry of the config, as it is written. It can be tested while the wristband is switched off. */
 export function pagerToDrill({ observation }: PassResult, entry: unknown, places: Places): Pager {
-  const chosen = pagerSettings.safeParse(tidy(pagerSettings, entry, undefined, [])).data;
+  const chosen = parseWritten(pagerSettings, entry);
   const [alone] = chosen ? chainOf(observation, [chosen], places) : [];
   if (!alone) throw new Error('Fill in this pager first.');
   // Only the whole chain knows that it is called "webhook 2".

@@ -3,12 +3,12 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { errorText } from '../base/text.ts';
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { entryOf, listOf } from '../config/form.ts';
 import { CONFIG_LIMIT } from '../config/loading.ts';
-import { type Complaint, pathText, tidy } from '../storage/coerce-settings.ts';
+import { coerce, complaintText } from '../storage/coerce-settings.ts';
 import { commandLine, text } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
 import { readTextFile } from '../storage/text-file.ts';
+import { entryOf, listOf } from '../storage/written-json.ts';
 
 const supervisorSchema = z.object({
   triage: z.object({ command: commandLine.optional(), model: text.optional() }).optional(),
@@ -17,8 +17,8 @@ const supervisorSchema = z.object({
 
 /** Takes over a `.claude-code-supervisor.yml`. Returns what it changed, and what it left out. */
 export function importSupervisor(places: Places, file: string): { changes: string[]; skipped: string[] } {
-  const complaints: Complaint[] = [];
-  const { triage, notify } = supervisorSchema.parse(tidy(supervisorSchema, readYaml(file), {}, complaints) ?? {});
+  const { value, complaints } = coerce(supervisorSchema, readYaml(file), {});
+  const { triage, notify } = supervisorSchema.parse(value ?? {});
   const { json } = readWritten(places);
   const edits: Edit[] = [];
   const changes: string[] = [];
@@ -39,7 +39,7 @@ export function importSupervisor(places: Places, file: string): { changes: strin
   }
 
   if (edits.length > 0) editConfig(places, edits);
-  return { changes, skipped: complaints.map(({ path, text }) => `${pathText(path)} ${text}`) };
+  return { changes, skipped: complaints.map(complaintText) };
 }
 
 function readYaml(file: string): unknown {

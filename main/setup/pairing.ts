@@ -6,7 +6,7 @@ import type { Pairing } from '../contract/settings.ts';
 import { machineName } from '../pagers/pager.ts';
 import { telegramSettings } from '../pagers/telegram.ts';
 import { isForwarded, TelegramClient } from '../pagers/telegram-client.ts';
-import { tidy } from '../storage/coerce-settings.ts';
+import { parseWritten } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
 
@@ -24,7 +24,7 @@ export class TelegramPairing {
 
   /** `written` is a pager as the config has it, which needs no chat yet. */
   constructor(written: unknown, places: Places) {
-    const bot = botSettings.safeParse(tidy(botSettings, written, undefined, [])).data;
+    const bot = parseWritten(botSettings, written);
     if (!bot) throw new Error('Fill in the bot token first. @BotFather on Telegram gives you one for /newbot.');
     this.secrets = new Secrets(places, bot);
     this.client = new TelegramClient(bot.url, () => this.secrets.reveal(bot.token));

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { editConfig, readWritten } from '../config/editor.ts';
-import { entryOf, listOf } from '../config/form.ts';
 import { ConfigFile } from '../config/loading.ts';
 import type { Subscription } from '../contract/settings.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
-import { tidy } from '../storage/coerce-settings.ts';
+import { parseWritten } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { Secrets } from '../storage/secrets.ts';
+import { entryOf, listOf } from '../storage/written-json.ts';
 
 export const USUAL_NTFY_SERVER = 'https://ntfy.sh';
 
@@ -19,7 +19,7 @@ export function isPhone(pager: PagerSettings): pager is Phone {
 /** The phones, each with its place in the file, where a faulty pager may stand before it. */
 export function writtenPhones(places: Places): (Phone & { index: number })[] {
   return listOf(entryOf(readWritten(places).json, 'pagers')).flatMap((written, index) => {
-    const pager = pagerSettings.safeParse(tidy(pagerSettings, written, undefined, [])).data;
+    const pager = parseWritten(pagerSettings, written);
     return pager && isPhone(pager) ? { index, ...pager } : [];
   });
 }
@@ -52,7 +52,7 @@ function isSameServer(...addresses: string[]): boolean {
 
 /** What a phone needs to hear an ntfy pager, given as it is written in the config. */
 export function subscriptionOf(written: unknown, places: Places): Subscription {
-  const pager = pagerSettings.safeParse(tidy(pagerSettings, written, undefined, [])).data;
+  const pager = parseWritten(pagerSettings, written);
   if (pager?.type !== 'ntfy') throw new Error('Fill in this pager first.');
   const topic = new Secrets(places).reveal(pager.topic);
   return { topic, ...subscribing(new URL(pager.url), topic) };

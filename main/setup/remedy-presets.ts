@@ -1,5 +1,4 @@
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { entryOf } from '../config/form.ts';
 import { ConfigFile } from '../config/loading.ts';
 import type { Settings } from '../config/settings.ts';
 import type { RemedyPreset } from '../contract/requests.ts';
@@ -7,6 +6,7 @@ import type { View } from '../contract/view.ts';
 import type { PagerSettings } from '../pagers/kinds.ts';
 import { isPrivateChat } from '../pagers/telegram.ts';
 import type { Places } from '../storage/places.ts';
+import { entryOf } from '../storage/written-json.ts';
 import type { Machine } from './machine.ts';
 import { writtenPhones } from './phones.ts';
 import { setSwitch } from './switches.ts';

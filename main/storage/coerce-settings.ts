@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { plainLine } from '../base/text.ts';
+import { keyLike, listOf, type Path, pathText, writtenType } from './written-json.ts';
 
 type Schema = z.core.$ZodType;
 type Plain = Record<string, unknown>;
-export type Path = (string | number)[];
 
 export interface Complaint {
   path: Path;
@@ -18,24 +17,29 @@ export function essential<Field extends Schema>(field: Field): Field {
   return field;
 }
 
-export function pathText(path: Path): string {
-  return plainLine(
-    path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join(''),
-    80,
-  );
+export function complaintText({ path, text }: Complaint): string {
+  return `${pathText(path)} ${text}`;
 }
 
 /**
  * Brings a hand-written value into the form that `schema` wants: keys and choices in any case, "120" for 120, one item
  * for a list. A part that is still wrong is reported and falls back alone, to its part of `lastGood` or to nothing.
  */
-export function tidy(
+export function coerce(
   schema: Schema,
-  value: unknown,
-  lastGood: unknown,
-  complaints: Complaint[],
-  path: Path = [],
-): unknown {
+  written: unknown,
+  lastGood?: unknown,
+): { value: unknown; complaints: Complaint[] } {
+  const complaints: Complaint[] = [];
+  return { value: tidy(schema, written, lastGood, complaints, []), complaints };
+}
+
+/** A hand-written value with its defaults, or undefined if too much is wrong with it. */
+export function parseWritten<Value>(schema: z.ZodType<Value>, written: unknown): Value | undefined {
+  return schema.safeParse(coerce(schema, written).value).data;
+}
+
+function tidy(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
   if (value === null || value === undefined) return undefined;
   const earlier = complaints.length;
   const tidied = reshape(unwrap(schema), value, lastGood, complaints, path);
@@ -55,12 +59,6 @@ export function tidy(
   return essentials.has(unwrap(schema)) ? tidied : undefined;
 }
 
-/** The key of `owner` that is `name` in any letter case. */
-export function keyLike(owner: object, name: string): string | undefined {
-  const folded = name.trim().toLowerCase();
-  return Object.keys(owner).findLast((key) => key.trim().toLowerCase() === folded);
-}
-
 function unwrap(schema: Schema): Schema {
   const isWrapper =
     schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault || schema instanceof z.ZodOptional;
@@ -69,9 +67,7 @@ function unwrap(schema: Schema): Schema {
 
 function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
   if (schema instanceof z.ZodDiscriminatedUnion && isPlain(value)) {
-    const type = String(value[keyLike(value, 'type') ?? ''])
-      .trim()
-      .toLowerCase();
+    const type = writtenType(value);
     const option = schema.options.find((option) => (option as z.ZodObject).shape.type.safeParse(type).success);
     const sameKind = isPlain(lastGood) && lastGood.type === type ? lastGood : undefined;
     return option ? reshape(option, value, sameKind, complaints, path) : value;
@@ -81,7 +77,7 @@ function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: 
   }
   if (schema instanceof z.ZodArray) {
     // PowerShell writes a list of one as the item alone.
-    const items = Array.isArray(value) ? value : [value];
+    const items = listOf(value);
     const element = unwrap(schema.element);
     if (element instanceof z.ZodString) return items.map((item) => reshapeScalar(element, item));
     const before = Array.isArray(lastGood) ? lastGood : [];

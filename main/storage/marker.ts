@@ -9,10 +9,11 @@ import type { Marker, MissionPlan } from '../core/model/mission-plan.ts';
 import { WHEN_IDLE } from '../core/policy.ts';
 import { isOnOtherHost } from '../core/session/host.ts';
 import { causeOf, errorCode, removeQuietly, signatureOf, statOrNull } from '../system/files.ts';
-import { type Complaint, keyLike, pathText, tidy } from './coerce-settings.ts';
+import { coerce, complaintText } from './coerce-settings.ts';
 import { filePath, text } from './fields.ts';
 import { expandPath, type Places } from './places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from './text-file.ts';
+import { entryOf } from './written-json.ts';
 
 const MARKER_LIMIT = 64 * 1024;
 
@@ -87,9 +88,8 @@ export class MarkerFile {
   private load(file: string, modifiedAt: number): MarkerReading {
     const name = path.basename(file);
     try {
-      const complaints: Complaint[] = [];
-      const written = tidy(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {}, complaints);
-      const { mission, startedUtc, expiresUtc, projects, spec, plan, ...options } = markerSchema.parse(written);
+      const { value, complaints } = coerce(markerSchema, parseObject(readTextFile(file, MARKER_LIMIT)), {});
+      const { mission, startedUtc, expiresUtc, projects, spec, plan, ...options } = markerSchema.parse(value);
       const besideMarker = (given: string): string =>
         isOnOtherHost(given) ? given : path.resolve(path.dirname(file), expandPath(given, this.places));
       const marker: Marker = {
@@ -102,7 +102,7 @@ export class MarkerFile {
         spec: spec && besideMarker(spec),
         plan: plan && besideMarker(plan),
       };
-      return { marker, problems: complaints.map(({ path, text }) => ({ text: `${name}: ${pathText(path)} ${text}` })) };
+      return { marker, problems: complaints.map((complaint) => ({ text: `${name}: ${complaintText(complaint)}` })) };
     } catch (error) {
       // It may only have been caught half written, so the mission keeps its scope.
       return {
@@ -116,7 +116,7 @@ export class MarkerFile {
 /** ISO 8601 (UTC unless it says otherwise), seconds or milliseconds since 1970, and what PowerShell makes of a date. */
 function parseTime(value: unknown): number | undefined {
   if (typeof value === 'object' && value !== null) {
-    const inner = (value as Record<string, unknown>)[keyLike(value, 'value') ?? ''];
+    const inner = entryOf(value, 'value');
     return typeof inner === 'string' ? parseTime(inner) : undefined;
   }
   const written = String(value).trim();
