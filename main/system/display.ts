@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 
-export type Display = 'x11' | 'wayland';
-
 /** Where windows should open on Linux. X11 wins, also as XWayland, since a Wayland window cannot put itself on top. */
-export function linuxDisplay({ DISPLAY, WAYLAND_DISPLAY }: NodeJS.ProcessEnv): Display | null {
+export function linuxDisplay({ DISPLAY, WAYLAND_DISPLAY }: NodeJS.ProcessEnv): 'x11' | 'wayland' | null {
   if (!WAYLAND_DISPLAY) return DISPLAY ? 'x11' : null;
   // A DISPLAY that leads nowhere would end the app, where Wayland would have served.
   const number = /^:(\d+)/.exec(DISPLAY ?? '')?.[1];

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
-import { openPipe } from './pipe.ts';
+import { openPipe, type Pipe } from './pipe.ts';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
 /** A terminal sends these to the command itself, and a second one would mean "quit at once" to many. */
@@ -9,6 +10,8 @@ const FROM_KEYBOARD = ['SIGINT', 'SIGQUIT'];
 const CTRL_C_EXIT_CODES = [130, 0xc000013a];
 /** How long a command may take to clean up, and still have ended by Ctrl-C. */
 const CLEAN_UP_TIME = 60_000;
+
+type Output = typeof process.stdout | typeof process.stderr;
 
 export interface Exit {
   code: number | null;
@@ -31,41 +34,29 @@ export async function startInForeground(
   env: Record<string, string>,
 ): Promise<Foreground> {
   // A terminal or a file tells by its mtime when it was written to. Only a pipe has to pass through us.
-  const outputs = [process.stdout, process.stderr].map((stream) => ({
-    stream,
-    isShared: stream.isTTY || fs.fstatSync(stream.fd).isFile(),
-  }));
-  const outPipe = outputs[0]?.isShared ? null : openPipe();
+  const { stdout, stderr } = process;
+  const inherited = [stdout, stderr].filter(({ isTTY, fd }) => isTTY || fs.fstatSync(fd).isFile());
+  const outPipe = inherited.includes(stdout) ? null : openPipe();
   // After `2>&1` both take one pipe, which keeps their order.
-  const errPipe = outputs[1]?.isShared ? null : isSameFile(1, 2) ? outPipe : openPipe();
-  const pipes = [outPipe, errPipe];
+  const errPipe = inherited.includes(stderr) ? null : isSameFile(1, 2) ? outPipe : openPipe();
   // execa's types allow only the lowest descriptors, though it takes any.
-  const [stdout, stderr] = outputs.map(({ isShared }, index) =>
-    isShared ? 'inherit' : ((pipes[index]?.writeFd as 3 | undefined) ?? 'pipe'),
-  );
-  const options = {
+  const stdioFor = (stream: Output, pipe: Pipe | null): 'inherit' | 'pipe' | 3 =>
+    inherited.includes(stream) ? 'inherit' : ((pipe?.writeFd as 3 | undefined) ?? 'pipe');
+  const child = execa(program, args, {
     reject: false,
     buffer: false,
     cleanup: false,
     windowsHide: false,
     forceKillAfterDelay: false,
-  } as const;
-  const child = execa(program, args, {
-    ...options,
-    stdin: 'inherit',
-    stdout,
-    stderr,
+    stdio: ['inherit', stdioFor(stdout, outPipe), stdioFor(stderr, errPipe)],
     env: { ...env, ELECTRON_RUN_AS_NODE: undefined },
   });
-  for (const pipe of new Set(pipes)) if (pipe) fs.closeSync(pipe.writeFd);
+  for (const pipe of new Set([outPipe, errPipe])) if (pipe) fs.closeSync(pipe.writeFd);
   if (child.pid === undefined) throw new Error(`${program} cannot be started (${(await child).code})`);
 
-  let pipedAt: number | null = null;
-  const readers = [outPipe?.reader ?? child.stdout, errPipe?.reader ?? child.stderr];
+  let pipedAt = 0;
   const drained: Promise<unknown>[] = [];
-  for (const [index, from] of readers.entries()) {
-    const to = outputs[index]?.stream;
-    if (!from || !to || readers.indexOf(from) < index) continue;
+  function relay(from: Readable, to: Output): void {
     drained.push(new Promise((resolve) => from.once('close', resolve)));
     from.on('data', () => {
       pipedAt = Date.now();
@@ -73,9 +64,12 @@ export async function startInForeground(
     from.pipe(to, { end: false });
     to.on('error', () => from.destroy());
   }
+  const [outReader, errReader] = [outPipe?.reader ?? child.stdout, errPipe?.reader ?? child.stderr];
+  if (outReader) relay(outReader, stdout);
+  if (errReader && errReader !== outReader) relay(errReader, stderr);
 
   let interruptedAt = -Infinity;
-  const hasKeyboard = process.stdin.isTTY || outputs.some(({ stream }) => stream.isTTY);
+  const hasKeyboard = process.stdin.isTTY || stdout.isTTY || stderr.isTTY;
   const passOn = (signal: NodeJS.Signals): void => {
     if (signal === 'SIGINT') interruptedAt = Date.now();
     if (!hasKeyboard || !FROM_KEYBOARD.includes(signal)) child.kill(signal);
@@ -89,12 +83,8 @@ export async function startInForeground(
       resolve({ code, signal, isByCtrlC });
     }),
   );
-  const lastOutputAt = (): number | null => {
-    const times = outputs
-      .filter(({ isShared }) => isShared)
-      .map(({ stream }) => Math.round(fs.fstatSync(stream.fd).mtimeMs));
-    return Math.max(pipedAt ?? 0, ...times) || null;
-  };
+  const lastOutputAt = (): number | null =>
+    Math.max(pipedAt, ...inherited.map(({ fd }) => Math.round(fs.fstatSync(fd).mtimeMs))) || null;
   return { pid: child.pid, lastOutputAt, exited, closed: Promise.all([child, ...drained]) };
 }
 

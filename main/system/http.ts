@@ -144,23 +144,21 @@ export function bearer(token: string): string {
 }
 
 async function readBody(response: Response, onLine: (line: string) => void): Promise<string> {
-  const lines = [''];
+  let text = '';
+  let unfinished = '';
   let size = 0;
   for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
     size += Buffer.byteLength(chunk);
     if (size > REPLY_LIMIT)
       throw new ServiceError({ status: 'unknown', detail: 'the reply is larger than the limit of 1 MB' });
-    const [rest, ...begun] = chunk.split('\n');
-    let line = `${lines.pop()}${rest}`;
-    for (const next of begun) {
-      lines.push(line);
-      onLine(line);
-      line = next;
-    }
-    lines.push(line);
+    text += chunk;
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) onLine(line);
   }
-  onLine(lines.at(-1) ?? '');
-  return lines.join('\n');
+  onLine(unfinished);
+  return text;
 }
 
 export function parseJson(text: string): Record<string, unknown> | null {

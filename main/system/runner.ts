@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { plainLine } from '../base/text.ts';
 
-export interface RunOptions {
+interface RunOptions {
   timeoutMs: number;
-  input?: string;
+  input?: string | undefined;
   cwd?: string;
   env?: Record<string, string | undefined>;
   signal?: AbortSignal;
@@ -37,6 +37,6 @@ export async function ask(run: Run, ...argv: string[]): Promise<string | null> {
 }
 
 export async function demand(run: Run, argv: string[], input?: string): Promise<void> {
-  const result = await run(argv, { ...IN_ENGLISH, ...(input === undefined ? {} : { input }) });
+  const result = await run(argv, { ...IN_ENGLISH, input });
   if (!succeeded(result)) throw new Error(`${path.win32.parse(argv[0] ?? '').name} failed: ${describeFailure(result)}`);
 }
