@@ -9,7 +9,7 @@ import { idStartsWith } from '../core/session/host.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { command, dryRun } from '../engine/once.ts';
-import { stopAndWait } from '../engine/stopping.ts';
+import { type EngineAccess, stopAndWait } from '../engine/stopping.ts';
 import type { Places } from '../storage/places.ts';
 import { say } from './output.ts';
 import { quotedLines } from './run-lines.ts';
@@ -38,9 +38,7 @@ export async function answer(
     if (misfit) throw new Error(`Nothing was allowed: ${misfit}.`);
     await confirmAllow(run, request);
   }
-  say(
-    await answerAndWait(attempt, { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) }),
-  );
+  say(await answerAndWait(attempt, engineAccess(places)));
 }
 
 export async function stop(places: Places, named: string): Promise<void> {
@@ -48,11 +46,12 @@ export async function stop(places: Places, named: string): Promise<void> {
   // A stopped run pages nobody.
   if (isUnderAgent(caller)) throw new Error('Nothing was stopped: it came from under an agent.');
   const { facts, name } = findRun(decision.runs, named);
-  const outcome = await stopAndWait(
-    { sessionId: facts.id, by: 'the command line' },
-    { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) },
-  );
+  const outcome = await stopAndWait({ sessionId: facts.id, by: 'the command line' }, engineAccess(places));
   say(`${outcome} To let it go on, run: session-watchdog answer ${/^[\w.-]+$/.test(name) ? name : facts.id}`);
+}
+
+function engineAccess(places: Places): EngineAccess {
+  return { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) };
 }
 
 /** Throws unless a person has been shown this request, and agrees. */

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { countText } from '../base/text.ts';
 import { ConfigFile } from '../config/loading.ts';
-import type { ArmRequest } from '../core/model/mission-plan.ts';
 import { nextTimeOfDay } from '../core/model/paging-hours.ts';
 import type { WhenIdle } from '../core/policy.ts';
 import { isOnOtherHost, splitHost } from '../core/session/host.ts';
@@ -51,10 +50,8 @@ export async function arm(places: Places, name: string | undefined, options: Arm
   const readiness = await checkReadiness(armed, thisMachine(places), await probeServices(armed, places));
   say('', ...verdictLines(readiness));
 
-  for (const folder of options.project
-    ?.map((given) => givenPath(given, places))
-    .filter((given) => !isOnOtherHost(given) && !fs.existsSync(given)) ?? [])
-    warn(`WARNING: ${folder} does not exist.`);
+  for (const folder of options.project?.map((given) => givenPath(given, places)) ?? [])
+    if (!isOnOtherHost(folder) && !fs.existsSync(folder)) warn(`WARNING: ${folder} does not exist.`);
   if (readiness.warnings.some(({ id, status }) => id === 'watcher' && status === 'fail')) {
     warn('WARNING: NOTHING IS WATCHING. No engine is running and no schedule is installed, so nobody will be paged.');
   }
@@ -68,7 +65,7 @@ export function armWith(
   options: ArmOptions,
 ): Promise<string[]> {
   const { hours, until, nudge, restart, whenIdle } = options;
-  const request: ArmRequest = {
+  return writeMarker(places, before, {
     name,
     hours,
     until: until && nextTimeOfDay(until.hour, until.minute, before.decision.policy.timeZone, Date.now()),
@@ -82,8 +79,7 @@ export function armWith(
     whenIdle,
     budgetUsd: options.budget,
     armedBy: options.armedBy,
-  };
-  return writeMarker(places, before, request);
+  });
 }
 
 /** A path with its links resolved, as sessions report their folders. One on another host is resolved there. */

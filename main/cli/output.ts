@@ -26,36 +26,29 @@ export function clockIn({ timeZone }: Pick<Snapshot, 'timeZone'>): (utc: string)
 }
 
 export function missionLines(snapshot: Snapshot): string[] {
-  const { mission, paging, inWindow } = snapshot;
-  const clock = clockIn(snapshot);
+  const { mission, plan } = snapshot;
   if (!mission) return ['Not armed.'];
-  const zone = `(${zoneName(snapshot.timeZone)})`;
-  const pages = snapshot.snoozedUntilUtc
-    ? `${pagingLine(snapshot, (time) => clock(utcText(time)))} ${zone}.`
-    : paging
-      ? `Paging starts only if something goes wrong, from ${inWindow ? 'now' : clock(paging.startsUtc)} until ${clock(paging.endsUtc)} ${zone}.`
-      : `It ends before the paging hours ${zone}, so nothing will page.`;
-  const { budgetUsd, spentUsd } = mission;
-  const budget =
-    budgetUsd === null
-      ? []
-      : [`Its budget is ${dollarText(budgetUsd)}, of which about ${dollarText(spentUsd ?? 0)} is spent.`];
-  const quiet = mission.quiet ? ['All work is finished. New work will be watched.'] : [];
-  return [
-    `Armed: ${plainLine(mission.name)}, until ${clock(mission.expiresUtc)}.`,
-    pages,
-    ...planLines(snapshot),
-    ...budget,
-    ...quiet,
-  ];
+  const { name, expiresUtc, budgetUsd, spentUsd } = mission;
+  const lines = [`Armed: ${plainLine(name)}, until ${clockIn(snapshot)(expiresUtc)}.`, whenItPages(snapshot)];
+  if (mission.plan)
+    lines.push(
+      plan
+        ? `Ticked in ${mission.plan}: ${plan.done} of ${plan.total}. The agent must tick each box, as a run with an open one has not finished.`
+        : `The plan ${mission.plan} cannot be used.`,
+    );
+  if (budgetUsd !== null)
+    lines.push(`Its budget is ${dollarText(budgetUsd)}, of which about ${dollarText(spentUsd ?? 0)} is spent.`);
+  if (mission.quiet) lines.push('All work is finished. New work will be watched.');
+  return lines;
 }
 
-function planLines({ mission, plan }: Snapshot): string[] {
-  if (!mission?.plan) return [];
-  if (!plan) return [`The plan ${mission.plan} cannot be used.`];
-  return [
-    `Ticked in ${mission.plan}: ${plan.done} of ${plan.total}. The agent must tick each box, as a run with an open one has not finished.`,
-  ];
+function whenItPages(snapshot: Snapshot): string {
+  const { paging, inWindow } = snapshot;
+  const clock = clockIn(snapshot);
+  const zone = `(${zoneName(snapshot.timeZone)})`;
+  if (snapshot.snoozedUntilUtc) return `${pagingLine(snapshot, (time) => clock(utcText(time)))} ${zone}.`;
+  if (!paging) return `It ends before the paging hours ${zone}, so nothing will page.`;
+  return `Paging starts only if something goes wrong, from ${inWindow ? 'now' : clock(paging.startsUtc)} until ${clock(paging.endsUtc)} ${zone}.`;
 }
 
 const MARKS: Record<Readiness['status'], string> = { ok: 'ok  ', warn: 'warn', fail: 'FAIL' };

@@ -1,20 +1,18 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { MAX_SNOOZE_MINUTES } from '../core/model/inputs.ts';
-import { WHEN_IDLE } from '../core/policy.ts';
 import { makeHomePrivate, type Places } from '../storage/places.ts';
-import { NonBlockingWriter } from './non-blocking-writer.ts';
-import { printable } from './output.ts';
-import { withSetupFlags } from './setup-flags.ts';
+import { whenIdleOption, withSetupFlags } from './setup-flags.ts';
 
 // Commands are loaded on demand, so that `check` pays for nothing that it does not use.
 const mission = () => import('./mission.ts');
 const status = () => import('./status.ts');
 const readiness = () => import('./readiness.ts');
-const remedies = () => import('./remedies.ts');
+const config = () => import('./config.ts');
+const services = () => import('./services.ts');
+const tray = () => import('./tray.ts');
 const hosts = () => import('./hosts.ts');
 const watch = () => import('./watch.ts');
-
 const quieting = () => import('./quieting.ts');
 
 const JSON_FLAG = ['--json', 'print JSON'] as const;
@@ -28,12 +26,15 @@ export function createProgram(places: Places): Command {
     makeHomePrivate(places);
     (await import('../setup/hooks.ts')).tryUpdateHooks(places);
   });
-  const command = (usage: string, summary: string): Command => program.command(usage).description(summary);
+  const command = (usage: string, summary: string, parent = program): Command =>
+    parent.command(usage).description(summary);
   const switchAction = (): Argument => new Argument('<action>').choices(['install', 'uninstall', 'status']);
 
   command('tray', 'run the tray app (the default)')
     .option('--hidden', 'without opening the window')
-    .action(({ hidden }) => inTray(hidden ? ['--hidden'] : [], async () => (await watch()).watch(places)));
+    .action(async ({ hidden }) =>
+      (await tray()).runTrayOr(hidden ? ['--hidden'] : [], async () => (await watch()).watch(places)),
+    );
   command('watch', 'run the same watch in this terminal').action(async () => (await watch()).watch(places));
 
   withArmOptions(command('arm [name]', 'start or extend a mission')).action(async (name, options) =>
@@ -78,37 +79,32 @@ export function createProgram(places: Places): Command {
   withSetupFlags(command('setup', 'say when you sleep, how to wake you and how much it may do')).action(async (flags) =>
     (await import('./setup.ts')).setup(places, flags),
   );
-  const config = command('config', 'read or change a setting, by a key such as nudge.enabled or pagers.0.topic');
-  config
-    .command('get [key]')
-    .description('print the value in force, with secrets masked')
+  const configGroup = command('config', 'read or change a setting, by a key such as nudge.enabled or pagers.0.topic');
+  command('get [key]', 'print the value in force, with secrets masked', configGroup)
     .option(...JSON_FLAG)
-    .action(async (key = '', options) => (await import('./config.ts')).getSetting(places, key, options));
-  config
-    .command('set <key> <value>')
-    .description('change it; a list or an object is JSON, and "-" reads the value from stdin')
-    .action(async (key, value) => (await import('./config.ts')).setSetting(places, key, value));
-  config
-    .command('unset <key>')
-    .description('go back to the default, or remove an entry from a list')
-    .action(async (key) => (await import('./config.ts')).unsetSetting(places, key));
-  const hostCommands = command('hosts', 'watch agents on other machines: a server, a container or WSL');
-  hostCommands
-    .command('add <name> [command...]')
+    .action(async (key = '', options) => (await config()).getSetting(places, key, options));
+  command(
+    'set <key> <value>',
+    'change it; a list or an object is JSON, and "-" reads the value from stdin',
+    configGroup,
+  ).action(async (key, value) => (await config()).setSetting(places, key, value));
+  command('unset <key>', 'go back to the default, or remove an entry from a list', configGroup).action(async (key) =>
+    (await config()).unsetSetting(places, key),
+  );
+
+  const hostsGroup = command('hosts', 'watch agents on other machines: a server, a container or WSL');
+  command('add <name> [command...]', 'connect to it, and save it if it can be watched', hostsGroup)
     .usage('<name> [--node <path>] [--ssh <target> | -- <command...>]')
-    .description('connect to it, and save it if it can be watched')
     .option('--ssh <target>', 'what ssh connects to, if not the name')
     .option('--node <path>', 'where Node is there')
     .action(async (name, argv, options) => (await hosts()).add(places, name, argv, options));
-  hostCommands
-    .command('list')
-    .description('show each one, and whether it answers')
+  command('list', 'show each one, and whether it answers', hostsGroup)
     .option(...JSON_FLAG)
     .action(async (options) => (await hosts()).list(places, options));
-  hostCommands
-    .command('remove <name>')
-    .description('stop watching it, and take back its hooks')
-    .action(async (name) => (await hosts()).remove(places, name));
+  command('remove <name>', 'stop watching it, and take back its hooks', hostsGroup).action(async (name) =>
+    (await hosts()).remove(places, name),
+  );
+
   command('doctor', 'check that tonight can be slept on')
     .option('--all', 'list the checks that passed too')
     .option(...JSON_FLAG)
@@ -121,11 +117,11 @@ export function createProgram(places: Places): Command {
   command('schedule', 'have the system run "check" every 5 minutes')
     .addArgument(switchAction())
     .option(...JSON_FLAG)
-    .action(async (action, options) => (await readiness()).schedule(places, action, options));
+    .action(async (action, options) => (await services()).schedule(places, action, options));
   command('service', 'have systemd or launchd keep "watch" running')
     .addArgument(switchAction())
     .option(...JSON_FLAG)
-    .action(async (action, options) => (await import('./service.ts')).service(places, action, options));
+    .action(async (action, options) => (await services()).service(places, action, options));
   command('uninstall', 'disarm, and take back all that was installed; your data stays').action(async () =>
     (await import('./uninstall.ts')).uninstall(places),
   );
@@ -136,22 +132,20 @@ export function createProgram(places: Places): Command {
     .option('--host <name>', 'on that machine, from "hosts list"')
     .option('--no-skill', 'without the agent skill')
     .option(...JSON_FLAG)
-    .action(async (action, options) =>
-      (await (options.host === undefined ? remedies() : hosts())).hooks(places, action, options),
-    );
+    .action(async (action, options) => (await import('./hooks.ts')).hooks(places, action, options));
   command('drift <session>', 'check a session for drift now; give its id, the start of it, or its file')
     .option('--spec <file>', "the spec, if not the mission's")
     .option(...JSON_FLAG)
-    .action(async (session, options) => (await remedies()).drift(places, session, options));
+    .action(async (session, options) => (await import('./drift.ts')).drift(places, session, options));
   command('import <file>', 'take over a .claude-code-supervisor.yml').action(async (file) =>
-    (await remedies()).importFile(places, file),
+    (await import('./import.ts')).importFile(places, file),
   );
 
   command('demo', 'play a short night in a scratch folder, with no real pager')
     .option('--terminal', 'in this terminal, even if there is a tray')
     .action(async ({ terminal }) => {
       const inTerminal = async (): Promise<void> => (await watch()).demoInTerminal();
-      await (terminal ? inTerminal() : inTray(['--demo'], inTerminal));
+      await (terminal ? inTerminal() : (await tray()).runTrayOr(['--demo'], inTerminal));
     });
   return program;
 }
@@ -174,15 +168,7 @@ function withArmOptions(command: Command): Command {
     .option('--restart', 'restart a client that is killed in mid-turn')
     .option('--no-restart', 'do not, whatever the config says')
     .option('--budget <usd>', 'page once if the mission spends more than this', dollars)
-    .addOption(new Option('--when-idle <what>', 'when every run has come to rest').choices(WHEN_IDLE));
-}
-
-async function inTray(args: string[], otherwise: () => Promise<void>): Promise<void> {
-  const terminal = new NonBlockingWriter(process.stderr.fd);
-  const why = await (await import('./tray.ts')).runTray(args, terminal);
-  if (why === null) return;
-  terminal.print(printable(`${why}, so this terminal is used instead of the tray.`));
-  await otherwise();
+    .addOption(whenIdleOption());
 }
 
 function numberUpTo(most: number): (text: string) => number {

@@ -3,18 +3,14 @@ import { SECOND } from '../base/time.ts';
 import type { DrillReport } from '../contract/readiness.ts';
 import { command, dryRun } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
-import { refreshLaunchers } from '../setup/installation.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { probeServices } from '../setup/probe-services.ts';
 import { checkReadiness } from '../setup/readiness.ts';
-import { installSchedule, scheduleStatus, uninstallSchedule } from '../setup/schedule.ts';
 import type { Places } from '../storage/places.ts';
 import { readSavedState } from '../storage/state-store.ts';
+import { stopSignal } from '../system/signals.ts';
 import { printJson, readinessLines, say } from './output.ts';
-import { stopSignal } from './signals.ts';
 import { verdictLines } from './verdict-lines.ts';
-
-export type Switch = 'install' | 'uninstall' | 'status';
 
 export async function doctor(places: Places, { json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   const seen = await dryRun(places);
@@ -27,19 +23,7 @@ export async function doctor(places: Places, { json, all }: { json?: boolean; al
   if (!all) say('', `${countText(passed.length, 'check')} passed. To see them, add --all.`);
 }
 
-export async function schedule(places: Places, action: Switch, { json }: { json?: boolean }): Promise<void> {
-  const machine = thisMachine(places);
-  if (action === 'install') refreshLaunchers(places);
-  if (action === 'uninstall') await uninstallSchedule(machine);
-  const status = await (action === 'install' ? installSchedule(machine) : scheduleStatus(machine));
-  if (json) return printJson(status);
-  say(status.installed ? `The check runs every 5 minutes, from ${status.scheduler}.` : 'No check is scheduled.');
-  if (status.installed && status.scheduler === 'systemd' && !status.runsLoggedOut) {
-    say('To keep it running after you log out, run: loginctl enable-linger');
-  }
-}
-
-export interface DrillOptions {
+interface DrillOptions {
   shock?: boolean;
   wait: number;
   json?: boolean;

@@ -6,7 +6,7 @@ import { setSwitch } from '../setup/switches.ts';
 import { serviceStatus, WITHOUT_SERVICE } from '../setup/watch-service.ts';
 import type { Interview } from './interview.ts';
 import { say, warn } from './output.ts';
-import { service } from './service.ts';
+import { service } from './services.ts';
 import type { SetupFlags } from './setup-flags.ts';
 
 const FLAGGED = ['login', 'schedule', 'heartbeat', 'hooks'] as const;

@@ -28,6 +28,9 @@ export interface SetupFlags {
 
 const PRESETS: RemedyPreset[] = ['watch', 'revive', 'answer'];
 
+export const whenIdleOption = (): Option =>
+  new Option('--when-idle <what>', 'when every run has come to rest').choices(WHEN_IDLE);
+
 export function withSetupFlags(command: Command): Command {
   const yesOrNo = (flag: string, summary: string): Command =>
     command.option(`--${flag}`, summary).addOption(new Option(`--no-${flag.split(' ')[0]}`).hideHelp());
@@ -43,7 +46,7 @@ export function withSetupFlags(command: Command): Command {
   yesOrNo('hooks', "add the hooks, the skill and the extension to your agents' settings");
   yesOrNo('heartbeat', 'ring through ntfy if this machine goes silent');
   yesOrNo('drill', 'send a test page, and wait a minute for its acknowledgement');
-  command.addOption(new Option('--when-idle <what>', 'when every run has come to rest').choices(WHEN_IDLE));
+  command.addOption(whenIdleOption());
   yesOrNo('telegram <token>', 'pair a phone with this bot; give the token as file:PATH or env:NAME');
   command
     .option('--telegram-server <url>', "a server other than Telegram's own")
@@ -65,14 +68,8 @@ export function withSetupFlags(command: Command): Command {
 }
 
 /** A preset must not silently undo another flag, nor a flag go unheeded. */
-function clashIn({
-  remedies,
-  hooks,
-  telegram,
-  telegramAnswers,
-  telegramChat,
-  telegramServer,
-}: SetupFlags): string | null {
+function clashIn(flags: SetupFlags): string | null {
+  const { remedies, hooks, telegram, telegramAnswers, telegramChat, telegramServer } = flags;
   if (remedies && remedies !== 'watch' && hooks === false) return `--remedies ${remedies} installs the hooks`;
   if (remedies && telegramAnswers !== undefined && telegramAnswers !== (remedies === 'answer'))
     return `--remedies ${remedies} switches answers from Telegram ${telegramAnswers ? 'off' : 'on'}`;

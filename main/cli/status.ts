@@ -6,9 +6,9 @@ import { countsText } from '../core/runs/standing.ts';
 import { check, dryRun } from '../engine/once.ts';
 import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { Places } from '../storage/places.ts';
+import { stopSignal } from '../system/signals.ts';
 import { clockIn, missionLines, printJson, say, warn } from './output.ts';
 import { runLines } from './run-lines.ts';
-import { stopSignal } from './signals.ts';
 
 export async function status(places: Places, { json }: { json?: boolean }): Promise<void> {
   const { snapshot } = await dryRun(places);

@@ -5,7 +5,7 @@ import { errorText } from '../base/text.ts';
 import { DISPLAY_FLAG, linuxDisplay } from '../system/display.ts';
 import { findElectron } from './electron/binary.ts';
 import { sandboxAdvice } from './electron/sandbox.ts';
-import type { NonBlockingWriter } from './non-blocking-writer.ts';
+import { NonBlockingWriter } from './non-blocking-writer.ts';
 import { printable } from './output.ts';
 
 const LAST_WORDS_LENGTH = 8192;
@@ -18,9 +18,19 @@ interface Crash {
   lastWords: string;
 }
 
-/** Runs the tray app until it quits. Returns why it could not run, or stopped running, so that the terminal can watch. */
-export async function runTray(args: string[], terminal: NonBlockingWriter): Promise<string | null> {
-  const tell = (line: string): void => terminal.print(printable(line));
+const terminal = new NonBlockingWriter(process.stderr.fd);
+const tell = (line: string): void => terminal.print(printable(line));
+
+/** Runs the tray app until it quits. If it cannot run, or stops running, the terminal takes its place. */
+export async function runTrayOr(args: string[], inTerminal: () => Promise<void>): Promise<void> {
+  const why = await runTray(args);
+  if (why === null) return;
+  tell(`${why}, so this terminal is used instead of the tray.`);
+  await inTerminal();
+}
+
+/** Returns why it could not run, or stopped running. */
+async function runTray(args: string[]): Promise<string | null> {
   // Chromium's sandbox cannot run as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   if (process.platform === 'linux') {
@@ -32,7 +42,7 @@ export async function runTray(args: string[], terminal: NonBlockingWriter): Prom
   if ('missing' in electron) return electron.missing;
 
   try {
-    const crash = await runApp(electron.program, [...flags, ...electron.app, ...args], terminal);
+    const crash = await runApp(electron.program, [...flags, ...electron.app, ...args]);
     if (!crash) return null;
     const advice = sandboxAdvice(crash.lastWords, electron.program);
     if (!advice) return `The tray app ended with ${crash.ending}`;
@@ -44,7 +54,7 @@ export async function runTray(args: string[], terminal: NonBlockingWriter): Prom
 }
 
 /** Returns null if the app quit, or was told to. */
-async function runApp(program: string, args: string[], terminal: NonBlockingWriter): Promise<Crash | null> {
+async function runApp(program: string, args: string[]): Promise<Crash | null> {
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
   const app = spawn(program, args, { stdio: ['inherit', 'inherit', 'pipe'], env });
   let lastWords = '';

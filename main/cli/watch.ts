@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { foldersOf } from '../config/loading.ts';
 import type { Frontend } from '../engine/engine.ts';
 import { EngineLoop } from '../engine/loop.ts';
@@ -8,10 +9,10 @@ import { tryRefreshLaunchers } from '../setup/installation.ts';
 import type { LogLine } from '../storage/log.ts';
 import type { Places } from '../storage/places.ts';
 import { KeepAwake } from '../system/keep-awake.ts';
+import { stopSignal } from '../system/signals.ts';
 import { pagingHoursText } from '../views/paging-line.ts';
 import { NonBlockingWriter } from './non-blocking-writer.ts';
 import { clockIn, missionLines, printable } from './output.ts';
-import { stopSignal, whenStopped } from './signals.ts';
 
 const terminal = new NonBlockingWriter(process.stdout.fd);
 
@@ -31,7 +32,7 @@ export async function watch(places: Places): Promise<void> {
   loop.once('pass', greet).on('pass', ({ decision }) => awake.set(decision.mission !== null));
   // A first pass that fails is printed with the log's problems, and the next pass tries again.
   loop.start().catch(() => {});
-  await whenStopped(stop);
+  await once(stop, 'abort');
   await loop.stop();
   awake.set(false);
 }
@@ -67,12 +68,8 @@ function inTerminal(places: Places, isDemo: boolean): EngineLoop {
     const time = clockIn({ timeZone: loop.latest?.decision.policy.timeZone ?? null })(timeUtc);
     const news = problems.filter((problem) => !known.includes(problem));
     known = problems;
-    show(
-      ...[
-        ...events.filter(({ event }) => event !== 'run').map((event) => describeEvent(event)),
-        ...news.map((problem) => `Problem: ${problem}`),
-      ].map((text) => `${time}  ${text}`),
-    );
+    for (const event of events) if (event.event !== 'run') show(`${time}  ${describeEvent(event)}`);
+    for (const problem of news) show(`${time}  Problem: ${problem}`);
     if (process.stdout.isTTY && events.some(({ event }) => event === 'page')) terminal.print('\x07');
   }
   const frontend: Frontend = { role: isDemo ? 'tray' : 'watch', hasPopup: isDemo, onLogLine: print };

@@ -5,3 +5,10 @@ export function onStopSignal(handler: () => void): void {
     process.removeAllListeners(name).on(name, handler);
   }
 }
+
+/** Fires on Ctrl-C or a polite kill, so that a command can end what it started. A second signal ends it outright. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  onStopSignal(() => (stop.signal.aborted ? process.exit(1) : stop.abort()));
+  return stop.signal;
+}

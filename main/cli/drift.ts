@@ -1,62 +1,17 @@
 import path from 'node:path';
 import { type DriftCheck, runDriftCheck } from '../actions/drift.ts';
 import { DriftNotes } from '../actions/drift-notes.ts';
-import { ConfigFile } from '../config/loading.ts';
-import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import type { DriftFinding } from '../core/session/findings.ts';
 import { idStartsWith } from '../core/session/host.ts';
-import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { dryRun } from '../engine/once.ts';
 import type { Observation } from '../engine/pass-result.ts';
 import { askJudge } from '../judges/kinds.ts';
-import { additionLine, extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
-import { importSupervisor } from '../setup/import.ts';
-import { refreshLaunchers } from '../setup/installation.ts';
 import type { SessionSource } from '../sources/source.ts';
 import { foldersAt } from '../sources/source-set.ts';
 import type { Places } from '../storage/places.ts';
+import { stopSignal } from '../system/signals.ts';
 import { givenPath } from './mission.ts';
 import { printJson, say, warn } from './output.ts';
-import type { Switch } from './readiness.ts';
-import { stopSignal } from './signals.ts';
-
-export async function hooks(
-  places: Places,
-  action: Switch,
-  { project, skill, json }: { project?: string; skill: boolean; json?: boolean },
-): Promise<void> {
-  const byAgent = action === 'install' && isUnderAgent(await findCaller(places));
-  if (action === 'install') refreshLaunchers(places);
-  if (action !== 'status') setHooks(places, action === 'install', { project, skill, byAgent });
-  const status = hookInstaller(places, project).status();
-  const extensions = extensionInstallers(places, project).map(({ agent, installer }) => {
-    const { file, installed } = installer.status();
-    return { agent: agent.id, file, installed };
-  });
-  if (json) {
-    printJson({ ...status, extensions });
-    return;
-  }
-  say(
-    `The hooks are ${status.installed ? '' : 'not '}installed in ${status.file}.`,
-    `The agent skill is ${status.skill ? '' : 'not '}installed.`,
-    ...extensions.map((one) => additionLine(one)),
-  );
-  if (status.installed && status.answers === false) say('To answer dialogs too, run: session-watchdog hooks install');
-  if (status.allows) say('Your answer may allow a command, for as long as mayAllow is on.');
-  else if (status.answers && new ConfigFile(places).read().settings.mayAllow)
-    say(`mayAllow is on, but the hook has no right to allow. ${HOW_TO_GRANT}.`);
-  if (status.installed && status.disabled) warn('WARNING: disableAllHooks is set there, so they do not run.');
-}
-
-export function importFile(places: Places, file: string): void {
-  const { changes, skipped } = importSupervisor(places, file);
-  say(
-    changes.length > 0 ? `Changed in ${places.config}:` : 'Nothing to change.',
-    ...changes.map((change) => `  ${change}`),
-  );
-  if (skipped.length > 0) say('Left out:', ...skipped.map((note) => `  ${note}`));
-}
 
 export async function drift(places: Places, named: string, options: { spec?: string; json?: boolean }): Promise<void> {
   const { observation, decision } = await dryRun(places);
@@ -75,13 +30,8 @@ export async function drift(places: Places, named: string, options: { spec?: str
 
   const findings: (DriftFinding & { isNew: boolean })[] = [];
   for (const scope of spec && judge ? (['execution', 'direction'] as const) : (['execution'] as const)) {
-    const { found, noted } = await runDriftCheck(places, source, {
-      sessionId,
-      scope,
-      spec,
-      turns: settings.turns,
-      ask,
-    });
+    const check = { sessionId, scope, spec, turns: settings.turns, ask };
+    const { found, noted } = await runDriftCheck(places, source, check);
     findings.push(...found.map((finding) => ({ ...finding, isNew: noted.includes(finding) })));
   }
   const notesFile = new DriftNotes(places, sessionId).file;
