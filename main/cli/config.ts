@@ -1,7 +1,7 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
 import { checkEdit, editOfKey, valueOfKey } from '../config/keys.ts';
-import { ConfigFile, markerPathOf } from '../config/loading.ts';
+import { markerPathOf, readConfig } from '../config/loading.ts';
 import { moveMarker } from '../engine/arming.ts';
 import { dryRun } from '../engine/once.ts';
 import { passMayAllowToHooks } from '../setup/hooks.ts';
@@ -14,7 +14,7 @@ import { printJson, say, warn } from './output.ts';
 import { demandOwner } from './owner.ts';
 
 export function getSetting(places: Places, key: string, { json }: { json?: boolean }): void {
-  const { settings, problems } = new ConfigFile(places).read();
+  const { settings, problems } = readConfig(places);
   warn(...problems.map(({ text }) => `Problem: ${text}`));
   const value = valueOfKey(settings, key);
   if (json) printJson(value ?? null);

@@ -1,4 +1,4 @@
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
 import { additionLine, extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
@@ -38,7 +38,7 @@ export async function hooks(
   );
   if (status.installed && status.answers === false) say('To answer dialogs too, run: session-watchdog hooks install');
   if (status.allows) say(MAY_ALLOW);
-  else if (status.answers && new ConfigFile(places).read().settings.mayAllow) say(`${NO_RIGHT} ${HOW_TO_GRANT}.`);
+  else if (status.answers && readConfig(places).settings.mayAllow) say(`${NO_RIGHT} ${HOW_TO_GRANT}.`);
   if (status.installed && status.disabled) warn(DISABLED);
 }
 
@@ -50,7 +50,7 @@ function sayHooksOnHost(places: Places, host: string, there: HooksThere): void {
   if (!there.installed) return;
   say(...launcherAdvice(there));
   if (there.allows) say(MAY_ALLOW);
-  else if (new ConfigFile(places).read().settings.mayAllow)
+  else if (readConfig(places).settings.mayAllow)
     say(
       `${NO_RIGHT} Run "session-watchdog hooks install --host ${host}" yourself, and see that no config.json there switches it off.`,
     );

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { countText } from '../base/text.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import { nextTimeOfDay } from '../core/model/paging-hours.ts';
 import type { WhenIdle } from '../core/policy.ts';
 import { isOnOtherHost, splitHost } from '../core/session/host.ts';
@@ -85,6 +85,6 @@ export function armWith(
 /** A path with its links resolved, as sessions report their folders. One on another host is resolved there. */
 export function givenPath(given: string, places: Places): string {
   const { hostId } = splitHost(given);
-  const isThere = new ConfigFile(places).read().settings.hosts.some(({ name }) => name === hostId);
+  const isThere = readConfig(places).settings.hosts.some(({ name }) => name === hostId);
   return isThere ? given : realPathOf(path.resolve(expandPath(given, places)));
 }

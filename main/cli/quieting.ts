@@ -1,6 +1,6 @@
 import { countText } from '../base/text.ts';
 import { durationText, MINUTE } from '../base/time.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { UserCommand } from '../core/model/inputs.ts';
 import { expiryOf } from '../core/model/mission-plan.ts';
 import type { RunState } from '../core/model/run-state.ts';
@@ -26,7 +26,7 @@ export async function disarm(places: Places): Promise<void> {
       return say(`This run is left out. The mission stays armed for ${countText(others.length, 'unfinished run')}.`);
     }
   }
-  const { markerPath, settings } = new ConfigFile(places).read();
+  const { markerPath, settings } = readConfig(places);
   const { marker } = new MarkerFile(places).read(markerPath);
   // Without the engine's help, which may be frozen.
   removeQuietly(markerPath);

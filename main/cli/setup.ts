@@ -2,7 +2,7 @@ import { renderUnicodeCompact } from 'uqr';
 import { listText } from '../base/text.ts';
 import { clockText, zoneName } from '../base/time.ts';
 import { editConfig } from '../config/editor.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { ConfigFile, readConfig } from '../config/loading.ts';
 import { RESTARTING } from '../config/settings.ts';
 import type { Introduction } from '../contract/settings.ts';
 import { dryRun } from '../engine/once.ts';
@@ -92,7 +92,7 @@ async function askPagingHours(places: Places, interview: Interview, flags: Setup
 }
 
 function offerNtfy(places: Places, interview: Interview, { ntfy }: SetupFlags): Promise<void> {
-  const isFirstPager = new ConfigFile(places).read().settings.pagers.length === 0;
+  const isFirstPager = readConfig(places).settings.pagers.length === 0;
   return interview.offer(isGiven(ntfy), 'On your phone, through the free ntfy app?', isFirstPager, async () => {
     const server = ntfy ?? ((await interview.ask(`Server [${USUAL_NTFY_SERVER}]:`)) || true);
     const { topic, androidLink, phones } = addNtfyPager(places, typeof server === 'string' ? server : undefined);
@@ -103,7 +103,7 @@ function offerNtfy(places: Places, interview: Interview, { ntfy }: SetupFlags): 
 }
 
 async function offerTelegram(places: Places, interview: Interview, flags: SetupFlags): Promise<void> {
-  if (!new ConfigFile(places).read().settings.pagers.some(({ type }) => type === 'telegram')) {
+  if (!readConfig(places).settings.pagers.some(({ type }) => type === 'telegram')) {
     const question = 'On your phone, through Telegram? That is the one for answering from bed.';
     await interview.offer(isGiven(flags.telegram), question, false, () => pairTelegram(places, interview, flags));
   } else if (flags.telegram) say('Telegram is paired already. To change that, use: session-watchdog config');
@@ -120,12 +120,12 @@ async function offerWristband(places: Places, interview: Interview, { wristband:
     chooseWristband(places, true, token);
   });
   // A script that does not say leaves it as it is, which may be on.
-  if (found && !interview.isAttended && new ConfigFile(places).read().settings.wristband)
+  if (found && !interview.isAttended && readConfig(places).settings.wristband)
     say(`The wristband is on. ${found.text} To switch it off, add --no-wristband.`);
 }
 
 async function chooseRemedyPreset(machine: Machine, interview: Interview, { remedies }: SetupFlags): Promise<void> {
-  const { settings } = new ConfigFile(machine.places).read();
+  const { settings } = readConfig(machine.places);
   const options = remedyPresetOptions(settings);
   const current = options.findIndex(({ value }) => value === remedyPresetOf(settings)) + 1;
   if (interview.isAttended && !remedies)
@@ -141,7 +141,7 @@ async function chooseRemedyPreset(machine: Machine, interview: Interview, { reme
 
 /** Whoever has chosen to only watch is not asked. */
 async function chooseRestarting(places: Places, interview: Interview, { restart }: SetupFlags): Promise<void> {
-  const { settings } = new ConfigFile(places).read();
+  const { settings } = readConfig(places);
   if (restart === undefined && remedyPresetOf(settings) === 'watch') return;
   const { enabled } = settings.restart;
   await interview.decide(restart, `${RESTARTING.title}? ${RESTARTING.hint}`, enabled, (value) => {

@@ -79,21 +79,11 @@ export function arrange(fields: Field[]): SettingsSection[] {
     fields: keys.flatMap((key) => find(fields, key)).flatMap((field) => withoutPlaced(field)),
   }));
   const rest = fields.filter((field) => !isPlaced(field));
-  const advanced = (title: string, fields: Field[]): SettingsSection => ({
-    tab: 'Advanced',
-    title,
-    text: null,
-    isFolded: true,
-    fields,
-  });
-  return [
-    ...placed,
-    ...rest.filter(isGroup).map((group) => advanced(group.title, withoutPlaced(group))),
-    advanced(
-      'Other',
-      rest.filter((field) => !isGroup(field)),
-    ),
-  ].filter((section) => section.fields.length > 0);
+  const advanced = [
+    ...rest.filter(isGroup).map((group) => ({ title: group.title, fields: withoutPlaced(group) })),
+    { title: 'Other', fields: rest.filter((field) => !isGroup(field)) },
+  ].map((section): SettingsSection => ({ tab: 'Advanced', text: null, isFolded: true, ...section }));
+  return [...placed, ...advanced].filter((section) => section.fields.length > 0);
 }
 
 function isGroup(field: Field): field is Field & { kind: 'group' } {

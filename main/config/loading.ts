@@ -33,6 +33,11 @@ export function markerPathOf(setting: string | undefined, places: Places): strin
   return settingPath(setting ?? '~/.claude/overnight-mission.marker.json', places);
 }
 
+/** For a single look. */
+export function readConfig(places: Places): Config {
+  return new ConfigFile(places).read();
+}
+
 /** The config file, read again whenever it changes. It always gives settings that work. */
 export class ConfigFile {
   private readonly lastGoodPath: string;

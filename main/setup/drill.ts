@@ -14,7 +14,7 @@ import { concludeDrill } from './drill-results.ts';
 
 const GLANCE = SECOND / 4;
 
-export interface DrillPlan {
+interface DrillPlan {
   places: Places;
   pagers: Pager[];
   mayShock: boolean;

@@ -1,6 +1,6 @@
 import { AGENTS, foundRoots } from '../agents/kinds.ts';
 import { errorText } from '../base/text.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Introduction, Safeguard, Switch } from '../contract/settings.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import { isPrivateChat } from '../pagers/telegram.ts';
@@ -13,7 +13,7 @@ import { wristbandOf } from './wristband.ts';
 // What the first run finds and sets, in the window and in the terminal alike.
 
 /** What it switches on without a question, in the order in which its end lists them. */
-export const SAFEGUARDS: Safeguard[] = ['whenIdle', 'schedule', 'login', 'heartbeat', 'summaries'];
+const SAFEGUARDS: Safeguard[] = ['whenIdle', 'schedule', 'login', 'heartbeat', 'summaries'];
 
 export function introduce(pass: PassResult, places: Places): Introduction {
   const { config, problems, pagers, sessions } = pass.observation;
@@ -42,7 +42,7 @@ export async function readSafeguards(machine: Machine): Promise<Switch[]> {
 /** Switches on those that are off and can be on. One that fails does not stop the next. Returns what failed, and why. */
 export async function setSafeguards(machine: Machine, except: Switch['name'][]): Promise<string[]> {
   // "Wake me" in the file is the owner's choice, and not the default.
-  const isIdleRuleChosen = 'whenIdle' in new ConfigFile(machine.places).read().written;
+  const isIdleRuleChosen = 'whenIdle' in readConfig(machine.places).written;
   const failures: string[] = [];
   for (const { name, title, on, isFixed } of await readSafeguards(machine)) {
     if (on || isFixed || except.includes(name) || (name === 'whenIdle' && isIdleRuleChosen)) continue;

@@ -38,7 +38,7 @@ export function additionLine({ agent, file, installed }: HooksThere['extensions'
   return `The ${name} ${verb} ${installed ? '' : 'not '}installed${where} ${preposition} ${file}.`;
 }
 
-function allInstallers(places: Places, project?: string): HookInstaller[] {
+export function allInstallers(places: Places, project?: string): HookInstaller[] {
   return [hookInstaller(places, project), ...extensionInstallers(places, project).map(({ installer }) => installer)];
 }
 

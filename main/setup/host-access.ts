@@ -1,7 +1,7 @@
 import { errorText } from '../base/text.ts';
 import { DAY, SECOND } from '../base/time.ts';
 import type { Host } from '../config/hosts.ts';
-import { type Config, ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Connection } from '../sources/remote/connection.ts';
 import { connectionTo, hostSource } from '../sources/remote/kinds.ts';
 import { commandOn } from '../sources/remote/probe-command.ts';
@@ -15,10 +15,8 @@ import { run } from '../system/run.ts';
 
 const RUN_TIMEOUT = 20 * SECOND;
 
-const configOf = (places: Places): Config => new ConfigFile(places).read();
-
 export function hostsInForce(places: Places): Host[] {
-  return configOf(places).settings.hosts;
+  return readConfig(places).settings.hosts;
 }
 
 export async function withConnection<Value>(
@@ -26,7 +24,7 @@ export async function withConnection<Value>(
   host: Host,
   errand: (connection: Connection) => Promise<Value>,
 ): Promise<Value> {
-  const connection = connectionTo(host, places, () => configOf(places));
+  const connection = connectionTo(host, places, () => readConfig(places));
   try {
     return await errand(connection);
   } finally {
@@ -40,7 +38,7 @@ export async function scanUnarmed(
   host: Host,
   afterScan?: (source: SessionSource) => Promise<void>,
 ): Promise<SessionScan & { link: HostStatus }> {
-  const config = configOf(places);
+  const config = readConfig(places);
   const source = hostSource(host, places, () => ({ ...config, settings: { ...config.settings, mayAllow: false } }));
   try {
     const now = Date.now();
@@ -55,7 +53,7 @@ export async function scanUnarmed(
 
 /** The lines that a program prints there. None if it cannot be run. */
 export async function linesFrom(places: Places, host: Host, program: string, input = ''): Promise<string[]> {
-  const { argv, env, cwd } = commandOn(host, [program], places, secretVariables(configOf(places).written));
+  const { argv, env, cwd } = commandOn(host, [program], places, secretVariables(readConfig(places).written));
   const result = await run(argv, { env, cwd, input, timeoutMs: RUN_TIMEOUT });
   return result.ended === 'exit' ? (result.stdout.match(/[^\r\n]+/g) ?? []) : [];
 }

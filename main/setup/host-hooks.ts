@@ -1,5 +1,5 @@
 import type { Host } from '../config/hosts.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { HooksRequest, HooksThere } from '../sources/remote/protocol.ts';
 import { LinkError } from '../sources/remote/troubles.ts';
 import type { Places } from '../storage/places.ts';
@@ -14,7 +14,7 @@ export async function hooksOnHost(
   name: string,
   request: Omit<HooksRequest, 'mayAllow'>,
 ): Promise<HooksThere> {
-  const { hosts, mayAllow } = new ConfigFile(places).read().settings;
+  const { hosts, mayAllow } = readConfig(places).settings;
   const host = hosts.findLast((one) => one.name === name);
   if (!host) throw new Error(`No host called ${name} is watched. See: session-watchdog hosts list`);
   return withConnection(places, host, (connection) => connection.ask('hooks', [{ ...request, mayAllow }])).catch(
@@ -38,7 +38,7 @@ export function launcherAdvice({ launcher }: HooksThere): string[] {
  * sentence for each host that is left without it. Switching off needs no errand, as each scan passes that on.
  */
 export async function passMayAllowToHosts(places: Places): Promise<string[]> {
-  if (!new ConfigFile(places).read().settings.mayAllow) return [];
+  if (!readConfig(places).settings.mayAllow) return [];
   const grant = (host: Host): Promise<string[]> =>
     withConnection(places, host, async (connection) => {
       const ask = (action: HooksRequest['action']): Promise<HooksThere> =>

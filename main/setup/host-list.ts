@@ -10,18 +10,15 @@ import type { Places } from '../storage/places.ts';
 import { fail } from './finding.ts';
 import { findingFor } from './host-readiness.ts';
 
+const MEND_ENTRY = 'Mend it in config.json, or remove it and add it again.';
+
 /** Each host of the config, with its state as of a pass. Faulty entries are among them. */
 export function listHosts(places: Places, { observation: { config, links, problems } }: PassResult): HostView[] {
   return entriesOf(places, config).map(({ name, mistakes }) => {
     const host = config.settings.hosts.findLast((one) => one.name === name);
     const link = links.find(({ hostId }) => hostId === name);
-    const { status, text, fix } =
-      link && mistakes.length === 0
-        ? findingFor(link, problems)
-        : fail(
-            mistakes.join('. ') || `${name} is not in force`,
-            'Mend it in config.json, or remove it and add it again.',
-          );
+    const faulty = fail(mistakes.join('. ') || `${name} is not in force`, MEND_ENTRY);
+    const { status, text, fix } = link && mistakes.length === 0 ? findingFor(link, problems) : faulty;
     return {
       name,
       via: host ? viaOf(host) : null,

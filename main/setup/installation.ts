@@ -7,7 +7,7 @@ import { platform as thisPlatform } from '../system/platform/current.ts';
 import type { Platform } from '../system/platform/platform.ts';
 
 /** Where this copy of the program runs from. An upgrade may move both. */
-export interface Installation {
+interface Installation {
   /** Node, or the packaged app serving as Node. */
   runtime: string;
   isElectron: boolean;
@@ -53,8 +53,8 @@ export function launcherFiles(
 }
 
 /** Points the launchers at this copy. */
-export function refreshLaunchers(places: Places, from = thisInstallation()): void {
-  for (const [file, text] of launcherFiles(places, from, thisPlatform)) {
+export function refreshLaunchers(places: Places): void {
+  for (const [file, text] of launcherFiles(places, thisInstallation(), thisPlatform)) {
     if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) replaceFile(file, text, 0o755);
   }
 }

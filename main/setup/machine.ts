@@ -22,8 +22,10 @@ export function hasDisplay({ platform, places: { env } }: Machine): boolean {
   return !env.SSH_CONNECTION && (platform.name === 'darwin' || linuxDisplay(env) !== null);
 }
 
-export async function powerSource(machine: Machine): Promise<'mains' | 'laptop-on-mains' | 'battery' | 'unknown'> {
-  const battery = await machine.platform.battery(machine.run);
+export type PowerSource = 'mains' | 'laptop-on-mains' | 'battery' | 'unknown';
+
+export async function powerSource(machine: Machine): Promise<PowerSource> {
+  const battery = await machine.platform.battery(machine.run).catch(() => null);
   if (!battery?.isPresent) return battery ? 'mains' : 'unknown';
   return battery.isDischarging ? 'battery' : 'laptop-on-mains';
 }

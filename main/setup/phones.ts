@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { editConfig, readWritten } from '../config/editor.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Subscription } from '../contract/settings.ts';
 import { type PagerSettings, pagerSettings } from '../pagers/kinds.ts';
 import { parseWritten } from '../storage/coerce-settings.ts';
@@ -34,7 +34,7 @@ export function addTelegramPager(places: Places, chat: object, answers: boolean)
 export function addNtfyPager(places: Places, server = USUAL_NTFY_SERVER): Subscription {
   if (!/^https?:\/\/\S+$/.test(server) || !URL.canParse(server))
     throw new Error('The server must be an http:// or https:// address.');
-  const { pagers } = new ConfigFile(places).read().settings;
+  const { pagers } = readConfig(places).settings;
   const known = pagers.find((pager) => pager.type === 'ntfy' && isSameServer(pager.url, server));
   const pager = known ?? {
     type: 'ntfy',
@@ -87,7 +87,7 @@ function subscribing({ protocol, host, origin, pathname }: URL, topic: string): 
 
 /** Adds a heartbeat that rings the same phone, through the same topic. */
 export function addNtfyHeartbeat(places: Places): void {
-  const { heartbeat, pagers } = new ConfigFile(places).read().settings;
+  const { heartbeat, pagers } = readConfig(places).settings;
   if (heartbeat) return;
   const pager = pagers.findLast((known) => known.type === 'ntfy');
   if (!pager) throw new Error('This needs an ntfy pager. Other services are under Settings.');

@@ -18,7 +18,7 @@ import { extensionInstallers, hookInstaller } from './hooks.ts';
 import { hostFindings } from './host-readiness.ts';
 import { missingTargets } from './installation.ts';
 import { checkLimits } from './limit-readiness.ts';
-import { type Machine, oldWatchdogTasks, powerSource } from './machine.ts';
+import { type Machine, oldWatchdogTasks, type PowerSource, powerSource } from './machine.ts';
 import { type Probed, probeSparingly } from './probe-services.ts';
 import { runsInReach } from './reach.ts';
 import { askingFindings, workFindings } from './run-readiness.ts';
@@ -35,7 +35,7 @@ export async function checkReadiness(pass: PassResult, machine: Machine, given?:
     judgeAnswers(pass),
     scheduleStatus(machine),
     serviceStatus(machine),
-    onPower(machine),
+    powerSource(machine),
     noOldTask(machine),
     runsInReach(pass, machine.places),
   ]);
@@ -65,7 +65,7 @@ export async function checkReadiness(pass: PassResult, machine: Machine, given?:
     ...reach,
     plan: planIsUsable(pass),
     spec: specApplies(pass),
-    power,
+    power: POWER_FINDINGS[power],
     'old-task': oldTasks,
   };
   const checks = Object.entries(findings).flatMap(([id, finding]) => (finding ? [{ id, ...finding }] : []));
@@ -95,13 +95,9 @@ function settingsSound({ observation: { config } }: PassResult, { places, platfo
   if (problem) return warn(problem.text, `Mend it in ${places.config}, or under Settings.`, settingsAt('Waking me'));
   const isShared = platform.hasFileModes && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
   const hasSecrets = /"(token|apiKey|topic)":"(?!file:|env:)|:\/\/[^/"]*@/.test(JSON.stringify(config.written));
-  return isShared && hasSecrets
-    ? warn(
-        'Other users can read the tokens in config.json',
-        `Run: chmod 600 ${places.config}`,
-        mend('Make it private', { type: 'protect-config' }),
-      )
-    : null;
+  if (!isShared || !hasSecrets) return null;
+  const button = mend('Make it private', { type: 'protect-config' });
+  return warn('Other users can read the tokens in config.json', `Run: chmod 600 ${places.config}`, button);
 }
 
 function shockBudget({ snapshot: { pagers, shocksLeft }, observation }: PassResult): Finding | null {
@@ -228,21 +224,12 @@ function specApplies({ decision: { mission, runs }, observation }: PassResult): 
   );
 }
 
-async function onPower(machine: Machine): Promise<Finding> {
-  switch (await powerSource(machine).catch(() => 'unknown' as const)) {
-    case 'mains':
-      return ok('On mains power');
-    case 'laptop-on-mains':
-      return ok('On mains power. Leave the lid open, or the machine will sleep');
-    case 'battery':
-      return fail('On battery', 'Plug in, and leave the lid open.');
-    case 'unknown':
-      return warn(
-        'Cannot tell whether this machine is on mains power',
-        'Make sure that it is, and leave the lid open.',
-      );
-  }
-}
+const POWER_FINDINGS: Record<PowerSource, Finding> = {
+  mains: ok('On mains power'),
+  'laptop-on-mains': ok('On mains power. Leave the lid open, or the machine will sleep'),
+  battery: fail('On battery', 'Plug in, and leave the lid open.'),
+  unknown: warn('Cannot tell whether this machine is on mains power', 'Make sure that it is, and leave the lid open.'),
+};
 
 async function noOldTask(machine: Machine): Promise<Finding | null> {
   if (!machine.platform.scheduledTasks) return null;

@@ -1,5 +1,5 @@
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Settings } from '../config/settings.ts';
 import type { RemedyPreset } from '../contract/requests.ts';
 import type { View } from '../contract/view.ts';
@@ -68,7 +68,7 @@ export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers, ju
 
 /** Whether a phone that is added now should take answers, so that the choice stays what it was. */
 export function wantsToAnswer(places: Places): boolean {
-  return remedyPresetOf(new ConfigFile(places).read().settings) === 'answer';
+  return remedyPresetOf(readConfig(places).settings) === 'answer';
 }
 
 /** It writes only what differs, so a pace or a judge of the user's own stays. Hooks that were installed stay too. */

@@ -2,12 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../agents/held-rounds.ts';
 import { SECOND } from '../base/time.ts';
 import { requestOf } from '../core/answers/requests.ts';
-import type { UserCommand } from '../core/model/inputs.ts';
 import type { State } from '../core/model/state.ts';
 import { isHeadless } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { command, dryRun } from '../engine/once.ts';
-import type { PassResult } from '../engine/pass-result.ts';
 import { readStops, removeStop } from '../storage/control-files.ts';
 import type { Places } from '../storage/places.ts';
 import { readSavedState } from '../storage/state-store.ts';
@@ -49,14 +47,13 @@ export async function* endMission(places: Places): AsyncGenerator<string> {
 
 /** Lets stopped runs go on, as nothing could do so later. No session is told anything. */
 export async function* releaseStops(places: Places): AsyncGenerator<string> {
-  const give = (userCommand: UserCommand): Promise<PassResult> => command(places, userCommand);
   try {
     const { runs, policy } = (await dryRun(places)).decision;
     for (const run of runs.filter(({ stop, facts }) => stop && isHeadless(facts))) {
       const requestId = requestOf(run, policy)?.id ?? null;
       await answerAndWait(
         { sessionId: run.key, requestId, choice: 'continue', text: '', by: 'uninstall', sender: 'owner' },
-        { give, dryRun: () => dryRun(places) },
+        { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) },
       );
       yield `Released ${run.name}, which was stopped. It goes on unwatched.`;
     }

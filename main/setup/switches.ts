@@ -1,8 +1,8 @@
 import { editConfig } from '../config/editor.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Switch, SwitchName } from '../contract/settings.ts';
-import { extensionInstallers, hookInstaller, setHooks } from './hooks.ts';
+import { allInstallers, setHooks } from './hooks.ts';
 import { refreshLaunchers } from './installation.ts';
 import { setStartAtLogin, startsAtLogin } from './login.ts';
 import type { Machine } from './machine.ts';
@@ -72,16 +72,13 @@ const SWITCHES: Record<SwitchName, Definition> = {
     title: 'Add hooks to my agents',
     text: "They carry messages to a run. Each agent's settings are backed up first.",
     needsLaunchers: true,
-    isOn: ({ places }) =>
-      [hookInstaller(places), ...extensionInstallers(places).map(({ installer }) => installer)].every(
-        (one) => one.status().installed,
-      ),
+    isOn: ({ places }) => allInstallers(places).every((installer) => installer.status().installed),
     set: ({ places }, on) => setHooks(places, on, { skill: true }),
   },
 };
 
 export function readSwitches(machine: Machine): Promise<Switch[]> {
-  const { settings } = new ConfigFile(machine.places).read();
+  const { settings } = readConfig(machine.places);
   const entries = Object.entries(SWITCHES) as [SwitchName, Definition][];
   return Promise.all(
     entries.map(async ([name, { title, text, isOn, obstacle }]) => {

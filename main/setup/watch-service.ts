@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import { secretVariables } from '../storage/secrets.ts';
 import { removeQuietly } from '../system/files.ts';
 import type { Platform, Service, Variables } from '../system/platform/platform.ts';
@@ -45,7 +45,7 @@ export function serviceScriptPath({ places }: Machine): string {
 /** The variables that the config names as `env:NAME`: those that this shell can hand to the service, and the rest. */
 export function serviceSecrets({ places }: Machine): { kept: Variables; lacking: string[] } {
   const [kept, lacking]: [Variables, string[]] = [{}, []];
-  for (const name of new Set(secretVariables(new ConfigFile(places).read().settings))) {
+  for (const name of new Set(secretVariables(readConfig(places).settings))) {
     const value = /^[a-z_]\w*$/i.test(name) && places.env[name];
     if (value) kept[name] = value;
     else lacking.push(name);
