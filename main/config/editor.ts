@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { applyEdits, createScanner, modify, type Node, parseTree } from 'jsonc-parser';
 import { errorText } from '../base/text.ts';
-import type { Complaint } from '../storage/coerce-settings.ts';
-import { coerce, complaintText } from '../storage/coerce-settings.ts';
+import { type Complaint, coerce, complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { jsonText, parseObject, readTextFile, replaceFile } from '../storage/text-file.ts';
 import { isWithin, keyLike, type Path } from '../storage/written-json.ts';

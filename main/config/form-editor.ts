@@ -3,10 +3,8 @@ import { errorText } from '../base/text.ts';
 import type { Field, SettingAddress, SettingsForm } from '../contract/settings.ts';
 import { complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
-import type { Path } from '../storage/written-json.ts';
-import { isWithin, valueAt } from '../storage/written-json.ts';
-import type { WrittenConfig } from './editor.ts';
-import { editConfig, readWritten, writeConfig } from './editor.ts';
+import { isWithin, type Path, valueAt } from '../storage/written-json.ts';
+import { editConfig, readWritten, type WrittenConfig, writeConfig } from './editor.ts';
 import { settingsFields } from './form.ts';
 import { arrange } from './layout.ts';
 

@@ -2,7 +2,7 @@ import { join } from 'shlex';
 import * as z from 'zod';
 import { zoneName } from '../base/time.ts';
 import type { Field, Option } from '../contract/settings.ts';
-import type { Complaint } from '../storage/coerce-settings.ts';
+import { type Complaint, MEANS_ON } from '../storage/coerce-settings.ts';
 import { HOUR_OF_DAY, isSecretReference } from '../storage/fields.ts';
 import { entryOf, listOf, type Path, pathText, writtenType } from '../storage/written-json.ts';
 import { destinationsOf } from './destinations.ts';
@@ -72,7 +72,7 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
   const inForce = String(value ?? schema.default ?? '')
     .trim()
     .toLowerCase();
-  if (schema.type === 'boolean') return { ...common, kind: 'switch', on: /^(true|yes|on|1)$/.test(inForce) };
+  if (schema.type === 'boolean') return { ...common, kind: 'switch', on: MEANS_ON.test(inForce) };
   if (schema.enum) return { ...common, kind: 'choice', options: optionsOf(schema), value: inForce };
   if (schema.unit === HOUR_OF_DAY) return { ...common, kind: 'hour', value: inForce };
   if (schema.unit === TIME_ZONE) return { ...common, kind: 'zone', value: String(value ?? ''), usual: zoneName() };

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { plainLine } from '../base/text.ts';
-import type { Complaint } from '../storage/coerce-settings.ts';
-import { complaintText, parseWritten } from '../storage/coerce-settings.ts';
+import { type Complaint, complaintText, parseWritten } from '../storage/coerce-settings.ts';
 import { isSecretReference } from '../storage/fields.ts';
 import type { Places } from '../storage/places.ts';
 import { entryOf, isWithin, keyLike, listOf, type Path, valueAt, writtenType } from '../storage/written-json.ts';

@@ -33,7 +33,7 @@ export function markerPathOf(setting: string | undefined, places: Places): strin
   return settingPath(setting ?? '~/.claude/overnight-mission.marker.json', places);
 }
 
-/** For a single look. */
+/** The config as it is now, for a caller that does not follow its changes. */
 export function readConfig(places: Places): Config {
   return new ConfigFile(places).read();
 }

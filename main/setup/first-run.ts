@@ -12,7 +12,7 @@ import { wristbandOf } from './wristband.ts';
 
 // What the first run finds and sets, in the window and in the terminal alike.
 
-/** What it switches on without a question, in the order in which its end lists them. */
+/** The switches that the first run turns on without asking, in the order in which it lists them. */
 const SAFEGUARDS: Safeguard[] = ['whenIdle', 'schedule', 'login', 'heartbeat', 'summaries'];
 
 export function introduce(pass: PassResult, places: Places): Introduction {

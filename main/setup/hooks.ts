@@ -12,12 +12,12 @@ import { hookBatchPath, hookLauncherPath, launcherPath, thisInstallation } from 
 
 type SettingsHooks = ReturnType<typeof DEFAULT_AGENT.hooks.createInstaller>;
 
-/** The default agent's, for the user's own settings or those of a `project`. */
+/** The default agent's installer, for the user's own settings or those of a `project`. */
 export function hookInstaller(places: Places, project?: string, platform = thisPlatform): SettingsHooks {
   return DEFAULT_AGENT.hooks.createInstaller(places, sourcesFor(places, platform), project);
 }
 
-/** Those of the other agents that are on this machine and take hooks, an extension or a plugin. */
+/** The installers of the other agents that are on this machine and take hooks, an extension or a plugin. */
 export function extensionInstallers(places: Places, project?: string): { agent: Agent; installer: HookInstaller }[] {
   return AGENTS.filter((agent) => agent !== DEFAULT_AGENT).flatMap((agent) => {
     const installer = agent.hooks?.createInstaller(places, sourcesFor(places), project);
@@ -31,7 +31,7 @@ export function additionName(agentId: string): string {
   return `${agent?.name ?? agentId} ${agent?.hooks?.kind ?? 'extension'}`;
 }
 
-/** Says whether that is installed. `where` follows the verb. */
+/** Such as "The pi extension is installed as FILE." `where` is put after "installed". */
 export function additionLine({ agent, file, installed }: HooksThere['extensions'][number], where = ''): string {
   const name = additionName(agent);
   const [verb, preposition] = name.endsWith('hooks') ? ['are', 'in'] : ['is', 'as'];
@@ -43,8 +43,8 @@ export function allInstallers(places: Places, project?: string): HookInstaller[]
 }
 
 /**
- * For every agent. One that fails does not keep the others from it. With `mayAllow` on, the owner's installing gives
- * the hook the right to allow, and an agent's leaves that right as it was.
+ * Installs or removes every agent's hooks. One that fails does not stop the others. With `mayAllow` on, the owner's
+ * installing gives the hook the right to allow, and an agent's leaves that right as it was.
  */
 export function setHooks(
   places: Places,
@@ -87,7 +87,7 @@ export function tryUpdateHooks(places: Places, project?: string): void {
   }
 }
 
-/** By this machine's own settings or, where they do not say, by those of the watchdog that watches it from elsewhere. */
+/** Whether an answer may allow a command, by this machine's settings or else by those of the watchdog that watches it. */
 export function mayAllow(places: Places, config = new ConfigFile(places)): boolean {
   return (config.read().written.mayAllow ?? readWatcherNote(places).mayAllow) === true;
 }

@@ -11,7 +11,7 @@ import type { Places } from '../storage/places.ts';
 import { secretVariables } from '../storage/secrets.ts';
 import { run } from '../system/run.ts';
 
-// Reaches a host for one errand, beside any link that an engine keeps.
+// Short-lived connections to a host, apart from any that an engine keeps open.
 
 const RUN_TIMEOUT = 20 * SECOND;
 
@@ -32,7 +32,10 @@ export async function withConnection<Value>(
   }
 }
 
-/** The last day's sessions. It tells the host that nothing is armed and that no answer may allow. Throws if it is away. */
+/**
+ * Scans the last day's sessions, which tells the host that nothing is armed and that no answer may allow. `afterScan`
+ * runs while the link is still up. Throws if the host is away.
+ */
 export async function scanUnarmed(
   places: Places,
   host: Host,

@@ -35,7 +35,7 @@ export function launcherAdvice({ launcher }: HooksThere): string[] {
 
 /**
  * For when the owner has just switched `mayAllow` on: gives the hosts' installed hooks the right to allow. Returns a
- * sentence for each host that is left without it. Switching off needs no errand, as each scan passes that on.
+ * sentence for each host that is left without it. Switching off needs no request, as each scan passes that on.
  */
 export async function passMayAllowToHosts(places: Places): Promise<string[]> {
   if (!readConfig(places).settings.mayAllow) return [];

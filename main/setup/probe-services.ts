@@ -47,7 +47,7 @@ export async function probeServices(
 let latest: { subject: string; at: number; probed: Promise<Probed>; failures: ServiceFailure[] } | undefined;
 
 /**
- * The same for a window, which asks again and again: an answer is used for a while, and a new one is awaited only for
+ * `probeServices` for a window, which asks again and again: an answer is cached, and a new one is awaited only for
  * `patienceMs`. While an alarm rings the pagers are in use, and are left alone.
  */
 export async function probeSparingly(pass: PassResult, places: Places, patienceMs = SECOND): Promise<Probed> {

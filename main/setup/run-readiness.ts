@@ -21,7 +21,7 @@ const ASKING: Record<Exclude<AsksBefore, 'nothing'>, { does: string; finding: ty
   'leaving-sandbox': { does: 'may stop to ask for more than the sandbox allows', finding: warn },
 };
 
-/** Those that are watched or, while nothing is armed, could be. */
+/** The runs that are watched or, while nothing is armed, could be. */
 export function coveredRuns({ runs, mission }: Decision): RunState[] {
   return runs.filter((run) => (mission ? run.role === 'watched' : !isGone(run.facts) || isLoop(run)));
 }

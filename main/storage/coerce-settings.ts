@@ -9,6 +9,9 @@ export interface Complaint {
   text: string;
 }
 
+/** The ways in which people write `true`. */
+export const MEANS_ON = /^(true|yes|on|1)$/;
+
 const essentials = new WeakSet<Schema>();
 
 /** Marks a field whose default would be unsafe in place of a mistake. When it is wrong, its whole section is. */
@@ -112,8 +115,7 @@ function reshapeScalar(schema: Schema, value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const text = value.trim().toLowerCase();
   if (schema instanceof z.ZodNumber) return /^[+-]?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
-  if (schema instanceof z.ZodBoolean)
-    return /^(true|yes|on|1)$/.test(text) || (/^(false|no|off|0)$/.test(text) ? false : value);
+  if (schema instanceof z.ZodBoolean) return MEANS_ON.test(text) || (/^(false|no|off|0)$/.test(text) ? false : value);
   return schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral ? text : value;
 }
 

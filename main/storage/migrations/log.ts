@@ -1,6 +1,5 @@
 import type { WaitReason } from '../../core/faults/paging-decision.ts';
-import type { FaultAccount, FaultCause } from '../../core/model/fault-cause.ts';
-import { causeOfStatus } from '../../core/model/fault-cause.ts';
+import { causeOfStatus, type FaultAccount, type FaultCause } from '../../core/model/fault-cause.ts';
 import type { LoggedFaults } from '../../core/model/log-events.ts';
 import type { OutcomeName } from '../../core/paging/outcome.ts';
 import { UNKNOWN_STATUS } from '../../core/session/status.ts';

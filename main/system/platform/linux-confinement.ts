@@ -7,7 +7,7 @@ const RIGHTS = /^(Uid|Gid|CapBnd|Seccomp|Seccomp_filters):.*/gm;
 /** The other limits differ between a terminal and a service anyway, or the clients set them for themselves. */
 const LIMITS = /^Max (?:cpu time|file size|data size|processes|address space) +(\w+)/gm;
 
-/** Whether a process has a fence or a limit that a child of ours would not have. */
+/** Whether a process has a sandbox or a limit that a child of ours would not have. */
 export function isConfined(pid: number, proc = '/proc', groups = '/sys/fs/cgroup'): boolean {
   const [theirs, ours] = [`${proc}/${pid}`, `${proc}/self`];
   // Landlock shows as nothing else, so it counts also if we have it too.

@@ -9,7 +9,7 @@ export interface Platform {
   name: 'linux' | 'darwin' | 'win32';
   paths: PlatformPath;
   hasProcessGroups: boolean;
-  /** Without them, a file is as private as its folder. */
+  /** Without Unix file modes, a file is as private as its folder. */
   hasFileModes: boolean;
   /** Set for every program that we run. */
   childVariables?: Record<string, string>;
@@ -33,7 +33,7 @@ export interface Platform {
   outputFileOf(pid: number): string | null;
   quickVariables(pid: number): Variables | null;
   variableOf(pid: number, name: string): string | null;
-  /** Whether it is known to run as another user, or within a fence or a limit that a child of ours would not have. */
+  /** Whether it is known to run as another user, or in a sandbox or under a limit that a child of ours would not have. */
   isConfined(pid: number): boolean;
   /** Empty unless all of it could be read, as a process that is missing from it counts as dead. */
   listProcesses(run: Run): Promise<ProcessInfo[]>;
@@ -43,7 +43,7 @@ export interface Platform {
   /** Throws if the system refuses. */
   endTree(pid: number, run: Run): Promise<void>;
 
-  /** Those that this system may have. The first is the one to use. */
+  /** The schedulers that this system may have. The first is the one to use. */
   schedulers(account: Account): Promise<[Scheduler, ...Scheduler[]]>;
   /** Left out where a user cannot have one. */
   service?(account: Account): Service;
