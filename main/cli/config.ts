@@ -11,7 +11,7 @@ import { complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { valueAt } from '../storage/written-json.ts';
 import { printJson, say, warn } from './output.ts';
-import { demandOwner } from './owner.ts';
+import { requireOwner } from './owner.ts';
 
 export function getSetting(places: Places, key: string, { json }: { json?: boolean }): void {
   const { settings, problems } = readConfig(places);
@@ -35,7 +35,7 @@ export async function unsetSetting(places: Places, key: string): Promise<void> {
 
 /** As in the window, an armed mission moves with `markerPath`, and the hooks follow `mayAllow`. */
 async function change(places: Places, edit: Edit): Promise<void> {
-  await demandOwner(places, 'Changing a setting');
+  await requireOwner(places, 'Changing a setting');
   const lacking = checkEdit(places, edit);
   const write = (): void => editConfig(places, [edit]);
   if (edit.path[0] === 'hosts') say(...(await releasingRemovedHosts(places, write)));

@@ -1,7 +1,7 @@
 import { readConfig } from '../config/loading.ts';
 import { HOW_TO_GRANT } from '../core/answers/refusals.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { additionLine, extensionInstallers, hookInstaller, setHooks } from '../setup/hooks.ts';
+import { extensionInstallers, extensionLine, hookInstaller, setHooks } from '../setup/hooks.ts';
 import { hooksOnHost, launcherAdvice } from '../setup/host-hooks.ts';
 import { refreshLaunchers } from '../setup/installation.ts';
 import type { HooksThere } from '../sources/remote/protocol.ts';
@@ -34,7 +34,7 @@ export async function hooks(
   say(
     `The hooks are ${status.installed ? '' : 'not '}installed in ${status.file}.`,
     `The agent skill is ${status.skill ? '' : 'not '}installed.`,
-    ...extensions.map((one) => additionLine(one)),
+    ...extensions.map((one) => extensionLine(one)),
   );
   if (status.installed && status.answers === false) say('To answer dialogs too, run: session-watchdog hooks install');
   if (status.allows) say(MAY_ALLOW);
@@ -45,7 +45,7 @@ export async function hooks(
 function sayHooksOnHost(places: Places, host: string, there: HooksThere): void {
   say(
     `The hooks are ${there.installed ? '' : 'not '}installed on ${host}, in ${there.file}.`,
-    ...there.extensions.map((one) => additionLine(one, ' there')),
+    ...there.extensions.map((one) => extensionLine(one, ' there')),
   );
   if (!there.installed) return;
   say(...launcherAdvice(there));

@@ -3,7 +3,7 @@ import { listHosts } from '../setup/host-list.ts';
 import { addHost, removeHost } from '../setup/hosts.ts';
 import type { Places } from '../storage/places.ts';
 import { printJson, readinessLines, say } from './output.ts';
-import { demandOwner } from './owner.ts';
+import { requireOwner } from './owner.ts';
 
 export async function add(
   places: Places,
@@ -11,7 +11,7 @@ export async function add(
   command: string[],
   options: { ssh?: string; node?: string },
 ): Promise<void> {
-  await demandOwner(places, 'Adding a host');
+  await requireOwner(places, 'Adding a host');
   const { host, finding } = await addHost(places, { name, ...options, ...(command.length > 0 && { command }) });
   if (host.node && !options.node) say(`Its login shell has Node as ${host.node}, so that one is used.`);
   say(
@@ -32,6 +32,6 @@ export async function list(places: Places, { json }: { json?: boolean }): Promis
 }
 
 export async function remove(places: Places, name: string): Promise<void> {
-  await demandOwner(places, 'Removing a host');
+  await requireOwner(places, 'Removing a host');
   say(...(await removeHost(places, name)));
 }

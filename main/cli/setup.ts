@@ -17,7 +17,7 @@ import type { Places } from '../storage/places.ts';
 import { pagingHoursText } from '../views/paging-line.ts';
 import { Interview } from './interview.ts';
 import { say, warn } from './output.ts';
-import { demandOwner } from './owner.ts';
+import { requireOwner } from './owner.ts';
 import { pairTelegram } from './pairing.ts';
 import { drill } from './readiness.ts';
 import { setAndListSafeguards } from './safeguards.ts';
@@ -25,7 +25,7 @@ import type { SetupFlags } from './setup-flags.ts';
 
 /** The first run, in a terminal or a script. Every step can be skipped, and one that fails does not stop the next. */
 export async function setup(places: Places, { yes, ...flags }: SetupFlags): Promise<void> {
-  await demandOwner(places, 'Set-up');
+  await requireOwner(places, 'Set-up');
   // Git Bash gives no terminal, so only flags show that a script is calling.
   const interview = new Interview(!yes && (process.stdin.isTTY === true || Object.keys(flags).length === 0));
   const machine = thisMachine(places);

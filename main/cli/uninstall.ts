@@ -4,10 +4,10 @@ import { Lock } from '../storage/lock.ts';
 import type { Places } from '../storage/places.ts';
 import { statOrNull } from '../system/files.ts';
 import { say, warn } from './output.ts';
-import { demandOwner } from './owner.ts';
+import { requireOwner } from './owner.ts';
 
 export async function uninstall(places: Places): Promise<void> {
-  await demandOwner(places, 'Uninstalling');
+  await requireOwner(places, 'Uninstalling');
   let wasIdle = true;
   for await (const { text, hasFailed } of uninstallAll(thisMachine(places))) {
     wasIdle = false;

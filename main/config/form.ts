@@ -15,7 +15,7 @@ export function settingsJsonSchema(): Schema {
   return { ...z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }), title: 'Session Watchdog settings' };
 }
 
-interface Reading {
+interface FormContext {
   complaints: Complaint[];
   /** Gives a pager, judge or heartbeat its id. */
   identify(path: Path, value: unknown): number;
@@ -24,29 +24,29 @@ interface Reading {
 }
 
 /** Every setting as a field to show, with its error in place. A secret's value never leaves here. */
-export function settingsFields(json: unknown, complaints: Complaint[], identify: Reading['identify']): Field[] {
+export function settingsFields(json: unknown, complaints: Complaint[], identify: FormContext['identify']): Field[] {
   return fieldsOf(settingsJsonSchema(), json, [], { complaints, identify, entry: null });
 }
 
-function fieldsOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field[] {
+function fieldsOf(schema: Schema, value: unknown, path: Path, context: FormContext): Field[] {
   // Hosts are added by connecting to them, and so have a list of their own.
   const properties = Object.entries(schema.properties ?? {}).filter(([key]) => key !== 'type' && key !== 'hosts');
   return properties.map(([key, inner]) => ({
-    ...fieldOf(inner as Schema, entryOf(value, key), [...path, key], reading),
+    ...fieldOf(inner as Schema, entryOf(value, key), [...path, key], context),
     isRare: !schema.required?.includes(key) && !USUAL_PAGER_KEYS.includes(key),
   }));
 }
 
-function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field {
-  const error = reading.complaints.find((complaint) => pathText(complaint.path) === pathText(path))?.text ?? null;
+function fieldOf(schema: Schema, value: unknown, path: Path, context: FormContext): Field {
+  const error = context.complaints.find((complaint) => pathText(complaint.path) === pathText(path))?.text ?? null;
   const title = schema.title ?? String(path.at(-1));
-  const common = { path, entry: reading.entry, title, hint: schema.description ?? null, error };
+  const common = { path, entry: context.entry, title, hint: schema.description ?? null, error };
   const item = schema.items as Schema | undefined;
 
   if (schema.oneOf) {
     const written = writtenType(value);
     const chosen = schema.oneOf.find((option) => typeOf(option).value === written);
-    const entry = value === undefined ? null : reading.identify(path, value);
+    const entry = value === undefined ? null : context.identify(path, value);
     return {
       ...common,
       entry,
@@ -54,11 +54,11 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
       error: value !== undefined && !chosen ? 'has an unknown type' : error,
       types: schema.oneOf.map(typeOf),
       type: chosen ? written : null,
-      fields: chosen ? fieldsOf(chosen, value, path, { ...reading, entry }) : [],
+      fields: chosen ? fieldsOf(chosen, value, path, { ...context, entry }) : [],
     };
   }
   if (item?.oneOf) {
-    const items = listOf(value).map((entry, index) => fieldOf(item, entry, [...path, index], reading));
+    const items = listOf(value).map((entry, index) => fieldOf(item, entry, [...path, index], context));
     const destinations = destinationsOf(listOf(value));
     return {
       ...common,
@@ -67,7 +67,7 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
       items: items.map(numbered).map((field, index) => ({ ...field, destination: destinations[index] ?? '' })),
     };
   }
-  if (schema.type === 'object') return { ...common, kind: 'group', fields: fieldsOf(schema, value, path, reading) };
+  if (schema.type === 'object') return { ...common, kind: 'group', fields: fieldsOf(schema, value, path, context) };
 
   const inForce = String(value ?? schema.default ?? '')
     .trim()

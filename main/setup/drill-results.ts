@@ -6,7 +6,7 @@ import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { tryWriteJson } from '../storage/text-file.ts';
 import { readJsonOrNull } from '../system/files.ts';
-import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
+import { type Finding, fail, fixButton, ok, settingsAt, warn } from './finding.ts';
 
 const RESULTS_KEPT = 50;
 
@@ -64,7 +64,7 @@ export function lastDrills({ observation, decision }: PassResult, places: Places
   // The test for all pagers skips one that can only shock, which has its own under Settings.
   const button = observation.pagers.some((pager) => hasFailed(pager) && pager.shocks && !pager.hasGentleSteps)
     ? settingsAt('Waking me')
-    : mend('Test now', { type: 'drill', target: null });
+    : fixButton('Test now', { type: 'drill', target: null });
   if (verdict && verdict.status !== 'ok') return { ...verdict, button };
   if (untested.length > 0)
     return warn(`No test page has been sent to ${namesOf(untested)}`, 'Run: session-watchdog drill', button);

@@ -15,5 +15,5 @@ export const fail = (text: string, fix: string, button?: Button): Finding => ({ 
 
 type Button = Readiness['button'];
 
-export const mend = (label: string, request: Request): Button => ({ label, request });
+export const fixButton = (label: string, request: Request): Button => ({ label, request });
 export const settingsAt = (tab: SettingsTab): Button => ({ label: 'Open Settings', tab });

@@ -26,14 +26,14 @@ export function extensionInstallers(places: Places, project?: string): { agent: 
 }
 
 /** What is installed for an agent, as in "the pi extension". */
-export function additionName(agentId: string): string {
+export function extensionName(agentId: string): string {
   const agent = AGENTS.find(({ id }) => id === agentId);
   return `${agent?.name ?? agentId} ${agent?.hooks?.kind ?? 'extension'}`;
 }
 
 /** Such as "The pi extension is installed as FILE." `where` is put after "installed". */
-export function additionLine({ agent, file, installed }: HooksThere['extensions'][number], where = ''): string {
-  const name = additionName(agent);
+export function extensionLine({ agent, file, installed }: HooksThere['extensions'][number], where = ''): string {
+  const name = extensionName(agent);
   const [verb, preposition] = name.endsWith('hooks') ? ['are', 'in'] : ['is', 'as'];
   return `The ${name} ${verb} ${installed ? '' : 'not '}installed${where} ${preposition} ${file}.`;
 }

@@ -22,11 +22,11 @@ export function hostsInForce(places: Places): Host[] {
 export async function withConnection<Value>(
   places: Places,
   host: Host,
-  errand: (connection: Connection) => Promise<Value>,
+  use: (connection: Connection) => Promise<Value>,
 ): Promise<Value> {
   const connection = connectionTo(host, places, () => readConfig(places));
   try {
-    return await errand(connection);
+    return await use(connection);
   } finally {
     connection.close();
   }

@@ -22,14 +22,14 @@ done
 /** Connects to a new host, and saves it only if it can be watched. Otherwise it throws the trouble and its cure. */
 export async function addHost(places: Places, typed: Host): Promise<{ host: Host; finding: Finding }> {
   const given = checkHost(typed);
-  demandFreeName(places, given.name);
+  requireFreeName(places, given.name);
   try {
     const { host, hello } = await greet(places, given).catch((error) => greetWithOtherNode(places, given, error));
-    const twin = await twinOf(places, host, hello);
-    if (twin) throw new Error(`it is ${twin}, whose runs would be counted twice.`);
+    const duplicate = await duplicateOf(places, host, hello);
+    if (duplicate) throw new Error(`it is ${duplicate}, whose runs would be counted twice.`);
     const { link, problems } = await scanUnarmed(places, host);
     // Connecting took a while.
-    demandFreeName(places, host.name);
+    requireFreeName(places, host.name);
     editConfig(places, [{ path: ['hosts', -1], value: host }]);
     return { host, finding: findingFor(link, problems) };
   } catch (error) {
@@ -66,7 +66,7 @@ export async function removeHost(places: Places, name: string, onSaved?: () => P
 }
 
 /** Each host has a file, and some disks take two names that differ in case for one. */
-function demandFreeName(places: Places, name: string): void {
+function requireFreeName(places: Places, name: string): void {
   const taken = writtenHosts(places).find((entry) => entry.name.toLowerCase() === name.toLowerCase());
   if (taken) throw new Error(`There is already a host called ${taken.name}. Remove it first, or choose another name.`);
 }
@@ -88,7 +88,7 @@ async function greetWithOtherNode(places: Places, host: Host, error: unknown): R
 }
 
 /** What else the host is: this machine, or a host that is already watched. One that is away cannot be compared. */
-async function twinOf(places: Places, host: Host, hello: Hello): Promise<string | undefined> {
+async function duplicateOf(places: Places, host: Host, hello: Hello): Promise<string | undefined> {
   const hostnameOf = async (one: Host): Promise<string | undefined> =>
     (await linesFrom(places, one, 'hostname')).at(-1);
   const isAlike = async (other: Hello | null, hostname: () => Promise<string | undefined>): Promise<boolean> => {
@@ -101,10 +101,10 @@ async function twinOf(places: Places, host: Host, hello: Hello): Promise<string 
   for (const home of new Set([places.home, findPlaces({}, places.userHome).home]))
     if (await isAlike({ pidDomain: pidDomain(), home }, async () => os.hostname())) return 'this very machine';
 
-  const twins = hostsInForce(places).map(async (other) => {
+  const duplicates = hostsInForce(places).map(async (other) => {
     const greeting = withConnection(places, other, (connection) => connection.briefly(connection.ask('hello', [])));
     return (await isAlike(await greeting.catch(() => null), () => hostnameOf(other))) ? other.name : undefined;
   });
-  const name = (await Promise.all(twins)).find(Boolean);
+  const name = (await Promise.all(duplicates)).find(Boolean);
   return name && `the same as ${name}`;
 }

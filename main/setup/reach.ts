@@ -8,7 +8,7 @@ import { THIS_HOST } from '../core/session/host.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import type { Route } from '../sources/source.ts';
 import type { Places } from '../storage/places.ts';
-import { type Finding, mend, ok, warn } from './finding.ts';
+import { type Finding, fixButton, ok, warn } from './finding.ts';
 import { areHooksInstalled } from './hooks.ts';
 import { namesText } from './run-readiness.ts';
 
@@ -71,7 +71,7 @@ function warningOf(alike: Reach[], hostId: string, decision: Decision): Finding 
   return warn(
     text,
     `Start the agent in tmux, or run: session-watchdog hooks install${isHere ? '' : ` --host ${hostId}`}`,
-    mend(
+    fixButton(
       'Connect the agents',
       isHere ? { type: 'switch', name: 'hooks', on: true } : { type: 'host-hooks', name: hostId, on: true },
     ),

@@ -13,7 +13,7 @@ import { linuxDisplay } from '../system/display.ts';
 import { statOrNull } from '../system/files.ts';
 import { pagingHoursText, pagingLine } from '../views/paging-line.ts';
 import { lastDrills } from './drill-results.ts';
-import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
+import { type Finding, fail, fixButton, ok, settingsAt, warn } from './finding.ts';
 import { extensionInstallers, hookInstaller } from './hooks.ts';
 import { hostFindings } from './host-readiness.ts';
 import { missingTargets } from './installation.ts';
@@ -96,13 +96,13 @@ function settingsSound({ observation: { config } }: PassResult, { places, platfo
   const isShared = platform.hasFileModes && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
   const hasSecrets = /"(token|apiKey|topic)":"(?!file:|env:)|:\/\/[^/"]*@/.test(JSON.stringify(config.written));
   if (!isShared || !hasSecrets) return null;
-  const button = mend('Make it private', { type: 'protect-config' });
+  const button = fixButton('Make it private', { type: 'protect-config' });
   return warn('Other users can read the tokens in config.json', `Run: chmod 600 ${places.config}`, button);
 }
 
 function shockBudget({ snapshot: { pagers, shocksLeft }, observation }: PassResult): Finding | null {
   if (!observation.config.settings.wristband) {
-    const button = mend('Switch it on', { type: 'set', path: ['wristband'], value: true });
+    const button = fixButton('Switch it on', { type: 'set', path: ['wristband'], value: true });
     return warn('The wristband is switched off', 'To use it again, set wristband to true.', button);
   }
   if (!pagers.some(({ shocks }) => shocks)) return null;
@@ -117,10 +117,10 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now 
     return warn(
       `Not armed. Once armed, it can wake you ${pagingHoursText(policy)}`,
       'Choose "Arm tonight" in the tray, or run: session-watchdog arm',
-      mend('Arm tonight', { type: 'arm' }),
+      fixButton('Arm tonight', { type: 'arm' }),
     );
   if (mission.paging && snapshot.snoozedUntilUtc) {
-    const button = mend('Cancel the snooze', { type: 'cancel-snooze' });
+    const button = fixButton('Cancel the snooze', { type: 'cancel-snooze' });
     return warn(pagingLine(snapshot, clock), 'Run: session-watchdog snooze off', button);
   }
   if (mission.paging)
@@ -130,7 +130,7 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now 
   return fail(
     'The watch ends before your night begins, so nothing will wake you',
     'Arm for longer, or with "watch from now" (--now).',
-    mend('Arm for the night', { type: 'arm' }),
+    fixButton('Arm for the night', { type: 'arm' }),
   );
 }
 
@@ -144,7 +144,7 @@ function popupComesOnTop({ places }: Machine): Finding | null {
 
 function outsideCheck({ observation }: PassResult, schedule: ScheduleStatus, machine: Machine): Finding {
   const install = 'Run: session-watchdog schedule install';
-  const button = mend('Keep watching if it does', { type: 'switch', name: 'schedule', on: true });
+  const button = fixButton('Keep watching if it does', { type: 'switch', name: 'schedule', on: true });
   if (!schedule.installed) return warn('If this app dies, nothing takes over', install, button);
   const [missing] = missingTargets(machine.places);
   if (missing)
@@ -172,7 +172,7 @@ function hooksInPlace(
   const areNeeded =
     answersDialogs || policy.nudge.enabled || mission?.spec || policy.drift.enabled || policy.stuckTools.enabled;
   const install = 'Run: session-watchdog hooks install';
-  const button = mend('Connect the agents', { type: 'switch', name: 'hooks', on: true });
+  const button = fixButton('Connect the agents', { type: 'switch', name: 'hooks', on: true });
   try {
     const { installed, disabled, answers, allows } = hookInstaller(places).status();
     const [missing] = missingTargets(places);

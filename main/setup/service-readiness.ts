@@ -6,7 +6,7 @@ import type { PassResult } from '../engine/pass-result.ts';
 import type { Pager } from '../pagers/chain.ts';
 import type { Places } from '../storage/places.ts';
 import { tookTestPageSince } from './drill-results.ts';
-import { type Finding, fail, grave, mend, ok, settingsAt, warn } from './finding.ts';
+import { type Finding, fail, fixButton, grave, ok, settingsAt, warn } from './finding.ts';
 import type { ServiceFailure } from './probe-services.ts';
 import { namesText } from './run-readiness.ts';
 
@@ -31,10 +31,10 @@ export function pagerBeyondComputer({ observation: { pagers, config } }: PassRes
     );
   }
   if (drilled?.status === 'fail') return drilled;
-  const rungs = pagers.map(({ name, afterMinutes }) =>
+  const labels = pagers.map(({ name, afterMinutes }) =>
     afterMinutes > 0 ? `${name} (after ${durationText(afterMinutes * MINUTE)})` : name,
   );
-  const names = `Pages go to ${rungs.join(', ')}`;
+  const names = `Pages go to ${labels.join(', ')}`;
   const isButtonLockedOut = config.settings.pagers.some(
     (pager) => pager.type === 'ntfy' && (pager.token || /\/\/[^/]*@/.test(pager.url)) && !pager.ackToken,
   );
@@ -57,7 +57,7 @@ export function heartbeat({ observation, decision }: PassResult, probed: Service
       'If this computer sleeps or goes offline, nobody is told',
       'Set up a heartbeat under Settings: an alarm that rings when this computer falls silent.',
       observation.config.settings.pagers.some(({ type }) => type === 'ntfy')
-        ? mend('Wake me if it does', { type: 'add-heartbeat' })
+        ? fixButton('Wake me if it does', { type: 'add-heartbeat' })
         : PAGER_SETTINGS,
     );
   if (error)

@@ -4,13 +4,13 @@ import { THIS_HOST } from '../core/session/host.ts';
 import { dryRun } from '../engine/once.ts';
 import type { Places } from '../storage/places.ts';
 import { signatureOf, statOrNull } from '../system/files.ts';
-import { additionName, extensionInstallers, hookInstaller } from './hooks.ts';
+import { endMission, releaseStops } from './end-mission.ts';
+import { extensionInstallers, extensionName, hookInstaller } from './hooks.ts';
 import { hostsInForce } from './host-access.ts';
 import { withdrawFrom } from './host-hooks.ts';
 import { setStartAtLogin, startsAtLogin } from './login.ts';
 import type { Machine } from './machine.ts';
 import { scheduleStatus, uninstallSchedule } from './schedule.ts';
-import { endMission, releaseStops } from './stand-down.ts';
 import { serviceScriptPath, uninstallService } from './watch-service.ts';
 
 /** What a step is for, and the step. It yields a sentence for each thing that it did. */
@@ -58,7 +58,7 @@ async function stepsFor(machine: Machine): Promise<Step[]> {
     ),
     ...extensionInstallers(places).map(({ agent, installer }) =>
       removal(
-        `the ${additionName(agent.id)}`,
+        `the ${extensionName(agent.id)}`,
         () => installer.status().installed,
         () => installer.uninstall(),
       ),

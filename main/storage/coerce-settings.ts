@@ -34,7 +34,7 @@ export function coerce(
   lastGood?: unknown,
 ): { value: unknown; complaints: Complaint[] } {
   const complaints: Complaint[] = [];
-  return { value: tidy(schema, written, lastGood, complaints, []), complaints };
+  return { value: coercePart(schema, written, lastGood, complaints, []), complaints };
 }
 
 /** A hand-written value with its defaults, or undefined if too much is wrong with it. */
@@ -42,24 +42,24 @@ export function parseWritten<Value>(schema: z.ZodType<Value>, written: unknown):
   return schema.safeParse(coerce(schema, written).value).data;
 }
 
-function tidy(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
+function coercePart(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
   if (value === null || value === undefined) return undefined;
   const earlier = complaints.length;
-  const tidied = reshape(unwrap(schema), value, lastGood, complaints, path);
-  const [issue] = z.safeParse(schema, tidied, { error: explain }).error?.issues ?? [];
-  if (!issue) return tidied;
+  const coerced = reshape(unwrap(schema), value, lastGood, complaints, path);
+  const [issue] = z.safeParse(schema, coerced, { error: explain }).error?.issues ?? [];
+  if (!issue) return coerced;
 
   const at = [...path, ...(issue.path as Path)];
   const isReported = complaints.slice(earlier).some((complaint) => pathText(complaint.path) === pathText(at));
   if (!isReported) complaints.push({ path: at, text: issue.message });
   // When one pager is removed, another moves up into its place in the list.
   const isOtherKind =
-    isPlain(tidied) &&
+    isPlain(coerced) &&
     isPlain(lastGood) &&
     pathText(at) !== pathText([...path, 'type']) &&
-    tidied.type !== lastGood.type;
+    coerced.type !== lastGood.type;
   if (lastGood !== undefined && !isOtherKind && z.safeParse(schema, lastGood).success) return lastGood;
-  return essentials.has(unwrap(schema)) ? tidied : undefined;
+  return essentials.has(unwrap(schema)) ? coerced : undefined;
 }
 
 function unwrap(schema: Schema): Schema {
@@ -84,8 +84,8 @@ function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: 
     const element = unwrap(schema.element);
     if (element instanceof z.ZodString) return items.map((item) => reshapeScalar(element, item));
     const before = Array.isArray(lastGood) ? lastGood : [];
-    const tidied = items.map((item, index) => tidy(element, item, before[index], complaints, [...path, index]));
-    return tidied.filter((item) => item !== undefined);
+    const coerced = items.map((item, index) => coercePart(element, item, before[index], complaints, [...path, index]));
+    return coerced.filter((item) => item !== undefined);
   }
   if (schema instanceof z.ZodUnion && Array.isArray(value)) {
     return value.map((item) => (typeof item === 'number' ? String(item) : item));
@@ -103,8 +103,8 @@ function reshapeObject(schema: z.ZodObject, value: Plain, lastGood: Plain, compl
       if (!isIgnorable) complaints.push({ path: [...path, written], text: 'is not a known setting' });
       continue;
     }
-    const tidied = tidy(schema.shape[key], item, lastGood[key], complaints, [...path, key]);
-    if (tidied !== undefined) result[key] = tidied;
+    const coerced = coercePart(schema.shape[key], item, lastGood[key], complaints, [...path, key]);
+    if (coerced !== undefined) result[key] = coerced;
   }
   return result;
 }

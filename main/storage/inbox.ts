@@ -6,7 +6,7 @@ import { MINUTE } from '../base/time.ts';
 import { type UserCommand, userCommandSchema } from '../core/model/inputs.ts';
 import { causeOf, pathsIn, readJsonOrNull, removeQuietly, tryRename } from '../system/files.ts';
 import { type Places, readableFolders, writeSomewhere } from './places.ts';
-import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
+import { preallocate, reserveFiles, writeOver } from './reserve.ts';
 import { replaceFile } from './text-file.ts';
 
 export type DatedUserCommand = UserCommand & { at: number };
@@ -81,7 +81,7 @@ export class Inbox {
     if (Math.abs(Date.now() - this.stockedAt) < MINUTE) return;
     this.stockedAt = Date.now();
     writeSomewhere(this.places, (folder) => fs.mkdirSync(path.join(folder, 'inbox'), { recursive: true }));
-    keepRoom(this.blanks, BLANKS.size);
+    preallocate(this.blanks, BLANKS.size);
   }
 
   private files(): string[] {

@@ -11,7 +11,7 @@ export function reserveFiles({ home }: Places, name: string, count: number): str
 }
 
 /** Makes each file at least this long, as far as the disk allows. */
-export function keepRoom(files: string[], size: number): void {
+export function preallocate(files: string[], size: number): void {
   try {
     for (const file of files) {
       const missing = size - (statOrNull(file)?.size ?? 0);

@@ -3,7 +3,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { type State, stateSchema } from '../core/model/state.ts';
 import { migrateState } from './migrations/state.ts';
 import type { Places } from './places.ts';
-import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
+import { preallocate, reserveFiles, writeOver } from './reserve.ts';
 
 /** Far more than the limit on runs lets a state grow to. */
 export const STATE_LIMIT = 256 * 1024 * 1024;
@@ -43,7 +43,7 @@ export class StateReserve {
       if (this.read(slot)) write(slot, Buffer.alloc(0));
     }
     this.mayHoldState = false;
-    keepRoom(this.slots, Math.ceil(stateSize / STEP) * STEP);
+    preallocate(this.slots, Math.ceil(stateSize / STEP) * STEP);
   }
 
   private read(slot: string): State | null {

@@ -31,12 +31,12 @@ export function succeeded(result: RunResult): result is Extract<RunResult, { end
 }
 
 /** A system program's output, or null if it failed. */
-export async function ask(run: Run, ...argv: string[]): Promise<string | null> {
+export async function outputOf(run: Run, ...argv: string[]): Promise<string | null> {
   const result = await run(argv, IN_ENGLISH);
   return succeeded(result) ? result.stdout : null;
 }
 
-export async function demand(run: Run, argv: string[], input?: string): Promise<void> {
+export async function runOrThrow(run: Run, argv: string[], input?: string): Promise<void> {
   const result = await run(argv, { ...IN_ENGLISH, input });
   if (!succeeded(result)) throw new Error(`${path.win32.parse(argv[0] ?? '').name} failed: ${describeFailure(result)}`);
 }

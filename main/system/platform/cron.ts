@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { removeQuietly } from '../files.ts';
-import { ask, demand, describeFailure, IN_ENGLISH, succeeded } from '../runner.ts';
+import { describeFailure, IN_ENGLISH, outputOf, runOrThrow, succeeded } from '../runner.ts';
 import { posix, shellQuote } from './common.ts';
 import { type Account, CHECK_EVERY_MINUTES, type Scheduler } from './platform.ts';
 
@@ -11,7 +11,8 @@ export function cron({ places, run, write }: Account): Scheduler {
   const script = path.join(places.home, 'bin', 'scheduled-check');
   const command = `${shellQuote(script).replaceAll('%', '\\%')} >/dev/null 2>&1`;
   const isOurs = (line: string): boolean => line.endsWith(CRON_MARK);
-  const isInstalled = async (): Promise<boolean> => ((await ask(run, 'crontab', '-l')) ?? '').split('\n').some(isOurs);
+  const isInstalled = async (): Promise<boolean> =>
+    ((await outputOf(run, 'crontab', '-l')) ?? '').split('\n').some(isOurs);
 
   async function rewrite(added: string[]): Promise<void> {
     const current = await run(['crontab', '-l'], IN_ENGLISH);
@@ -22,7 +23,7 @@ export function cron({ places, run, write }: Account): Scheduler {
     if (!succeeded(current) && !isEmpty) throw new Error(`crontab failed: ${describeFailure(current)}`);
     const table = current.ended === 'exit' ? current.stdout.trimEnd() : '';
     const kept = table === '' ? [] : table.split('\n').filter((line) => !isOurs(line));
-    await demand(run, ['crontab', '-'], [...kept, ...added].map((line) => `${line}\n`).join(''));
+    await runOrThrow(run, ['crontab', '-'], [...kept, ...added].map((line) => `${line}\n`).join(''));
   }
 
   return {

@@ -1,4 +1,4 @@
-import { ask } from '../runner.ts';
+import { outputOf } from '../runner.ts';
 import { posix, withoutProcFiles } from './common.ts';
 import { inspectProcesses, listProcesses, listVariables } from './darwin-processes.ts';
 import { launchdLoginEntry, launchdService, launchdTimer } from './launchd.ts';
@@ -17,7 +17,7 @@ export const darwin: Platform = {
   inspectProcesses,
 
   async battery(run) {
-    const report = await ask(run, 'pmset', '-g', 'batt');
+    const report = await outputOf(run, 'pmset', '-g', 'batt');
     if (report === null) return null;
     return { isPresent: report.includes('InternalBattery'), isDischarging: report.includes("'Battery Power'") };
   },

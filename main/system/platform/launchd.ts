@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PlistValue } from 'plist';
 import { removeQuietly } from '../files.ts';
-import { ask, demand } from '../runner.ts';
+import { outputOf, runOrThrow } from '../runner.ts';
 import { fileEntry } from './common.ts';
 import {
   type Account,
@@ -44,7 +44,7 @@ export function launchdService(account: Account): Service {
   const keys = { KeepAlive: true, ThrottleInterval: RESTART_AFTER_SECONDS, AbandonProcessGroup: true };
   return {
     name: 'launchd',
-    isAvailable: async () => (await ask(account.run, 'launchctl', 'print', domainOf(account))) !== null,
+    isAvailable: async () => (await outputOf(account.run, 'launchctl', 'print', domainOf(account))) !== null,
     install: (script) => loadAgent(account, WATCH, [script], keys),
     uninstall: () => removeAgent(account, WATCH),
     isInstalled: async () => fs.existsSync(agentFile(account, WATCH)),
@@ -57,7 +57,7 @@ async function loadAgent(account: Account, label: string, argv: string[], keys: 
   const file = agentFile(account, label);
   account.write(file, await agentText(label, argv, keys), 0o600);
   await unloadAgent(account, label);
-  await demand(account.run, ['launchctl', 'bootstrap', domainOf(account), file]);
+  await runOrThrow(account.run, ['launchctl', 'bootstrap', domainOf(account), file]);
 }
 
 async function removeAgent(account: Account, label: string): Promise<void> {
@@ -67,7 +67,7 @@ async function removeAgent(account: Account, label: string): Promise<void> {
 
 /** `bootout` may return while the job is still ending, and until it has ended the label cannot be loaded again. */
 async function unloadAgent(account: Account, label: string): Promise<void> {
-  await ask(account.run, 'launchctl', 'bootout', `${domainOf(account)}/${label}`);
+  await outputOf(account.run, 'launchctl', 'bootout', `${domainOf(account)}/${label}`);
   for (let waited = 0; await isRunning(account, label); waited += POLL_MS) {
     if (waited > EXIT_TIMEOUT_MS) throw new Error(`launchd did not stop ${label}`);
     await sleep(POLL_MS);
@@ -80,7 +80,7 @@ async function isRunning(account: Account, label: string): Promise<boolean> {
 
 /** Null unless it is loaded. */
 function describeAgent(account: Account, label: string): Promise<string | null> {
-  return ask(account.run, 'launchctl', 'print', `${domainOf(account)}/${label}`);
+  return outputOf(account.run, 'launchctl', 'print', `${domainOf(account)}/${label}`);
 }
 
 function domainOf({ uid }: Account): string {

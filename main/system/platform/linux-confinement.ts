@@ -15,13 +15,13 @@ export function isConfined(pid: number, proc = '/proc', groups = '/sys/fs/cgroup
   const ownLimits = limitsOf(ours);
   const ownGroups = groupsOf(ours);
   return (
-    fencesOf(theirs) !== fencesOf(ours) ||
+    isolationOf(theirs) !== isolationOf(ours) ||
     limitsOf(theirs).some((limit, index) => limit < (ownLimits[index] ?? Infinity)) ||
     groupsOf(theirs).some((group) => !ownGroups.includes(group) && isCapped(path.posix.join(groups, group)))
   );
 }
 
-function fencesOf(folder: string): string {
+function isolationOf(folder: string): string {
   const links = LINKS.map((link) => read(`${folder}/${link}`, fs.readlinkSync));
   // AppArmor's profile or SELinux's domain. Each system has several names for having none.
   const label = read(`${folder}/attr/current`).replace(/.*unconfined.*/s, '');

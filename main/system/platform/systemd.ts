@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeQuietly } from '../files.ts';
-import { ask, demand } from '../runner.ts';
+import { outputOf, runOrThrow } from '../runner.ts';
 import {
   type Account,
   CHECK_EVERY_MINUTES,
@@ -75,7 +75,7 @@ export function configFolder({ places: { env, userHome } }: Account): string {
 
 /** Whether this user's own manager answers. */
 export async function hasSystemd({ run }: Account): Promise<boolean> {
-  return (await ask(run, ...SYSTEMCTL, 'show-environment')) !== null;
+  return (await outputOf(run, ...SYSTEMCTL, 'show-environment')) !== null;
 }
 
 export function systemdTimer(account: Account): Scheduler {
@@ -83,7 +83,7 @@ export function systemdTimer(account: Account): Scheduler {
     name: 'systemd',
     async install(job) {
       await writeUnits(account, { [CHECK]: checkUnit(job), [TIMER]: TIMER_UNIT });
-      await demand(account.run, [...SYSTEMCTL, 'enable', '--now', TIMER]);
+      await runOrThrow(account.run, [...SYSTEMCTL, 'enable', '--now', TIMER]);
     },
     uninstall: () => removeUnits(account, TIMER, CHECK),
     isInstalled: () => unitIs(account, 'active', TIMER),
@@ -98,11 +98,11 @@ export function systemdService(account: Account): Service {
     isAvailable: () => hasSystemd(account),
     async install(script) {
       await writeUnits(account, { [WATCH]: watchUnit(script) });
-      await demand(run, [...SYSTEMCTL, 'enable', WATCH]);
+      await runOrThrow(run, [...SYSTEMCTL, 'enable', WATCH]);
       // One that is running already has the old variables, and maybe the old release.
-      await demand(run, [...SYSTEMCTL, 'restart', WATCH]);
+      await runOrThrow(run, [...SYSTEMCTL, 'restart', WATCH]);
       // Not every system leaves this to the user. `runsLoggedOut` tells what came of it.
-      await ask(run, 'loginctl', '--no-ask-password', 'enable-linger', `${uid}`);
+      await outputOf(run, 'loginctl', '--no-ask-password', 'enable-linger', `${uid}`);
     },
     uninstall: () => removeUnits(account, WATCH),
     isInstalled: () => unitIs(account, 'enabled', WATCH),
@@ -117,22 +117,24 @@ function unitFile(account: Account, unit: string): string {
 
 async function writeUnits(account: Account, units: Record<string, string>): Promise<void> {
   for (const [unit, text] of Object.entries(units)) account.write(unitFile(account, unit), text, 0o600);
-  await demand(account.run, [...SYSTEMCTL, 'daemon-reload']);
+  await runOrThrow(account.run, [...SYSTEMCTL, 'daemon-reload']);
 }
 
 /** The files stay if the unit cannot be stopped, so that it can be tried again. */
 async function removeUnits(account: Account, enabled: string, ...others: string[]): Promise<void> {
   if (!fs.existsSync(unitFile(account, enabled))) return;
-  await demand(account.run, [...SYSTEMCTL, 'disable', '--now', enabled]);
+  await runOrThrow(account.run, [...SYSTEMCTL, 'disable', '--now', enabled]);
   for (const unit of [enabled, ...others]) removeQuietly(unitFile(account, unit));
-  await ask(account.run, ...SYSTEMCTL, 'daemon-reload');
+  await outputOf(account.run, ...SYSTEMCTL, 'daemon-reload');
 }
 
 async function unitIs(account: Account, state: 'active' | 'enabled', unit: string): Promise<boolean> {
-  return fs.existsSync(unitFile(account, unit)) && (await ask(account.run, ...SYSTEMCTL, `is-${state}`, unit)) !== null;
+  return (
+    fs.existsSync(unitFile(account, unit)) && (await outputOf(account.run, ...SYSTEMCTL, `is-${state}`, unit)) !== null
+  );
 }
 
 /** Whether the user's manager starts at boot, and stays after the last logout. */
 async function lingers({ run, uid }: Account): Promise<boolean> {
-  return /=yes/.test((await ask(run, 'loginctl', 'show-user', `${uid}`, '-p', 'Linger')) ?? '');
+  return /=yes/.test((await outputOf(run, 'loginctl', 'show-user', `${uid}`, '-p', 'Linger')) ?? '');
 }

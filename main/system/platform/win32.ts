@@ -4,7 +4,7 @@ import querystring from 'node:querystring';
 import { parseArgsStringToArgv } from 'string-argv';
 import { escapeMarkup } from '../../base/text.ts';
 import { removeQuietly } from '../files.ts';
-import { ask, demand, type Run } from '../runner.ts';
+import { outputOf, type Run, runOrThrow } from '../runner.ts';
 import { withoutProcFiles } from './common.ts';
 import { type Account, CHECK_EVERY_MINUTES, type Entry, type Job, type Platform, type Scheduler } from './platform.ts';
 
@@ -52,7 +52,7 @@ export const win32: Platform = {
   },
 
   async endTree(pid, run) {
-    await demand(run, [`${SYSTEM}\\taskkill.exe`, '/PID', `${pid}`, '/T', '/F']).catch((error) => {
+    await runOrThrow(run, [`${SYSTEM}\\taskkill.exe`, '/PID', `${pid}`, '/T', '/F']).catch((error) => {
       // It also fails when one of the tree has just ended by itself.
       if (withoutProcFiles.pidExists(pid)) throw error;
     });
@@ -79,7 +79,7 @@ export function powerShellQuote(text: string): string {
 }
 
 function powerShell(run: Run, command: string): Promise<string | null> {
-  return ask(run, POWERSHELL, '-NoProfile', '-NonInteractive', '-Command', command);
+  return outputOf(run, POWERSHELL, '-NoProfile', '-NonInteractive', '-Command', command);
 }
 
 /** Undoes Windows' quoting, in which backslashes are escapes only before a quotation mark. */
@@ -107,10 +107,10 @@ function script({ argv, env, onlyWith = [] }: Job): string {
 const headless = (file: string): string => `--headless ${SYSTEM}\\cmd.exe /d /c call "${file}"`;
 
 function loginEntry({ run }: Account): Entry<string> {
-  const isInstalled = async (): Promise<boolean> => (await ask(run, REG, 'query', ...RUN_KEY)) !== null;
+  const isInstalled = async (): Promise<boolean> => (await outputOf(run, REG, 'query', ...RUN_KEY)) !== null;
   return {
-    install: (file) => demand(run, [REG, 'add', ...RUN_KEY, '/f', '/d', `${CONHOST} ${headless(file)}`]),
-    uninstall: async () => ((await isInstalled()) ? demand(run, [REG, 'delete', ...RUN_KEY, '/f']) : undefined),
+    install: (file) => runOrThrow(run, [REG, 'add', ...RUN_KEY, '/f', '/d', `${CONHOST} ${headless(file)}`]),
+    uninstall: async () => ((await isInstalled()) ? runOrThrow(run, [REG, 'delete', ...RUN_KEY, '/f']) : undefined),
     isInstalled,
   };
 }
@@ -118,16 +118,16 @@ function loginEntry({ run }: Account): Entry<string> {
 /** Windows' Task Scheduler. A task cannot set variables, so it runs a script. */
 function taskScheduler({ places, run, write }: Account): Scheduler {
   const stem = path.join(places.home, 'bin', 'scheduled-check');
-  const query = (): Promise<string | null> => ask(run, SCHTASKS, '/Query', ...TASK, '/XML');
+  const query = (): Promise<string | null> => outputOf(run, SCHTASKS, '/Query', ...TASK, '/XML');
   return {
     name: 'task-scheduler',
     async install(job) {
       write(`${stem}.cmd`, script(job));
       write(`${stem}.xml`, Buffer.from(`\uFEFF${taskXml(`${stem}.cmd`)}`, 'utf16le'));
-      await demand(run, [SCHTASKS, '/Create', '/F', ...TASK, '/XML', `${stem}.xml`]);
+      await runOrThrow(run, [SCHTASKS, '/Create', '/F', ...TASK, '/XML', `${stem}.xml`]);
     },
     async uninstall() {
-      if ((await query()) !== null) await demand(run, [SCHTASKS, '/Delete', '/F', ...TASK]);
+      if ((await query()) !== null) await runOrThrow(run, [SCHTASKS, '/Delete', '/F', ...TASK]);
       for (const ending of ['cmd', 'xml']) removeQuietly(`${stem}.${ending}`);
     },
     isInstalled: async () => fs.existsSync(`${stem}.cmd`) && (await query())?.includes('<Enabled>false') === false,
