@@ -1,19 +1,20 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { valueAt } from '../config/form-editor.ts';
 import { checkEdit, editOfKey, valueOfKey } from '../config/keys.ts';
-import { ConfigFile, markerPathOf } from '../config/loading.ts';
+import { markerPathOf, readConfig } from '../config/loading.ts';
 import { moveMarker } from '../engine/arming.ts';
 import { dryRun } from '../engine/once.ts';
 import { passMayAllowToHooks } from '../setup/hooks.ts';
 import { passMayAllowToHosts } from '../setup/host-hooks.ts';
-import { pathText } from '../storage/coerce-settings.ts';
+import { releasingRemovedHosts } from '../setup/host-stops.ts';
+import { complaintText } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
+import { valueAt } from '../storage/written-json.ts';
 import { printJson, say, warn } from './output.ts';
-import { demandOwner } from './owner.ts';
+import { requireOwner } from './owner.ts';
 
 export function getSetting(places: Places, key: string, { json }: { json?: boolean }): void {
-  const { settings, problems } = new ConfigFile(places).read();
+  const { settings, problems } = readConfig(places);
   warn(...problems.map(({ text }) => `Problem: ${text}`));
   const value = valueOfKey(settings, key);
   if (json) printJson(value ?? null);
@@ -34,14 +35,15 @@ export async function unsetSetting(places: Places, key: string): Promise<void> {
 
 /** As in the window, an armed mission moves with `markerPath`, and the hooks follow `mayAllow`. */
 async function change(places: Places, edit: Edit): Promise<void> {
-  await demandOwner(places, 'Changing a setting');
+  await requireOwner(places, 'Changing a setting');
   const lacking = checkEdit(places, edit);
   const write = (): void => editConfig(places, [edit]);
-  if (edit.path[0] !== 'markerPath') write();
+  if (edit.path[0] === 'hosts') say(...(await releasingRemovedHosts(places, write)));
+  else if (edit.path[0] !== 'markerPath') write();
   else moveMarker(places, await dryRun(places), markerPathOf(edit.value?.toString().trim(), places), write);
   if (edit.path[0] === 'mayAllow') {
     passMayAllowToHooks(places);
     warn(...(await passMayAllowToHosts(places)));
   }
-  warn(...lacking.map(({ path, text }) => `Saved, but not yet in force: ${pathText(path)} ${text}`));
+  warn(...lacking.map((complaint) => `Saved, but not yet in force: ${complaintText(complaint)}`));
 }

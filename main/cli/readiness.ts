@@ -1,21 +1,16 @@
 import { countText } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import type { DrillReport } from '../contract/readiness.ts';
-import type { State } from '../core/model/state.ts';
 import { command, dryRun } from '../engine/once.ts';
 import { runDrill } from '../setup/drill.ts';
-import { refreshLaunchers } from '../setup/installation.ts';
 import { thisMachine } from '../setup/machine.ts';
 import { probeServices } from '../setup/probe-services.ts';
 import { checkReadiness } from '../setup/readiness.ts';
-import { installSchedule, scheduleStatus, uninstallSchedule } from '../setup/schedule.ts';
 import type { Places } from '../storage/places.ts';
-import { StateStore } from '../storage/state-store.ts';
+import { readSavedState } from '../storage/state-store.ts';
+import { stopSignal } from '../system/signals.ts';
 import { printJson, readinessLines, say } from './output.ts';
-import { stopSignal } from './signals.ts';
 import { verdictLines } from './verdict-lines.ts';
-
-export type Switch = 'install' | 'uninstall' | 'status';
 
 export async function doctor(places: Places, { json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   const seen = await dryRun(places);
@@ -28,19 +23,7 @@ export async function doctor(places: Places, { json, all }: { json?: boolean; al
   if (!all) say('', `${countText(passed.length, 'check')} passed. To see them, add --all.`);
 }
 
-export async function schedule(places: Places, action: Switch, { json }: { json?: boolean }): Promise<void> {
-  const machine = thisMachine(places);
-  if (action === 'install') refreshLaunchers(places);
-  if (action === 'uninstall') await uninstallSchedule(machine);
-  const status = await (action === 'install' ? installSchedule(machine) : scheduleStatus(machine));
-  if (json) return printJson(status);
-  say(status.installed ? `The check runs every 5 minutes, from ${status.scheduler}.` : 'No check is scheduled.');
-  if (status.installed && status.scheduler === 'systemd' && !status.runsLoggedOut) {
-    say('To keep it running after you log out, run: loginctl enable-linger');
-  }
-}
-
-export interface DrillOptions {
+interface DrillOptions {
   shock?: boolean;
   wait: number;
   json?: boolean;
@@ -50,7 +33,6 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
   const { pagers } = (await dryRun(places)).observation;
   if (pagers.length === 0) throw new Error('There is no pager to test. Add one with: session-watchdog setup');
 
-  const savedState = (): State | null => new StateStore(places).load({ repair: false }).state;
   const shown = new Set<string>();
   function show({ results, running }: DrillReport): void {
     for (const { pager, status, detail } of results) {
@@ -72,8 +54,8 @@ export async function drill(places: Places, { shock = false, wait, json }: Drill
     waitMs: wait * SECOND,
     signal: stopSignal(),
     userCommand: (userCommand) => command(places, userCommand),
-    savedState,
-    isAnsweredHere: (startedAt) => (savedState()?.answeredAt ?? 0) >= startedAt,
+    savedState: () => readSavedState(places),
+    isAnsweredHere: (startedAt) => (readSavedState(places)?.answeredAt ?? 0) >= startedAt,
     onReport: json ? () => {} : show,
   });
   const { results, acknowledgedBy, verdict } = report;

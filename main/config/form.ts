@@ -2,8 +2,9 @@ import { join } from 'shlex';
 import * as z from 'zod';
 import { zoneName } from '../base/time.ts';
 import type { Field, Option } from '../contract/settings.ts';
-import { type Complaint, keyLike, type Path, pathText } from '../storage/coerce-settings.ts';
+import { type Complaint, MEANS_ON } from '../storage/coerce-settings.ts';
 import { HOUR_OF_DAY, isSecretReference } from '../storage/fields.ts';
+import { entryOf, listOf, type Path, pathText, writtenType } from '../storage/written-json.ts';
 import { destinationsOf } from './destinations.ts';
 import { USUAL_PAGER_KEYS } from './layout.ts';
 import { settingsSchema, TIME_ZONE } from './settings.ts';
@@ -14,7 +15,7 @@ export function settingsJsonSchema(): Schema {
   return { ...z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }), title: 'Session Watchdog settings' };
 }
 
-interface Reading {
+interface FormContext {
   complaints: Complaint[];
   /** Gives a pager, judge or heartbeat its id. */
   identify(path: Path, value: unknown): number;
@@ -23,29 +24,29 @@ interface Reading {
 }
 
 /** Every setting as a field to show, with its error in place. A secret's value never leaves here. */
-export function settingsFields(json: unknown, complaints: Complaint[], identify: Reading['identify']): Field[] {
+export function settingsFields(json: unknown, complaints: Complaint[], identify: FormContext['identify']): Field[] {
   return fieldsOf(settingsJsonSchema(), json, [], { complaints, identify, entry: null });
 }
 
-function fieldsOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field[] {
+function fieldsOf(schema: Schema, value: unknown, path: Path, context: FormContext): Field[] {
   // Hosts are added by connecting to them, and so have a list of their own.
   const properties = Object.entries(schema.properties ?? {}).filter(([key]) => key !== 'type' && key !== 'hosts');
   return properties.map(([key, inner]) => ({
-    ...fieldOf(inner as Schema, entryOf(value, key), [...path, key], reading),
+    ...fieldOf(inner as Schema, entryOf(value, key), [...path, key], context),
     isRare: !schema.required?.includes(key) && !USUAL_PAGER_KEYS.includes(key),
   }));
 }
 
-function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): Field {
-  const error = reading.complaints.find((complaint) => pathText(complaint.path) === pathText(path))?.text ?? null;
+function fieldOf(schema: Schema, value: unknown, path: Path, context: FormContext): Field {
+  const error = context.complaints.find((complaint) => pathText(complaint.path) === pathText(path))?.text ?? null;
   const title = schema.title ?? String(path.at(-1));
-  const common = { path, entry: reading.entry, title, hint: schema.description ?? null, error };
+  const common = { path, entry: context.entry, title, hint: schema.description ?? null, error };
   const item = schema.items as Schema | undefined;
 
   if (schema.oneOf) {
-    const written = String(entryOf(value, 'type')).trim().toLowerCase();
+    const written = writtenType(value);
     const chosen = schema.oneOf.find((option) => typeOf(option).value === written);
-    const entry = value === undefined ? null : reading.identify(path, value);
+    const entry = value === undefined ? null : context.identify(path, value);
     return {
       ...common,
       entry,
@@ -53,11 +54,11 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
       error: value !== undefined && !chosen ? 'has an unknown type' : error,
       types: schema.oneOf.map(typeOf),
       type: chosen ? written : null,
-      fields: chosen ? fieldsOf(chosen, value, path, { ...reading, entry }) : [],
+      fields: chosen ? fieldsOf(chosen, value, path, { ...context, entry }) : [],
     };
   }
   if (item?.oneOf) {
-    const items = listOf(value).map((entry, index) => fieldOf(item, entry, [...path, index], reading));
+    const items = listOf(value).map((entry, index) => fieldOf(item, entry, [...path, index], context));
     const destinations = destinationsOf(listOf(value));
     return {
       ...common,
@@ -66,12 +67,12 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
       items: items.map(numbered).map((field, index) => ({ ...field, destination: destinations[index] ?? '' })),
     };
   }
-  if (schema.type === 'object') return { ...common, kind: 'group', fields: fieldsOf(schema, value, path, reading) };
+  if (schema.type === 'object') return { ...common, kind: 'group', fields: fieldsOf(schema, value, path, context) };
 
   const inForce = String(value ?? schema.default ?? '')
     .trim()
     .toLowerCase();
-  if (schema.type === 'boolean') return { ...common, kind: 'switch', on: /^(true|yes|on|1)$/.test(inForce) };
+  if (schema.type === 'boolean') return { ...common, kind: 'switch', on: MEANS_ON.test(inForce) };
   if (schema.enum) return { ...common, kind: 'choice', options: optionsOf(schema), value: inForce };
   if (schema.unit === HOUR_OF_DAY) return { ...common, kind: 'hour', value: inForce };
   if (schema.unit === TIME_ZONE) return { ...common, kind: 'zone', value: String(value ?? ''), usual: zoneName() };
@@ -82,11 +83,15 @@ function fieldOf(schema: Schema, value: unknown, path: Path, reading: Reading): 
   }
 
   const text = Array.isArray(value) ? join(value.map(String)) : String(value ?? '');
-  const hasPassword = /:\/\/[^/]*@/.test(text);
-  if (schema.writeOnly || hasPassword)
+  if (isSecret(schema, text))
     return { ...common, kind: 'secret', isSet: text !== '', reference: isSecretReference(text) ? text : null };
   const kind = schema.type === 'number' || schema.type === 'integer' ? 'number' : 'text';
   return { ...common, kind, value: text, usual: String(schema.default ?? ''), unit };
+}
+
+/** Whether a setting's text must not be shown. Any address may hold a password. */
+export function isSecret(schema: Schema, text: string): boolean {
+  return schema.writeOnly === true || /:\/\/[^/]*@/.test(text);
 }
 
 /** "webhook" and "webhook 2", as pages and the log name them. */
@@ -106,13 +111,4 @@ function optionsOf(schema: Schema): Option[] {
 function typeOf(option: Schema): Option {
   const { const: value, title } = (option.properties?.type ?? {}) as Schema;
   return { value: String(value), label: title ?? String(value) };
-}
-
-export function entryOf(owner: unknown, key: string): unknown {
-  if (typeof owner !== 'object' || owner === null) return undefined;
-  return (owner as Record<string, unknown>)[keyLike(owner, key) ?? key] ?? undefined;
-}
-
-export function listOf(value: unknown): unknown[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }

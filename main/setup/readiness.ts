@@ -13,12 +13,12 @@ import { linuxDisplay } from '../system/display.ts';
 import { statOrNull } from '../system/files.ts';
 import { pagingHoursText, pagingLine } from '../views/paging-line.ts';
 import { lastDrills } from './drill-results.ts';
-import { type Finding, fail, mend, ok, settingsAt, warn } from './finding.ts';
+import { type Finding, fail, fixButton, ok, settingsAt, warn } from './finding.ts';
 import { extensionInstallers, hookInstaller } from './hooks.ts';
 import { hostFindings } from './host-readiness.ts';
 import { missingTargets } from './installation.ts';
 import { checkLimits } from './limit-readiness.ts';
-import { type Machine, oldWatchdogTasks, powerSource } from './machine.ts';
+import { type Machine, oldWatchdogTasks, type PowerSource, powerSource } from './machine.ts';
 import { type Probed, probeSparingly } from './probe-services.ts';
 import { runsInReach } from './reach.ts';
 import { askingFindings, workFindings } from './run-readiness.ts';
@@ -35,7 +35,7 @@ export async function checkReadiness(pass: PassResult, machine: Machine, given?:
     judgeAnswers(pass),
     scheduleStatus(machine),
     serviceStatus(machine),
-    onPower(machine),
+    powerSource(machine),
     noOldTask(machine),
     runsInReach(pass, machine.places),
   ]);
@@ -65,7 +65,7 @@ export async function checkReadiness(pass: PassResult, machine: Machine, given?:
     ...reach,
     plan: planIsUsable(pass),
     spec: specApplies(pass),
-    power,
+    power: POWER_FINDINGS[power],
     'old-task': oldTasks,
   };
   const checks = Object.entries(findings).flatMap(([id, finding]) => (finding ? [{ id, ...finding }] : []));
@@ -95,18 +95,14 @@ function settingsSound({ observation: { config } }: PassResult, { places, platfo
   if (problem) return warn(problem.text, `Mend it in ${places.config}, or under Settings.`, settingsAt('Waking me'));
   const isShared = platform.hasFileModes && ((statOrNull(places.config)?.mode ?? 0) & 0o044) !== 0;
   const hasSecrets = /"(token|apiKey|topic)":"(?!file:|env:)|:\/\/[^/"]*@/.test(JSON.stringify(config.written));
-  return isShared && hasSecrets
-    ? warn(
-        'Other users can read the tokens in config.json',
-        `Run: chmod 600 ${places.config}`,
-        mend('Make it private', { type: 'protect-config' }),
-      )
-    : null;
+  if (!isShared || !hasSecrets) return null;
+  const button = fixButton('Make it private', { type: 'protect-config' });
+  return warn('Other users can read the tokens in config.json', `Run: chmod 600 ${places.config}`, button);
 }
 
 function shockBudget({ snapshot: { pagers, shocksLeft }, observation }: PassResult): Finding | null {
   if (!observation.config.settings.wristband) {
-    const button = mend('Switch it on', { type: 'set', path: ['wristband'], value: true });
+    const button = fixButton('Switch it on', { type: 'set', path: ['wristband'], value: true });
     return warn('The wristband is switched off', 'To use it again, set wristband to true.', button);
   }
   if (!pagers.some(({ shocks }) => shocks)) return null;
@@ -121,10 +117,10 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now 
     return warn(
       `Not armed. Once armed, it can wake you ${pagingHoursText(policy)}`,
       'Choose "Arm tonight" in the tray, or run: session-watchdog arm',
-      mend('Arm tonight', { type: 'arm' }),
+      fixButton('Arm tonight', { type: 'arm' }),
     );
   if (mission.paging && snapshot.snoozedUntilUtc) {
-    const button = mend('Cancel the snooze', { type: 'cancel-snooze' });
+    const button = fixButton('Cancel the snooze', { type: 'cancel-snooze' });
     return warn(pagingLine(snapshot, clock), 'Run: session-watchdog snooze off', button);
   }
   if (mission.paging)
@@ -134,7 +130,7 @@ function windowOverlaps({ decision: { mission, desktopClock: clock, policy, now 
   return fail(
     'The watch ends before your night begins, so nothing will wake you',
     'Arm for longer, or with "watch from now" (--now).',
-    mend('Arm for the night', { type: 'arm' }),
+    fixButton('Arm for the night', { type: 'arm' }),
   );
 }
 
@@ -148,7 +144,7 @@ function popupComesOnTop({ places }: Machine): Finding | null {
 
 function outsideCheck({ observation }: PassResult, schedule: ScheduleStatus, machine: Machine): Finding {
   const install = 'Run: session-watchdog schedule install';
-  const button = mend('Keep watching if it does', { type: 'switch', name: 'schedule', on: true });
+  const button = fixButton('Keep watching if it does', { type: 'switch', name: 'schedule', on: true });
   if (!schedule.installed) return warn('If this app dies, nothing takes over', install, button);
   const [missing] = missingTargets(machine.places);
   if (missing)
@@ -176,7 +172,7 @@ function hooksInPlace(
   const areNeeded =
     answersDialogs || policy.nudge.enabled || mission?.spec || policy.drift.enabled || policy.stuckTools.enabled;
   const install = 'Run: session-watchdog hooks install';
-  const button = mend('Connect the agents', { type: 'switch', name: 'hooks', on: true });
+  const button = fixButton('Connect the agents', { type: 'switch', name: 'hooks', on: true });
   try {
     const { installed, disabled, answers, allows } = hookInstaller(places).status();
     const [missing] = missingTargets(places);
@@ -228,21 +224,12 @@ function specApplies({ decision: { mission, runs }, observation }: PassResult): 
   );
 }
 
-async function onPower(machine: Machine): Promise<Finding> {
-  switch (await powerSource(machine).catch(() => 'unknown' as const)) {
-    case 'mains':
-      return ok('On mains power');
-    case 'laptop-on-mains':
-      return ok('On mains power. Leave the lid open, or the machine will sleep');
-    case 'battery':
-      return fail('On battery', 'Plug in, and leave the lid open.');
-    case 'unknown':
-      return warn(
-        'Cannot tell whether this machine is on mains power',
-        'Make sure that it is, and leave the lid open.',
-      );
-  }
-}
+const POWER_FINDINGS: Record<PowerSource, Finding> = {
+  mains: ok('On mains power'),
+  'laptop-on-mains': ok('On mains power. Leave the lid open, or the machine will sleep'),
+  battery: fail('On battery', 'Plug in, and leave the lid open.'),
+  unknown: warn('Cannot tell whether this machine is on mains power', 'Make sure that it is, and leave the lid open.'),
+};
 
 async function noOldTask(machine: Machine): Promise<Finding | null> {
   if (!machine.platform.scheduledTasks) return null;

@@ -1,12 +1,12 @@
 import { type Edit, editConfig, readWritten } from '../config/editor.ts';
-import { entryOf } from '../config/form.ts';
-import { ConfigFile } from '../config/loading.ts';
+import { readConfig } from '../config/loading.ts';
 import type { Settings } from '../config/settings.ts';
 import type { RemedyPreset } from '../contract/requests.ts';
 import type { View } from '../contract/view.ts';
 import type { PagerSettings } from '../pagers/kinds.ts';
 import { isPrivateChat } from '../pagers/telegram.ts';
 import type { Places } from '../storage/places.ts';
+import { entryOf } from '../storage/written-json.ts';
 import type { Machine } from './machine.ts';
 import { writtenPhones } from './phones.ts';
 import { setSwitch } from './switches.ts';
@@ -68,7 +68,7 @@ export function remedyPresetOf({ nudge, restart, mayAllow, whenAsked, pagers, ju
 
 /** Whether a phone that is added now should take answers, so that the choice stays what it was. */
 export function wantsToAnswer(places: Places): boolean {
-  return remedyPresetOf(new ConfigFile(places).read().settings) === 'answer';
+  return remedyPresetOf(readConfig(places).settings) === 'answer';
 }
 
 /** It writes only what differs, so a pace or a judge of the user's own stays. Hooks that were installed stay too. */

@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import { plainLine } from '../base/text.ts';
+import { keyLike, listOf, type Path, pathText, writtenType } from './written-json.ts';
 
 type Schema = z.core.$ZodType;
 type Plain = Record<string, unknown>;
-export type Path = (string | number)[];
 
 export interface Complaint {
   path: Path;
   text: string;
 }
+
+/** The ways in which people write `true`. */
+export const MEANS_ON = /^(true|yes|on|1)$/;
 
 const essentials = new WeakSet<Schema>();
 
@@ -18,47 +20,46 @@ export function essential<Field extends Schema>(field: Field): Field {
   return field;
 }
 
-export function pathText(path: Path): string {
-  return plainLine(
-    path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join(''),
-    80,
-  );
+export function complaintText({ path, text }: Complaint): string {
+  return `${pathText(path)} ${text}`;
 }
 
 /**
  * Brings a hand-written value into the form that `schema` wants: keys and choices in any case, "120" for 120, one item
  * for a list. A part that is still wrong is reported and falls back alone, to its part of `lastGood` or to nothing.
  */
-export function tidy(
+export function coerce(
   schema: Schema,
-  value: unknown,
-  lastGood: unknown,
-  complaints: Complaint[],
-  path: Path = [],
-): unknown {
+  written: unknown,
+  lastGood?: unknown,
+): { value: unknown; complaints: Complaint[] } {
+  const complaints: Complaint[] = [];
+  return { value: coercePart(schema, written, lastGood, complaints, []), complaints };
+}
+
+/** A hand-written value with its defaults, or undefined if too much is wrong with it. */
+export function parseWritten<Value>(schema: z.ZodType<Value>, written: unknown): Value | undefined {
+  return schema.safeParse(coerce(schema, written).value).data;
+}
+
+function coercePart(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
   if (value === null || value === undefined) return undefined;
   const earlier = complaints.length;
-  const tidied = reshape(unwrap(schema), value, lastGood, complaints, path);
-  const [issue] = z.safeParse(schema, tidied, { error: explain }).error?.issues ?? [];
-  if (!issue) return tidied;
+  const coerced = reshape(unwrap(schema), value, lastGood, complaints, path);
+  const [issue] = z.safeParse(schema, coerced, { error: explain }).error?.issues ?? [];
+  if (!issue) return coerced;
 
   const at = [...path, ...(issue.path as Path)];
   const isReported = complaints.slice(earlier).some((complaint) => pathText(complaint.path) === pathText(at));
   if (!isReported) complaints.push({ path: at, text: issue.message });
   // When one pager is removed, another moves up into its place in the list.
   const isOtherKind =
-    isPlain(tidied) &&
+    isPlain(coerced) &&
     isPlain(lastGood) &&
     pathText(at) !== pathText([...path, 'type']) &&
-    tidied.type !== lastGood.type;
+    coerced.type !== lastGood.type;
   if (lastGood !== undefined && !isOtherKind && z.safeParse(schema, lastGood).success) return lastGood;
-  return essentials.has(unwrap(schema)) ? tidied : undefined;
-}
-
-/** The key of `owner` that is `name` in any letter case. */
-export function keyLike(owner: object, name: string): string | undefined {
-  const folded = name.trim().toLowerCase();
-  return Object.keys(owner).findLast((key) => key.trim().toLowerCase() === folded);
+  return essentials.has(unwrap(schema)) ? coerced : undefined;
 }
 
 function unwrap(schema: Schema): Schema {
@@ -69,9 +70,7 @@ function unwrap(schema: Schema): Schema {
 
 function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: Complaint[], path: Path): unknown {
   if (schema instanceof z.ZodDiscriminatedUnion && isPlain(value)) {
-    const type = String(value[keyLike(value, 'type') ?? ''])
-      .trim()
-      .toLowerCase();
+    const type = writtenType(value);
     const option = schema.options.find((option) => (option as z.ZodObject).shape.type.safeParse(type).success);
     const sameKind = isPlain(lastGood) && lastGood.type === type ? lastGood : undefined;
     return option ? reshape(option, value, sameKind, complaints, path) : value;
@@ -81,12 +80,12 @@ function reshape(schema: Schema, value: unknown, lastGood: unknown, complaints: 
   }
   if (schema instanceof z.ZodArray) {
     // PowerShell writes a list of one as the item alone.
-    const items = Array.isArray(value) ? value : [value];
+    const items = listOf(value);
     const element = unwrap(schema.element);
     if (element instanceof z.ZodString) return items.map((item) => reshapeScalar(element, item));
     const before = Array.isArray(lastGood) ? lastGood : [];
-    const tidied = items.map((item, index) => tidy(element, item, before[index], complaints, [...path, index]));
-    return tidied.filter((item) => item !== undefined);
+    const coerced = items.map((item, index) => coercePart(element, item, before[index], complaints, [...path, index]));
+    return coerced.filter((item) => item !== undefined);
   }
   if (schema instanceof z.ZodUnion && Array.isArray(value)) {
     return value.map((item) => (typeof item === 'number' ? String(item) : item));
@@ -104,8 +103,8 @@ function reshapeObject(schema: z.ZodObject, value: Plain, lastGood: Plain, compl
       if (!isIgnorable) complaints.push({ path: [...path, written], text: 'is not a known setting' });
       continue;
     }
-    const tidied = tidy(schema.shape[key], item, lastGood[key], complaints, [...path, key]);
-    if (tidied !== undefined) result[key] = tidied;
+    const coerced = coercePart(schema.shape[key], item, lastGood[key], complaints, [...path, key]);
+    if (coerced !== undefined) result[key] = coerced;
   }
   return result;
 }
@@ -116,8 +115,7 @@ function reshapeScalar(schema: Schema, value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const text = value.trim().toLowerCase();
   if (schema instanceof z.ZodNumber) return /^[+-]?\d+(\.\d+)?$/.test(text) ? Number(text) : value;
-  if (schema instanceof z.ZodBoolean)
-    return /^(true|yes|on|1)$/.test(text) || (/^(false|no|off|0)$/.test(text) ? false : value);
+  if (schema instanceof z.ZodBoolean) return MEANS_ON.test(text) || (/^(false|no|off|0)$/.test(text) ? false : value);
   return schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral ? text : value;
 }
 

@@ -3,8 +3,10 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { type State, stateSchema } from '../core/model/state.ts';
 import { migrateState } from './migrations/state.ts';
 import type { Places } from './places.ts';
-import { keepRoom, reserveFiles, writeOver } from './reserve.ts';
+import { preallocate, reserveFiles, writeOver } from './reserve.ts';
 
+/** Far more than the limit on runs lets a state grow to. */
+export const STATE_LIMIT = 256 * 1024 * 1024;
 const STEP = 48 * 1024;
 
 /**
@@ -16,10 +18,7 @@ export class StateReserve {
   /** False once both slots are known to be blank, which spares an ordinary save from reading them. */
   private mayHoldState = true;
 
-  constructor(
-    places: Places,
-    private readonly limit: number,
-  ) {
+  constructor(places: Places) {
     this.slots = reserveFiles(places, 'state', 2);
   }
 
@@ -44,12 +43,12 @@ export class StateReserve {
       if (this.read(slot)) write(slot, Buffer.alloc(0));
     }
     this.mayHoldState = false;
-    keepRoom(this.slots, Math.ceil(stateSize / STEP) * STEP);
+    preallocate(this.slots, Math.ceil(stateSize / STEP) * STEP);
   }
 
   private read(slot: string): State | null {
     try {
-      const text = gunzipSync(fs.readFileSync(slot), { maxOutputLength: this.limit }).toString();
+      const text = gunzipSync(fs.readFileSync(slot), { maxOutputLength: STATE_LIMIT }).toString();
       return stateSchema.parse(migrateState(JSON.parse(text)));
     } catch {
       return null;

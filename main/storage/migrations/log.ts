@@ -1,6 +1,5 @@
 import type { WaitReason } from '../../core/faults/paging-decision.ts';
-import type { FaultAccount, FaultCause } from '../../core/model/fault-cause.ts';
-import { causeOfStatus } from '../../core/model/fault-cause.ts';
+import { causeOfStatus, type FaultAccount, type FaultCause } from '../../core/model/fault-cause.ts';
 import type { LoggedFaults } from '../../core/model/log-events.ts';
 import type { OutcomeName } from '../../core/paging/outcome.ts';
 import { UNKNOWN_STATUS } from '../../core/session/status.ts';
@@ -41,15 +40,7 @@ function accountsIn(reason: string, { timeUtc }: LogLine): FaultAccount[] {
     // It opened a fault at the very second of a limit's reset, which the report excuses if the run then went on.
     const isAtReset = new RegExp(`^not resumed after the \\d+:${timeUtc.slice(14, 16)} limit reset$`).test(text);
     if (!isAtReset) return account(who, { kind: 'text', text });
-    return account(
-      who,
-      causeOfStatus({
-        ...UNKNOWN_STATUS,
-        state: 'limited',
-        cause: null,
-        untilAt: Date.parse(timeUtc),
-        isOverdue: true,
-      }),
-    );
+    const untilAt = Date.parse(timeUtc);
+    return account(who, causeOfStatus({ ...UNKNOWN_STATUS, state: 'limited', cause: null, untilAt, isOverdue: true }));
   });
 }

@@ -7,7 +7,7 @@ const RIGHTS = /^(Uid|Gid|CapBnd|Seccomp|Seccomp_filters):.*/gm;
 /** The other limits differ between a terminal and a service anyway, or the clients set them for themselves. */
 const LIMITS = /^Max (?:cpu time|file size|data size|processes|address space) +(\w+)/gm;
 
-/** Whether a process has a fence or a limit that a child of ours would not have. */
+/** Whether a process has a sandbox or a limit that a child of ours would not have. */
 export function isConfined(pid: number, proc = '/proc', groups = '/sys/fs/cgroup'): boolean {
   const [theirs, ours] = [`${proc}/${pid}`, `${proc}/self`];
   // Landlock shows as nothing else, so it counts also if we have it too.
@@ -15,13 +15,13 @@ export function isConfined(pid: number, proc = '/proc', groups = '/sys/fs/cgroup
   const ownLimits = limitsOf(ours);
   const ownGroups = groupsOf(ours);
   return (
-    fencesOf(theirs) !== fencesOf(ours) ||
+    isolationOf(theirs) !== isolationOf(ours) ||
     limitsOf(theirs).some((limit, index) => limit < (ownLimits[index] ?? Infinity)) ||
     groupsOf(theirs).some((group) => !ownGroups.includes(group) && isCapped(path.posix.join(groups, group)))
   );
 }
 
-function fencesOf(folder: string): string {
+function isolationOf(folder: string): string {
   const links = LINKS.map((link) => read(`${folder}/${link}`, fs.readlinkSync));
   // AppArmor's profile or SELinux's domain. Each system has several names for having none.
   const label = read(`${folder}/attr/current`).replace(/.*unconfined.*/s, '');
