@@ -25,6 +25,13 @@ const forNode = {
 
 const bundleUrl = 'const __bundleUrl = require("node:url").pathToFileURL(__filename).href;';
 
+const PAGE_TITLES = {
+  index: 'Session Watchdog',
+  panel: 'Session Watchdog panel',
+  popup: 'Session Watchdog alarm',
+  reminder: 'Session Watchdog reminder',
+};
+
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'main/cli/main.ts' }, banner: { js: `#!/usr/bin/env node\n${bundleUrl}` } }),
@@ -57,13 +64,15 @@ await Promise.all([
   build({
     ...common,
     target: 'chrome146',
-    entryPoints: ['index', 'panel', 'popup', 'reminder'].flatMap((name) => [
-      `renderer/${name}.html`,
-      `renderer/${name}.tsx`,
-    ]),
+    entryPoints: Object.keys(PAGE_TITLES).map((page) => `renderer/${page}.tsx`),
     outdir: 'dist/renderer',
-    loader: { '.html': 'copy', '.svg': 'file', '.wav': 'file' },
+    loader: { '.svg': 'file', '.wav': 'file' },
   }),
 ]);
+const template = fs.readFileSync(path.join(root, 'renderer/page.html'), 'utf8');
+for (const [page, title] of Object.entries(PAGE_TITLES)) {
+  const html = template.replace('%title%', title).replaceAll('%page%', page);
+  fs.writeFileSync(path.join(root, `dist/renderer/${page}.html`), html);
+}
 await packProbe(root);
 fs.writeFileSync(path.join(root, 'dist/config.schema.json'), `${JSON.stringify(settingsJsonSchema(), null, 2)}\n`);
