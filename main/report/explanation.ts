@@ -1,13 +1,13 @@
-import { countText, listText } from '../base/text.ts';
+import { capitalized, countText, listText } from '../base/text.ts';
 import { durationText, MINUTE } from '../base/time.ts';
 import type { Night } from '../contract/night.ts';
-import { hasRecovered, isBudget, type PastFault } from './faults.ts';
+import { hasRecovered, isBudget, type PastFault, type WordedFault } from './faults.ts';
 
 const MOST_NAMED = 10;
 
-/** What a night comes to, for the question of why one was woken or not. Each fault has its words beside it. */
-export interface Findings {
-  faults: (PastFault & { reason: string })[];
+/** What a night comes to, for the question of why one was woken or not. */
+interface Findings {
+  faults: WordedFault[];
   /** These two include the faults that are too many to list. */
   faultCount: number;
   recoveries: number;
@@ -27,10 +27,7 @@ export interface Findings {
 /** The answer to "why was I woken?" and to "why was I not?". `notes` is the part of it that names no fault. */
 export function explainNight(night: Findings): Pick<Night, 'explanation' | 'notes'> {
   const { faults, faultCount, recoveries, pages, holds, unpaged, wasWatched, unwatched } = night;
-  const each = (
-    isSuch: (fault: PastFault) => unknown,
-    say: (fault: Findings['faults'][number]) => string,
-  ): string[] => {
+  const each = (isSuch: (fault: PastFault) => unknown, say: (fault: WordedFault) => string): string[] => {
     const all = [...new Set(faults.filter(isSuch).map(say))];
     const rest = all.length - MOST_NAMED;
     return rest > 0 ? [...all.slice(0, MOST_NAMED), `The same goes for ${countText(rest, 'more problem')}.`] : all;
@@ -38,7 +35,7 @@ export function explainNight(night: Findings): Pick<Night, 'explanation' | 'note
   const isUnheard = ({ pages, obstacles }: PastFault): boolean => pages === 0 && obstacles.size > 0;
   const hadNoOwnPage = (fault: PastFault): boolean => fault.pages === 0 && fault.obstacles.size === 0;
   const neverPaged = (fault: PastFault): boolean => hadNoOwnPage(fault) && !fault.wasNamed;
-  const wasOutside = (fault: PastFault): boolean => neverPaged(fault) && fault.waits.has('paging-hours');
+  const stoodUnpaged = (fault: PastFault): boolean => neverPaged(fault) && !fault.acknowledged && !hasRecovered(fault);
   const heard = faults.filter((fault) => !isUnheard(fault));
   const failures = new Map(heard.flatMap(({ obstacles }) => [...obstacles]));
   const limits = night.limits.filter(({ time }) => time >= MINUTE).slice(0, MOST_NAMED);
@@ -59,16 +56,11 @@ export function explainNight(night: Findings): Pick<Night, 'explanation' | 'note
       ({ reason }) => `It was acknowledged before a page went out: ${reason}.`,
     ),
     ...each(
-      (fault) => wasOutside(fault) && !fault.acknowledged && !hasRecovered(fault),
+      (fault) => stoodUnpaged(fault) && fault.waits.has('paging-hours'),
       ({ reason }) => `No page went out outside the paging hours, for: ${reason}.`,
     ),
     ...each(
-      (fault) =>
-        neverPaged(fault) &&
-        !hasRecovered(fault) &&
-        !fault.acknowledged &&
-        !wasOutside(fault) &&
-        !fault.waits.has('snooze'),
+      (fault) => stoodUnpaged(fault) && !fault.waits.has('paging-hours') && !fault.waits.has('snooze'),
       ({ reason }) => `No page had gone out yet for: ${reason}.`,
     ),
   ];
@@ -168,5 +160,5 @@ function obstaclesText(obstacles: Map<string, string>): string {
 }
 
 function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?…]$/.test(text) ? '' : '.'}`;
+  return `${capitalized(text)}${/[.!?…]$/.test(text) ? '' : '.'}`;
 }

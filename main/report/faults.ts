@@ -8,7 +8,7 @@ import type { Lane, Lanes } from './lanes.ts';
 /** A night that has more keeps the latest, and first lets go of those that never paged. */
 const MOST_KEPT = 100;
 const MOST_STEPS = 8;
-/** The word of a remedy may take this long to reach the log. */
+/** A remedy's event may reach the log this long after its fault has ended. */
 const MOMENT = MINUTE;
 /** A client may take this long to go on, after a limit's reset or the machine's sleep. */
 const SLOW_START = 5 * MINUTE;
@@ -48,9 +48,12 @@ export interface PastFault {
   waits: Set<WaitReason>;
   /** How long it may last and still have been no fault, but a client or a record that was slow. */
   excusedFor: number;
-  /** Its run, as it began. */
+  /** Whether its run counted as finished when it began. */
   wasFinished: boolean;
 }
+
+/** A fault with its reason, on the clock that the reader uses. */
+export type WordedFault = PastFault & { reason: string };
 
 /** What has one fault at a time: a run, the link to the host of that name, or else the mission. */
 type Subject = Lane | string | undefined;
@@ -71,7 +74,7 @@ export class Faults {
 
   constructor(private readonly lanes: Lanes) {}
 
-  /** Returns the fault that this event shows to have been none. */
+  /** Returns the fault that this event shows to have been false, if any. It is taken off the list. */
   add(event: LogEvent, at: number, line: LogLine): PastFault | undefined {
     const lane = 'id' in event ? this.lanes.of(event.id) : undefined;
     const own = this.latest.get(('about' in event && lostHostOf(event)) || lane);
@@ -83,7 +86,7 @@ export class Faults {
         return;
       case 'recovered':
       case 'unresolved': {
-        // The silence of a whole mission may be laid at one run's door, and end at another's.
+        // A silence fault of the whole mission may be logged with one run's id as it opens, and another's as it ends.
         const fault =
           own?.to === null
             ? own

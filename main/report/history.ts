@@ -6,10 +6,9 @@ import { inSlices } from '../sources/files/slices.ts';
 import type { Period } from '../sources/source.ts';
 import { type Ledger, Ledgers } from '../storage/ledgers.ts';
 import type { LogLine } from '../storage/log.ts';
-import { NIGHTS_SHOWN, NightLogs, readLog } from './log-reading.ts';
+import { type LoggedNight, NIGHTS_SHOWN, NightLogs, readLog } from './log-reading.ts';
 import type { NightLog, OwnClock } from './night.ts';
-import type { Cost } from './prices.ts';
-import { costOf } from './prices.ts';
+import { type Cost, costOf } from './prices.ts';
 import { withLedger } from './runs.ts';
 import { figuresOf, sinceLastSummary } from './summary.ts';
 import { type LedgerSources, UsageLedger } from './usage-ledger.ts';
@@ -78,15 +77,14 @@ export class History {
     await this.usage.count(ledger, [...logged, ...inSight], period);
     this.ledgers.save(startedAt, { ...ledger, completeUntil: null });
     const costs = Object.values(ledger.runs).map((run) => costOf(run, options.prices));
-    const unpricedModels = [...new Set(costs.flatMap((cost) => cost.unpricedModels))];
     return {
       usd: costs.reduce((sum, { usd }) => sum + usd, 0),
-      unpricedModels,
+      unpricedModels: [...new Set(costs.flatMap((cost) => cost.unpricedModels))],
       estimates: Object.assign({}, ...costs.map((cost) => cost.estimates)),
     };
   }
 
-  private async fromLog(options: ReportOptions, most: number): Promise<{ log: NightLog; night: Night }[]> {
+  private async fromLog(options: ReportOptions, most: number): Promise<LoggedNight[]> {
     const logs = new NightLogs(most);
     await inSlices(readLog(this.home, most, (line) => logs.add(line)));
     for (const line of options.unwritten ?? []) logs.add(line);
@@ -94,7 +92,7 @@ export class History {
   }
 
   private async complete(
-    { log, night }: { log: NightLog; night: Night },
+    { log, night }: LoggedNight,
     { now, prices }: ReportOptions,
   ): Promise<{ night: Night; ledger: Ledger; isChanged: boolean }> {
     const startedAt = Date.parse(log.startedUtc);

@@ -1,3 +1,4 @@
+import { utcText } from '../base/time.ts';
 import type { Span } from '../contract/night.ts';
 
 export interface Interval {
@@ -5,13 +6,8 @@ export interface Interval {
   to: number;
 }
 
-/** As `utcText`, but cheap enough for the tens of thousands of times in a long report. */
-export function utcOf(time: number): string {
-  return new Date(time).toISOString();
-}
-
 export function spanOf({ from, to }: Interval): Span {
-  return { fromUtc: utcOf(from), toUtc: utcOf(to) };
+  return { fromUtc: utcText(from), toUtc: utcText(to) };
 }
 
 /** The parts of some intervals that lie before `end`. */

@@ -132,16 +132,19 @@ export class Lanes {
   }
 
   private laneFor(id: string, sessionId: string, name: string, agent: Lane['agent']): Lane {
-    const fresh = {
+    const lane = this.lanes.get(id) ?? {
+      id,
+      name,
+      agent,
       stays: [],
       run: null,
+      files: {},
       ending: null,
       isLeftOut: false,
       isStopped: false,
       hasBrokenOff: false,
       faultAt: null,
     };
-    const lane = this.lanes.get(id) ?? { ...fresh, id, name, agent, files: {} };
     lane.name = name;
     this.lanes.set(id, lane);
     this.bySession.set(sessionId, lane);

@@ -14,6 +14,8 @@ const SAMPLE = { every: 128 * 1024, size: 8 * 1024 };
 const MISSION = /(?<="by":"\w+","mission":")[\dT:.-]+Z/g;
 const UTC = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
+export type LoggedNight = { log: NightLog; night: Night };
+
 /** Sorts the log's lines into nights, and keeps the last few. */
 export class NightLogs {
   private readonly byMission = new Map<string, NightLog>();
@@ -36,7 +38,7 @@ export class NightLogs {
   }
 
   /** Newest first. */
-  tell(now: number, ownClock?: OwnClock, hosts: Policy['hosts'] = []): { log: NightLog; night: Night }[] {
+  tell(now: number, ownClock?: OwnClock, hosts: Policy['hosts'] = []): LoggedNight[] {
     return [...this.byMission]
       .reverse()
       .map(([mission, log]) => ({ log, night: log.tell(mission === this.lastMission ? now : null, ownClock, hosts) }));
@@ -73,7 +75,8 @@ export function* readLog(home: string, nights: number, onLine: (line: LogLine) =
 
 /** Samples the log backwards until it has seen one night too many. A night that it misses only makes it go further. */
 function partsHolding(paths: string[], nights: number): { path: string; offset: number }[] {
-  const [parts, missions] = [[] as { path: string; offset: number }[], new Set<string>()];
+  const parts: { path: string; offset: number }[] = [];
+  const missions = new Set<string>();
   for (const path of paths.toReversed()) {
     let offset = statOrNull(path)?.size ?? 0;
     while (offset > 0 && missions.size <= nights) {

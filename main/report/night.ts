@@ -1,5 +1,5 @@
 import { countText } from '../base/text.ts';
-import { type Clock, MINUTE } from '../base/time.ts';
+import { type Clock, MINUTE, utcText } from '../base/time.ts';
 import type { Night, NightFault, NightRun } from '../contract/night.ts';
 import { describeSilenceHold, reasonOf } from '../core/faults/describe.ts';
 import type { SilenceHold } from '../core/model/fault-cause.ts';
@@ -8,8 +8,8 @@ import type { Policy } from '../core/policy.ts';
 import { countLabels } from '../core/runs/standing.ts';
 import type { LogLine } from '../storage/log.ts';
 import { explainFault, explainNight } from './explanation.ts';
-import { Faults, hasRecovered } from './faults.ts';
-import { before, type Interval, lengthOutside, spanOf, utcOf } from './intervals.ts';
+import { Faults, hasRecovered, type WordedFault } from './faults.ts';
+import { before, type Interval, lengthOutside, spanOf } from './intervals.ts';
 import { type Lane, Lanes } from './lanes.ts';
 import { problemsOf } from './problems.ts';
 import { countsOf, hasStoppedShort, runsOf } from './runs.ts';
@@ -83,13 +83,13 @@ export class NightLog {
   /** `now` is null once a later line shows that the mission is no longer armed. Nothing may be added afterwards. */
   tell(now: number | null, ownClock: OwnClock | undefined, hosts: Policy['hosts']): Night {
     const { from, lanes, faults, last } = this;
+    const { expiresUtc } = last;
     // A mission also runs out when nothing is there to log it.
-    const hasRunOut = last.expiresUtc && now !== null && Date.parse(last.expiresUtc) <= now;
-    const expiry = hasRunOut
-      ? ({ why: this.isQuiet ? 'finished' : 'expired', endedUtc: last.expiresUtc ?? '' } as const)
-      : undefined;
+    const hasRunOut = expiresUtc && now !== null && Date.parse(expiresUtc) <= now;
+    const expiry = hasRunOut ? ({ why: this.isQuiet ? 'finished' : 'expired', endedUtc: expiresUtc } as const) : null;
     const ended = last.mission ? expiry : this.ended;
     const ending = ended?.why ?? (now === null ? 'unknown' : null);
+    const isOver = ending !== null;
     const to = Math.max(from, (ended ? Date.parse(ended.endedUtc) : now) || Date.parse(last.timeUtc));
     this.notePagingHours(to);
     const gaps = before([...this.gaps, { from: this.isQuiet ? to : (this.watchedAt ?? from), to }], to).filter(
@@ -104,19 +104,19 @@ export class NightLog {
     const story = this.story.map(({ event, at }) => {
       const reworded = 'about' in event ? { ...event, reason: retold(event, clockAt(at)) } : event;
       const text = storyText(reworded, (id) => lanes.of(id)?.name);
-      return { kind: MARKED[event.event], utc: utcOf(at), text };
+      return { kind: MARKED[event.event], utc: utcText(at), text };
     });
     if (this.untold > 0) {
       const text = `The log has ${countText(this.untold, 'more entry', 'more entries')} from here`;
       story.splice(STORY.start, 0, { kind: undefined, utc: story[STORY.start - 1]?.utc ?? '', text });
     }
-    const runs = runsOf(lanes.all, told, ending !== null, hosts);
+    const runs = runsOf(lanes.all, told, isOver, hosts);
     const counts = countsOf(runs, told);
     const hadFault = ({ id }: NightRun): boolean => told.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
     return {
       name: this.name,
-      startedUtc: utcOf(from),
-      endedUtc: utcOf(to),
+      startedUtc: utcText(from),
+      endedUtc: utcText(to),
       ending,
       workedMinutes: Math.round(total('worked') / MINUTE),
       lostMinutes: Math.round(total('lost') / MINUTE),
@@ -124,18 +124,8 @@ export class NightLog {
       counts,
       countLabels: countLabels(counts),
       runs,
-      faults: told.map(
-        (fault): NightFault => ({
-          runId: fault.lane?.id ?? null,
-          reason: fault.reason,
-          fromUtc: utcOf(fault.from),
-          toUtc: fault.to === null ? null : utcOf(fault.to),
-          pages: fault.pages,
-          outcome: hasRecovered(fault) ? 'recovered' : fault.end || ending ? 'unresolved' : 'open',
-          account: explainFault(fault, ending !== null),
-        }),
-      ),
-      problems: problemsOf(told, runs, ending !== null),
+      faults: told.map((fault) => nightFaultOf(fault, isOver)),
+      problems: problemsOf(told, runs, isOver),
       windows: before(this.windows, to).map(spanOf),
       gaps: gaps.map(spanOf),
       lanes: lanes.views(to),
@@ -166,11 +156,12 @@ export class NightLog {
     const isNewSession = event.event === 'run' && lane?.run?.id !== event.id;
     const endingBefore = lane?.ending;
     this.lanes.add(event, at);
-    const none = this.faults.add(event, at, line);
-    if (none) {
-      const isItsOpening = (entry: { event: LogEvent; at: number }): boolean =>
-        entry.at === none.from && entry.event.event === 'fault' && entry.event.reason === none.told.reason;
-      this.story = this.story.filter((entry) => !isItsOpening(entry));
+    const falseFault = this.faults.add(event, at, line);
+    if (falseFault) {
+      const { from, told } = falseFault;
+      this.story = this.story.filter(
+        (entry) => !(entry.at === from && entry.event.event === 'fault' && entry.event.reason === told.reason),
+      );
       return;
     }
     // A new session that has finished too takes the place of the one before.
@@ -209,6 +200,18 @@ export class NightLog {
     const subject = typeof hold === 'object' ? hold.who || reason : hold;
     if (!this.holds.has(subject) && this.holds.size < MOST_HOLDS) this.holds.set(subject, { hold, reason, at });
   }
+}
+
+function nightFaultOf(fault: WordedFault, isNightOver: boolean): NightFault {
+  return {
+    runId: fault.lane?.id ?? null,
+    reason: fault.reason,
+    fromUtc: utcText(fault.from),
+    toUtc: utcText(fault.to),
+    pages: fault.pages,
+    outcome: hasRecovered(fault) ? 'recovered' : fault.end || isNightOver ? 'unresolved' : 'open',
+    account: explainFault(fault, isNightOver),
+  };
 }
 
 function isFinishOf(event: LogEvent, lane: Lane | undefined, lanes: Lanes): boolean {

@@ -6,6 +6,9 @@ import { nearestRelative } from './relatives.ts';
 /** What a reply cost at its provider's list prices, in dollars. Null for a model that the list does not have. */
 export type Pricer = (model: string, tokens: Tokens, at: number) => number | null;
 
+export const TOKEN_KINDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+export const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } as const;
+
 /** Bedrock puts its vendor, and often a region, in front of a model's name. */
 const BEDROCK = /^(?:\w+\.)?anthropic\./;
 
@@ -35,25 +38,17 @@ export async function loadPricer(): Promise<Pricer> {
 /** Notes the nearest relative of each model that the list lacks. */
 export async function noteRelatives(runs: RunLedger[], price: Pricer, at: number): Promise<void> {
   const { findProvider } = await import('@pydantic/genai-prices');
-  const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   for (const run of runs) {
     for (const name of Object.keys(run.unpriced).filter((known) => !Object.hasOwn(run.relatives, known))) {
       // A gateway puts the maker's name in front.
       const modelId = name.slice(name.lastIndexOf('/') + 1).toLowerCase();
       const listed = findProvider({ modelId })?.models.map(({ id }) => id) ?? [];
-      const model = nearestRelative(
-        modelId,
-        listed.filter((id) => price(id, none, at) !== null),
-      );
+      const priced = listed.filter((id) => price(id, NO_TOKENS, at) !== null);
+      const model = nearestRelative(modelId, priced);
       if (!model) continue;
       // A small request is priced, as very long ones cost more for each token.
-      const of = (kind: keyof typeof none): number => 1000 * (price(model, { ...none, [kind]: 1000 }, at) ?? 0);
-      const prices = {
-        input: of('input'),
-        output: of('output'),
-        cacheRead: of('cacheRead'),
-        cacheWrite: of('cacheWrite'),
-      };
+      const prices: Tokens = { ...NO_TOKENS };
+      for (const kind of TOKEN_KINDS) prices[kind] = 1000 * (price(model, { ...NO_TOKENS, [kind]: 1000 }, at) ?? 0);
       run.relatives[name] = { model, prices };
     }
   }
@@ -109,6 +104,5 @@ function byOwnPrice(lines: string[], model: string, tokens: Tokens): number | nu
 }
 
 function priceAt(perMillion: Tokens, tokens: Tokens): number {
-  const kinds = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
-  return kinds.reduce((sum, kind) => sum + tokens[kind] * perMillion[kind], 0) / 1e6;
+  return TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind] * perMillion[kind], 0) / 1e6;
 }

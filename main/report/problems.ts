@@ -1,20 +1,18 @@
 import { groupBy } from '../base/lists.ts';
 import { capitalized } from '../base/text.ts';
-import { durationText } from '../base/time.ts';
+import { durationText, utcText } from '../base/time.ts';
 import type { NightProblem, NightRun } from '../contract/night.ts';
 import { failureKindOf, isQuestion } from '../core/model/fault-cause.ts';
-import { explainFault, type Findings, isInDoubt, timesText } from './explanation.ts';
-import { isStanding, type PastFault } from './faults.ts';
-import { utcOf } from './intervals.ts';
+import { explainFault, isInDoubt, timesText } from './explanation.ts';
+import { isStanding, type PastFault, type WordedFault } from './faults.ts';
 
-type ToldFault = Findings['faults'][number];
 /** The faults of one line, the earliest first. */
-type Alike = [ToldFault, ...ToldFault[]];
+type Alike = [WordedFault, ...WordedFault[]];
 
 const ORDER: NightProblem['standing'][] = ['asks', 'fault', 'over'];
 
 /** A line for each fault, or for each outage. Questions come first, and what is over last. */
-export function problemsOf(faults: ToldFault[], runs: NightRun[], isNightOver: boolean): NightProblem[] {
+export function problemsOf(faults: WordedFault[], runs: NightRun[], isNightOver: boolean): NightProblem[] {
   const shortNames = new Map(runs.map(({ id, shortName }) => [id, shortName]));
   const whoOf = ({ lane, told }: PastFault): string => shortNames.get(lane?.id ?? '') ?? told.about[0]?.who ?? '';
   const problems = byOutage(faults).map((alike): NightProblem => {
@@ -26,7 +24,7 @@ export function problemsOf(faults: ToldFault[], runs: NightRun[], isNightOver: b
       what: whatOf(first),
       who: namesOf(alike),
       runIds: [...new Set(alike.flatMap(({ lane }) => lane?.id ?? []))],
-      fromUtc: utcOf(first.from),
+      fromUtc: utcText(first.from),
       standing: !alike.some(isStanding) ? 'over' : why && isQuestion(why) ? 'asks' : 'fault',
       result: `${pagingOf(alike)}, ${outcomeOf(alike, isNightOver)}`,
       account: accounts.map(([text, some]) => (accounts.length > 1 ? `${namesOf(some).join(', ')}: ${text}` : text)),
@@ -36,7 +34,7 @@ export function problemsOf(faults: ToldFault[], runs: NightRun[], isNightOver: b
 }
 
 /** Faults are one outage if they have one cause outside their runs, and overlap in time. */
-function byOutage(faults: ToldFault[]): Alike[] {
+function byOutage(faults: WordedFault[]): Alike[] {
   const groups: Alike[] = [];
   const latest = new Map<string | null, Alike>();
   for (const fault of faults) {
@@ -61,7 +59,7 @@ function sharedCauseOf({ told: { about } }: PastFault): string | null {
 }
 
 /** A fault's reason without its run's name. An agent's, a tool's or a command's name keeps its case. */
-function whatOf({ reason, told: { about } }: ToldFault): string {
+function whatOf({ reason, told: { about } }: WordedFault): string {
   const [account] = about;
   if (!account) return reason;
   const { who, agent, why } = account;

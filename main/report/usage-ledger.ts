@@ -4,7 +4,7 @@ import type { RunSources } from '../core/model/log-events.ts';
 import type { Period, ReplyUsage, SessionSource } from '../sources/source.ts';
 import { type Ledger, newRunLedger, type RunLedger } from '../storage/ledgers.ts';
 import { attributeCommits } from './commits.ts';
-import { loadPricer, noteRelatives, type Pricer, totalOf } from './prices.ts';
+import { loadPricer, NO_TOKENS, noteRelatives, type Pricer, TOKEN_KINDS, totalOf } from './prices.ts';
 
 export interface LedgerSources {
   at(transcript: string): Pick<SessionSource, 'folders'> | undefined;
@@ -82,7 +82,7 @@ function addReply({ replies }: Ledger, run: RunLedger, reply: ReplyUsage, price:
 }
 
 function addUnpriced({ unpriced }: RunLedger, model: string, tokens: Partial<Tokens>): void {
-  const sum = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, ...unpriced[model] };
-  for (const kind of ['input', 'output', 'cacheRead', 'cacheWrite'] as const) sum[kind] += tokens[kind] ?? 0;
+  const sum: Tokens = { ...NO_TOKENS, ...unpriced[model] };
+  for (const kind of TOKEN_KINDS) sum[kind] += tokens[kind] ?? 0;
   unpriced[model] = sum;
 }
