@@ -1,4 +1,4 @@
-import type { Ending, SessionState } from '../main/contract/snapshot.ts';
+import type { SessionState } from '../main/contract/snapshot.ts';
 import type { View } from '../main/contract/view.ts';
 
 type Clock = Pick<View, 'locale' | 'hour12' | 'snapshot'>;
@@ -53,12 +53,4 @@ export const TONES: Record<SessionState, Tone> = {
   sleeping: 'asleep',
   idle: 'still',
   exited: 'still',
-};
-
-/** These endings say more than `idle` or `exited` does. */
-export const ENDING_TONES: Partial<Record<Ending, Tone>> = {
-  finished: 'good',
-  question: 'slow',
-  paused: 'slow',
-  blocked: 'bad',
 };

@@ -1,4 +1,5 @@
 import { type JSX, render } from 'preact';
+import { runsWithoutFault } from '../main/contract/snapshot.ts';
 import { useAction, useView } from './bridge.ts';
 import { ignoreRepeats, keepFocus } from './focus-and-input.ts';
 import { AgentMark, RunName } from './glance.tsx';
@@ -19,9 +20,6 @@ function Panel(): JSX.Element | null {
   const { send, error } = useAction();
   if (!view) return null;
   const { armed, faults } = view.snapshot;
-  const others = view.rows.filter(
-    ({ id, standing }) => standing !== 'unwatched' && !faults.some(({ runId }) => runId === id),
-  );
   return (
     <main class="panel">
       <Overview view={view} />
@@ -29,7 +27,7 @@ function Panel(): JSX.Element | null {
       <section class="listed" aria-label="Runs" tabIndex={0}>
         <FaultLines view={view} />
         <ul>
-          {others.map((run) => (
+          {runsWithoutFault(view.rows, faults).map((run) => (
             <li key={run.id}>
               <StandingSign run={run} />
               <span class="name">

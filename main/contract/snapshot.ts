@@ -9,7 +9,7 @@ import type { Ending } from '../core/session/wording.ts';
 import type { Role } from '../storage/lock.ts';
 import type { RequestView } from './answers.ts';
 
-export type { Cause, Counts, Ending, SessionState, Standing, WhenIdle };
+export type { Counts, SessionState, Standing, WhenIdle };
 
 /** What the tray icon shows. */
 export type Condition = 'disarmed' | 'waiting' | 'watching' | 'attention' | 'incident' | 'broken';
@@ -156,4 +156,9 @@ export interface Snapshot extends Outcome {
   /** The kind of process that holds the lock. */
   watcher: Role | null;
   problems: string[];
+}
+
+/** The watched runs that the tray and its panel list below the faults. */
+export function runsWithoutFault<Run extends RunView>(runs: Run[], faults: FaultView[]): Run[] {
+  return runs.filter(({ id, standing }) => standing !== 'unwatched' && !faults.some(({ runId }) => runId === id));
 }

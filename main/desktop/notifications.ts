@@ -2,7 +2,7 @@ import { Notification } from 'electron';
 import { escapeMarkup } from '../base/text.ts';
 import { assetPath } from './assets.ts';
 
-/** One that is collected loses its click. */
+/** The latest notifications are kept, as one that is garbage-collected no longer reports its click. */
 const recent: Notification[] = [];
 
 export function notify(title: string, text: string, onClick: () => void): void {

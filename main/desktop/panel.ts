@@ -1,8 +1,7 @@
 import { type BrowserWindow, type Rectangle, screen } from 'electron';
 import { MINUTE } from '../base/time.ts';
-import type { Snapshot } from '../contract/snapshot.ts';
+import { runsWithoutFault, type Snapshot } from '../contract/snapshot.ts';
 import { createWindow } from './create-window.ts';
-import { runsWithoutFault } from './tray-lines.ts';
 
 const WIDTH = 440;
 /** In pixels: all but the list, a fault's two lines, and a run's one. */
@@ -57,7 +56,8 @@ export class Panel {
 
 function heightFor(snapshot: Snapshot | undefined): number {
   const { frame, fault, run, least, most } = HEIGHTS;
-  const list = snapshot ? snapshot.faultLines.length * fault + runsWithoutFault(snapshot).length * run : 0;
+  const { faultLines = [], runs = [], faults = [] } = snapshot ?? {};
+  const list = faultLines.length * fault + runsWithoutFault(runs, faults).length * run;
   return Math.max(least, Math.min(frame + list, most));
 }
 

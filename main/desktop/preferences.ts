@@ -23,7 +23,7 @@ export class PreferenceStore {
   }
 }
 
-/** Runs a write and ignores its failure. The preferences then hold until the app quits. */
+/** Ignores a failure to open or write the file. The preferences then hold until the app quits. */
 function quietly<Result>(work: () => Result): Result | null {
   try {
     return work();

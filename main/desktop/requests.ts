@@ -1,10 +1,11 @@
 import fs from 'node:fs';
-import { clipboard, dialog, type IpcMainInvokeEvent, ipcMain } from 'electron';
+import { clipboard, dialog, ipcMain } from 'electron';
 import { errorText } from '../base/text.ts';
 import { clockText } from '../base/time.ts';
 import { SettingRefused } from '../config/editor.ts';
 import type { Answer, Reply } from '../contract/bridge.ts';
 import { type Request, requestSchema } from '../contract/requests.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import { answerAndWait } from '../engine/answering.ts';
 import { type EngineAccess, stopAndWait } from '../engine/stopping.ts';
 import { History } from '../report/history.ts';
@@ -49,7 +50,7 @@ const NOT_IN_DEMO: Request['type'][] = [
 /** Serves the windows' requests, and checks who asks and what. */
 export function answerRequests(trayApp: TrayApp): void {
   const handlers = handlersFor(trayApp);
-  ipcMain.handle(REQUEST_CHANNEL, async (event: IpcMainInvokeEvent, raw: unknown): Promise<Reply<Request['type']>> => {
+  ipcMain.handle(REQUEST_CHANNEL, async (event, raw: unknown): Promise<Reply<Request['type']>> => {
     const request = requestSchema.safeParse(raw).data;
     const isTrusted = trayApp.windows.owns(event.sender) && event.senderFrame === event.sender.mainFrame;
     if (!isTrusted || !request) return { error: 'That request is not allowed.' };
@@ -66,13 +67,14 @@ export function answerRequests(trayApp: TrayApp): void {
 
 function handlersFor(trayApp: TrayApp): Handlers {
   const { loop, places, machine, windows } = trayApp;
-  const view = async () => trayApp.view(loop.latest ?? (await loop.refresh()));
+  const latestPass = async () => loop.latest ?? (await loop.refresh());
   const history = new History(places.home, loop.world.sources);
   /** What was typed and is not saved yet outlives the window, though not the app. */
   const drafts = new Map<string, string>();
   const pairings = new Map<string, TelegramPairing>();
   // A pass holds the config with its secrets, so it is never the answer.
-  const settle = async (work: Promise<unknown>): Promise<void> => void (await work);
+  const withoutResult = async (work: Promise<unknown>): Promise<void> => void (await work);
+  const submit = (userCommand: UserCommand): Promise<void> => withoutResult(loop.submit(userCommand));
   const engine: EngineAccess = { give: (userCommand) => loop.submit(userCommand), dryRun: () => loop.refresh() };
   const placeOf = (fromPopup: boolean): string => (fromPopup ? 'the popup' : 'the window');
   const confirmed = (fromPopup: boolean, outcome: Promise<string>): Promise<string> =>
@@ -85,16 +87,16 @@ function handlersFor(trayApp: TrayApp): Handlers {
   }
 
   return {
-    view,
+    view: async () => trayApp.view(await latestPass()),
     arm: (request) => trayApp.arm(request),
-    disarm: (userCommand) => settle(loop.submit(userCommand)),
+    disarm: submit,
     'arm-tonight': () => trayApp.armTonight(),
     'open-window': () => void windows.openMain(),
-    'dismiss-reminder': (userCommand) => settle(loop.submit(userCommand)),
-    ack: (userCommand, fromPopup) => settle(loop.submit({ ...userCommand, by: placeOf(fromPopup) })),
-    'cancel-snooze': (userCommand) => settle(loop.submit(userCommand)),
-    snooze: (userCommand) => settle(loop.submit(userCommand)),
-    'leave-out': (userCommand) => settle(loop.submit(userCommand)),
+    'dismiss-reminder': submit,
+    ack: (userCommand, fromPopup) => submit({ ...userCommand, by: placeOf(fromPopup) }),
+    'cancel-snooze': submit,
+    snooze: submit,
+    'leave-out': submit,
     answer: (answer, fromPopup) =>
       confirmed(fromPopup, answerAndWait({ ...answer, by: placeOf(fromPopup), sender: 'owner' }, engine)),
     stop: ({ sessionId }, fromPopup) =>
@@ -125,12 +127,9 @@ function handlersFor(trayApp: TrayApp): Handlers {
     copy: ({ text }) => clipboard.writeText(text),
 
     async nights({ most }) {
-      const { prices, hosts, timeZone } = (loop.latest ?? (await loop.refresh())).observation.config.settings;
-      const ownClock = (time: number, now: number): string => clockText(time, now, timeZone, true);
-      return history.nights(
-        { now: Date.now(), prices, hosts, ownClock: (await view()).hour12 ? ownClock : undefined },
-        most,
-      );
+      const { prices, hosts, timeZone } = (await latestPass()).observation.config.settings;
+      const clock12 = (time: number, now: number): string => clockText(time, now, timeZone, true);
+      return history.nights({ now: Date.now(), prices, hosts, ownClock: trayApp.hour12 ? clock12 : undefined }, most);
     },
 
     settings: () => trayApp.settings.form(),
@@ -143,7 +142,7 @@ function handlersFor(trayApp: TrayApp): Handlers {
       }),
     hosts: async () => listHosts(places, await loop.refresh()),
     'ssh-names': () => sshNames(places),
-    'add-host': ({ type: _, ...host }) => settle(changing(() => addHost(places, host))),
+    'add-host': ({ type: _, ...host }) => withoutResult(changing(() => addHost(places, host))),
     'remove-host': ({ name }) => removeHost(places, name, () => loop.refresh()),
 
     async 'host-hooks'({ name, on }) {
@@ -158,7 +157,7 @@ function handlersFor(trayApp: TrayApp): Handlers {
     switch: ({ name, on }) => changing(() => setSwitch(machine, name, on)),
     prefer: ({ preferences }) => trayApp.prefer(preferences),
     introduction: async () => introduce(await loop.refresh(), places),
-    'add-ntfy': ({ server }) => settle(changing(() => addNtfyPager(places, server))),
+    'add-ntfy': ({ server }) => withoutResult(changing(() => addNtfyPager(places, server))),
     subscription: ({ entry }) => subscriptionOf(trayApp.settings.written(entry), places),
 
     async 'begin-pairing'({ bot }) {

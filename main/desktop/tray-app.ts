@@ -32,7 +32,7 @@ import { unseenNight } from './morning.ts';
 import { notify } from './notifications.ts';
 import { isAtKeyboard, keepAwake } from './power.ts';
 import { PreferenceStore } from './preferences.ts';
-import { TRAY_SNOOZE_MINUTES, TrayIcon } from './tray.ts';
+import { TrayIcon } from './tray.ts';
 import { Windows } from './windows.ts';
 import { headlineOf, planSentences, usesHour12 } from './wording.ts';
 
@@ -45,9 +45,9 @@ export class TrayApp {
   readonly settings: FormEditor;
   readonly windows = new Windows(() => void this.loop.submit({ type: 'dismiss-reminder' }));
   readonly preferences = new PreferenceStore();
+  hour12 = false;
   private readonly tray: TrayIcon;
   private readonly locale = systemLocale();
-  private hour12 = false;
   private drill: View['drill'] = null;
   private drilling: { stop: AbortController; isAnswered: boolean; pagers: Pager[] } | null = null;
   private liveTimer: NodeJS.Timeout | undefined;
@@ -71,20 +71,13 @@ export class TrayApp {
     app.on('browser-window-focus', () => this.loop.latest && void this.loop.refresh());
     this.prefer(isDemo ? { welcomed: true } : {});
 
-    const orTell = (action: () => Promise<unknown>) => (): void =>
-      void action().catch((error) => this.notify(errorText(error)));
-    this.tray = new TrayIcon(
-      {
-        arm: orTell(() => this.armTonight()),
-        disarm: orTell(() => this.loop.submit({ type: 'disarm' })),
-        acknowledge: orTell(() => this.loop.submit({ type: 'ack', by: 'the tray' })),
-        snooze: orTell(() => this.loop.submit({ type: 'snooze', minutes: TRAY_SNOOZE_MINUTES })),
-        cancelSnooze: orTell(() => this.loop.submit({ type: 'cancel-snooze' })),
-        open: () => this.windows.openMain(),
-        quit: () => app.quit(),
-      },
-      (icon) => this.windows.panel.toggle(icon, this.loop.latest?.snapshot),
-    );
+    const notifyError = (error: unknown): void => this.notify(errorText(error));
+    this.tray = new TrayIcon({
+      arm: () => this.armTonight().catch(notifyError),
+      submit: (userCommand) => this.loop.submit(userCommand).catch(notifyError),
+      openWindow: () => this.windows.openMain(),
+      togglePanel: (icon) => this.windows.panel.toggle(icon, this.loop.latest?.snapshot),
+    });
   }
 
   view(pass: PassResult): View {
@@ -111,7 +104,7 @@ export class TrayApp {
       countLabels: countLabels(snapshot.counts),
       pagingLine:
         mission && pagingLine(snapshot, decision.desktopClock) + (snapshot.timeZone ? ` (${snapshot.timeZone})` : ''),
-      // The tray alone has no use for them.
+      // Made only when they are read, as the tray does not need them.
       get rows() {
         return rowsOf(snapshot.runs, decision);
       },
@@ -215,7 +208,7 @@ export class TrayApp {
     this.drill = null;
   }
 
-  /** For where there is no readiness list to see. */
+  /** Arms from the tray, the panel or the reminder. They show no readiness list, so a notification sums it up. */
   async armTonight(): Promise<void> {
     await this.arm({});
     const pass = await this.loop.refresh();

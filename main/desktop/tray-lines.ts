@@ -1,5 +1,5 @@
-import { plainLine } from '../base/text.ts';
-import type { RunView, Snapshot } from '../contract/snapshot.ts';
+import { capitalized, plainLine } from '../base/text.ts';
+import { type RunView, runsWithoutFault } from '../contract/snapshot.ts';
 import type { View } from '../contract/view.ts';
 import { faultLineText } from '../core/faults/lines.ts';
 import { countsText } from '../core/runs/standing.ts';
@@ -10,32 +10,22 @@ const MOST_RUNS = 12;
 const WIDTH = 76;
 
 /** The tray's tooltip, and the head of its menu, in blocks: the counts and the faults, the night, and the other runs. */
-export function trayBlocks({
-  snapshot,
-  headline,
-  pagingLine,
-}: Pick<View, 'snapshot' | 'headline' | 'pagingLine'>): string[][] {
-  const { counts, faultLines, mission, problems } = snapshot;
+export function trayBlocks({ snapshot, headline, pagingLine }: View): string[][] {
+  const { counts, faultLines, mission, problems, runs } = snapshot;
   const faults = faultLines.map((line) => `${line.acknowledged ? 'Acknowledged: ' : ''}${faultLineText(line)}`);
   const night = [mission ? `${headline}: ${plainLine(mission.name, 48)}` : headline, pagingLine, problems[0]];
   return [
     // A fault's line is cut later than the others, as its names come last.
     [countsText(counts), ...atMost(MOST_FAULTS, faults)].map((line) => plainLine(line, 2 * WIDTH)),
     night.flatMap((line) => (line ? plainLine(line, WIDTH) : [])),
-    atMost(MOST_RUNS, runsWithoutFault(snapshot).map(runLine)),
+    atMost(MOST_RUNS, runsWithoutFault(inOrder(runs), snapshot.faults).map(runLine)),
   ];
-}
-
-export function runsWithoutFault({ runs, faults }: Snapshot): RunView[] {
-  return inOrder(runs).filter(
-    ({ id, standing }) => standing !== 'unwatched' && !faults.some(({ runId }) => runId === id),
-  );
 }
 
 function runLine({ shortName, standing, description }: RunView): string {
   // Naming each tool would replace the menu under the pointer.
   const what = standing === 'working' ? 'working' : plainLine(description, WIDTH);
-  return `${what.charAt(0).toUpperCase()}${what.slice(1)} · ${shortName}`;
+  return `${capitalized(what)} · ${shortName}`;
 }
 
 function atMost(most: number, lines: string[]): string[] {

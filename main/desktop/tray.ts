@@ -1,15 +1,18 @@
-import { Menu, type MenuItemConstructorOptions, type Rectangle, Tray } from 'electron';
+import { app, Menu, type MenuItemConstructorOptions, type Rectangle, Tray } from 'electron';
 import type { Condition } from '../contract/snapshot.ts';
 import type { View } from '../contract/view.ts';
+import type { UserCommand } from '../core/model/inputs.ts';
 import { assetPath } from './assets.ts';
 import { trayBlocks } from './tray-lines.ts';
 
-export type TrayActions = Record<
-  'arm' | 'disarm' | 'acknowledge' | 'snooze' | 'cancelSnooze' | 'open' | 'quit',
-  () => void
->;
+interface TrayActions {
+  arm(): void;
+  submit(userCommand: UserCommand): void;
+  openWindow(): void;
+  togglePanel(icon: Rectangle): void;
+}
 
-export const TRAY_SNOOZE_MINUTES = 10;
+const SNOOZE_MINUTES = 10;
 /** On macOS, a menu that the icon keeps would take the click from the panel. */
 const KEEPS_MENU = process.platform !== 'darwin';
 
@@ -28,17 +31,14 @@ export class TrayIcon {
   private shown = '';
   private menu: Menu | undefined;
 
-  constructor(
-    private readonly actions: TrayActions,
-    onClick: (icon: Rectangle) => void,
-  ) {
-    this.tray.on('click', () => onClick(this.tray.getBounds()));
+  constructor(private readonly actions: TrayActions) {
+    this.tray.on('click', () => actions.togglePanel(this.tray.getBounds()));
     if (!KEEPS_MENU) this.tray.on('right-click', () => this.tray.popUpContextMenu(this.menu));
   }
 
   show(view: View): void {
     const { snapshot } = view;
-    const { actions } = this;
+    const { arm, submit, openWindow } = this.actions;
     const blocks = trayBlocks(view);
     const isUnanswered = snapshot.faults.some(({ acknowledged }) => !acknowledged);
     // Replacing the menu closes it under the pointer on Linux, so it is left alone until it would differ.
@@ -46,18 +46,19 @@ export class TrayIcon {
     if (content === this.shown) return;
     this.shown = content;
 
-    const answers: MenuItemConstructorOptions[] = [
-      { label: 'Acknowledge', click: actions.acknowledge },
-      { label: `Snooze ${TRAY_SNOOZE_MINUTES} minutes`, click: actions.snooze },
+    const item = (label: string, userCommand: UserCommand) => ({ label, click: () => submit(userCommand) });
+    const answers = [
+      item('Acknowledge', { type: 'ack', by: 'the tray' }),
+      item(`Snooze ${SNOOZE_MINUTES} minutes`, { type: 'snooze', minutes: SNOOZE_MINUTES }),
     ];
     const template: MenuItemConstructorOptions[] = [
       ...blocks.flatMap(textBlock),
       ...(isUnanswered ? answers : []),
-      ...(snapshot.snoozedUntilUtc ? [{ label: 'Cancel the snooze', click: actions.cancelSnooze }] : []),
-      snapshot.armed ? { label: 'Disarm', click: actions.disarm } : { label: 'Arm tonight', click: actions.arm },
-      { label: 'Open Session Watchdog', click: actions.open },
+      ...(snapshot.snoozedUntilUtc ? [item('Cancel the snooze', { type: 'cancel-snooze' })] : []),
+      snapshot.armed ? item('Disarm', { type: 'disarm' }) : { label: 'Arm tonight', click: arm },
+      { label: 'Open Session Watchdog', click: openWindow },
       { type: 'separator' },
-      { label: 'Quit', click: actions.quit },
+      { label: 'Quit', click: () => app.quit() },
     ];
     this.tray.setImage(iconFor(snapshot.condition));
     this.tray.setToolTip(blocks.slice(0, 2).flat().join('\n'));

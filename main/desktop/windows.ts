@@ -23,16 +23,10 @@ export class Windows {
 
   openMain(): BrowserWindow {
     if (!this.main) {
-      const window = createWindow('index.html', {
-        width: 880,
-        height: 720,
-        minWidth: 560,
-        minHeight: 440,
-      });
-      window.on('closed', () => {
+      this.main = createWindow('index.html', { width: 880, height: 720, minWidth: 560, minHeight: 440 });
+      this.main.on('closed', () => {
         this.main = null;
       });
-      this.main = window;
     }
     this.panel.hide();
     if (this.main.isMinimized()) this.main.restore();
