@@ -4,8 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Night } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
 import { ask, useAnswer } from '../bridge.ts';
-import { dollarText } from '../dollars.ts';
-import { dayText, minutesText, timeText } from '../format.ts';
+import { dayText, dollarText, minutesText, plural, timeText } from '../format.ts';
 import { Counts } from '../glance.tsx';
 import { NightPlot } from './night-plot.tsx';
 import { Overview } from './overview.tsx';
@@ -82,8 +81,8 @@ function Totals({ night: { workedMinutes, lostMinutes, pages, runs } }: { night:
     <ul class="night-totals">
       <Total value={minutesText(workedMinutes)} label="worked" />
       <Total value={minutesText(lostMinutes)} label="lost" />
-      <Total value={pages} label={pages === 1 ? 'page' : 'pages'} />
-      {commits > 0 && <Total value={commits} label={commits === 1 ? 'commit' : 'commits'} />}
+      <Total value={pages} label={plural(pages, 'page')} />
+      {commits > 0 && <Total value={commits} label={plural(commits, 'commit')} />}
       {costs.length > 0 && <Total value={dollarText(usd)} label={`${isPartial ? 'or more, ' : ''}at API prices`} />}
     </ul>
   );

@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import type { Night } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
-import { dayText, minutesText, timeText } from '../format.ts';
-import { nightsText } from './evenings.ts';
+import { dayText, minutesText, nightsText, plural, timeText } from '../format.ts';
 
 interface Props {
   /** Newest first. */
@@ -16,12 +15,13 @@ interface Props {
 export function Overview({ nights, chosen, view, onChoose }: Props): JSX.Element {
   const longest = Math.max(1, ...nights.map(({ workedMinutes, lostMinutes }) => workedMinutes + lostMinutes));
   const height = (minutes: number) => ({ height: `${(minutes / longest) * 100}%` });
+  const starts = nights.map(({ startedUtc }) => startedUtc);
   return (
     <div class="overview">
       <div role="radiogroup" aria-label="Night">
         {nights.toReversed().map((night) => {
           const { startedUtc, name, workedMinutes, lostMinutes, pages } = night;
-          const totals = `${minutesText(workedMinutes)} worked, ${minutesText(lostMinutes)} lost, ${pages} ${pages === 1 ? 'page' : 'pages'}`;
+          const totals = `${minutesText(workedMinutes)} worked, ${minutesText(lostMinutes)} lost, ${pages} ${plural(pages, 'page')}`;
           const label = `${dayText(startedUtc, view)}, ${timeText(startedUtc, view)}, ${name}: ${totals}`;
           return (
             <label key={startedUtc} title={label}>
@@ -39,12 +39,7 @@ export function Overview({ nights, chosen, view, onChoose }: Props): JSX.Element
           );
         })}
       </div>
-      <small>
-        {nightsText(
-          nights.map(({ startedUtc }) => startedUtc),
-          view,
-        )}
-      </small>
+      <small>{nightsText(starts, view)}</small>
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { useId, useState } from 'preact/hooks';
 import type { Commit, NightRun } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
 import { ask } from '../bridge.ts';
-import { dollarText } from '../dollars.ts';
+import { dollarText } from '../format.ts';
 import { AgentMark, RunName } from '../glance.tsx';
 import { Markdown } from '../markdown.tsx';
 

@@ -11,6 +11,7 @@ import {
 import type { JSX } from 'preact';
 import type { Standing } from '../../main/contract/snapshot.ts';
 import type { RunRow } from '../../main/contract/view.ts';
+import { plural } from '../format.ts';
 
 export const STANDING_LOOKS: Record<Standing, { Icon: LucideIcon; tone: string; label: string }> = {
   asks: { Icon: MessageCircleQuestionMark, tone: 'slow', label: 'Asks you' },
@@ -41,7 +42,7 @@ export function statusText({ standing, role, doing, description }: RunRow): stri
 export function Strip({ strip }: { strip: number[] }): JSX.Element {
   const most = Math.max(3, ...strip);
   const steps = strip.reduce((sum, count) => sum + count, 0);
-  const label = `${steps} ${steps === 1 ? 'step' : 'steps'} in the last hour`;
+  const label = `${steps} ${plural(steps, 'step')} in the last hour`;
   return (
     <span class="strip" role="img" aria-label={label} title={label}>
       {strip.map((count, index) => (

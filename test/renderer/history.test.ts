@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
 import { dollarText as onThePhone } from '../../main/base/text.ts';
-import { dollarText } from '../../renderer/dollars.ts';
-import { nightsText } from '../../renderer/history/evenings.ts';
+import { dollarText, nightsText } from '../../renderer/format.ts';
 
 it('the window rounds dollars as the phone does', () => {
   const amounts = [0, 0.0045, 0.825, 1.005, 1234.5];
