@@ -16,7 +16,7 @@ export function soundAlarm(): void {
   document.addEventListener('input', () => hushFor(QUIET_WHILE_TYPING_MS));
 }
 
-/** Every silence has an end, so that none can outlast its reason. */
+/** Mutes the alarm. That always has an end, so that it cannot stay muted by mistake. */
 export function hushFor(ms: number): void {
   alarm.muted = true;
   clearTimeout(unmuting);

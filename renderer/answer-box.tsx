@@ -40,6 +40,10 @@ export function AnswerBox(props: Props): JSX.Element {
   );
 }
 
+export function takesAnswer({ request }: NextStep): boolean {
+  return request?.choices.some((choice) => choice !== 'stop') ?? false;
+}
+
 function OpenRequest({ step, request, onAnswered }: Props & { request: RequestView }): JSX.Element {
   const { id, kind, heading, text, cwd, reason, options = [], choices } = request;
   const [reply = '', setReply] = useDraft<string>(`reply ${id}`);
@@ -53,7 +57,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     if (scrollTop + clientHeight >= scrollHeight - 2) setSeenWhole(true);
   }
   useEffect(() => {
-    // Last words end with their point.
+    // A stopped run's last words are shown from their end, where the question usually is.
     if (kind === 'stopped') words.current?.scrollTo(0, words.current.scrollHeight);
     const timer = setTimeout(() => {
       setDeaf(false);
@@ -75,7 +79,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     }
     setDeaf(false);
   }
-  // A press that would throw away what has been typed is no answer.
+  // Once something is typed, the buttons that would throw it away are disabled.
   const isTyped = reply !== '';
   const hasOptions = options.length > 0 && choices.includes('reply');
   const main = (isTyped ? (['reply', 'deny'] as const) : (['allow', 'continue', 'reply', 'deny'] as const)).find(
@@ -94,12 +98,11 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     );
   const prompt = hasOptions ? 'Another answer' : choices.includes('reply') ? 'Your reply' : 'Why not, if you deny it';
   const mustScroll = choices.includes('allow') && !isSeenWhole && !isDeaf;
-  const takesAnswer = choices.some((choice) => choice !== 'stop');
 
   return (
     <>
       {/* The popup may list several runs above this box. */}
-      {(text || takesAnswer) && (
+      {(text || takesAnswer(step)) && (
         <small>
           {text ? heading : step.name}
           {mustScroll && ' · scroll to its end to allow it'}
@@ -143,7 +146,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
         </div>
       )}
       {/* Stop has a button of its own, beside the run. */}
-      {takesAnswer && (
+      {takesAnswer(step) && (
         <div class="choices">
           {/* Enter makes a new line. Only a button sends. */}
           <textarea
@@ -160,7 +163,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
         </div>
       )}
       {result?.outcome && <p role="status">{result.outcome}</p>}
-      <ErrorLine text={result?.error ?? null} />
+      <ErrorLine text={result?.error} />
     </>
   );
 }

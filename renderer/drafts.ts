@@ -4,7 +4,7 @@ import { ask } from './bridge.ts';
 const drafts = new Map<string, unknown>();
 const listeners = new Set<() => void>();
 
-/** Must be over before the first draft is used. */
+/** Fetches the drafts that the main process has kept. It must finish before the first one is used. */
 export async function loadDrafts(): Promise<void> {
   for (const [key, json] of Object.entries(await ask({ type: 'drafts' }))) drafts.set(key, JSON.parse(json));
 }

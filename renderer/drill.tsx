@@ -46,14 +46,9 @@ function reportOf({ view: { drill }, target }: DrillProps): DrillReport | null {
   return drill?.target === target ? drill : null;
 }
 
-export function DrillButton({
-  label,
-  name,
-  isPrimary,
-  send,
-  ...drill
-}: ButtonProps & Pick<Action, 'send'>): JSX.Element {
-  const [report, { target }] = [reportOf(drill), drill];
+export function DrillButton(props: ButtonProps & Pick<Action, 'send'>): JSX.Element {
+  const { label, name, isPrimary, target, send } = props;
+  const report = reportOf(props);
   return (
     <>
       <button

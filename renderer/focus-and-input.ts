@@ -1,5 +1,3 @@
-// What every page owes to the keyboard and the pointer.
-
 /** When the focused control goes, focus moves to the heading of the nearest part that is left, and not to nothing. */
 export function keepFocus(): void {
   let trail: Element[] = [];
@@ -43,7 +41,7 @@ export function leaveFieldOnClose(): void {
 
 const ATTENDED_FOR_MS = 10 * 60_000;
 
-/** Returns a way to ask whether the page can be changed without taking it from under someone's hands. */
+/** Returns a function that says whether the window has gone unused for so long that its page may be switched. */
 export function watchAttendance(): () => boolean {
   let usedAt = Date.now();
   const note = (): void => {

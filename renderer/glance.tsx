@@ -6,9 +6,9 @@ import opencode from '@lobehub/icons-static-svg/icons/opencode.svg';
 import pi from '@lobehub/icons-static-svg/icons/pi.svg';
 import { SquareTerminal } from 'lucide-preact';
 import { Fragment, type JSX } from 'preact';
-import type { View } from '../main/contract/view.ts';
+import type { RunRow, View } from '../main/contract/view.ts';
 
-// The parts that every surface shows a night with.
+// The agents' marks, the runs' names and the counts, which the window, the panel and the popup share.
 
 const MARKS: Record<string, string> = { claude, codex, gemini, copilot, opencode, pi };
 /** Similar names tend to differ at their ends, so the last words are never cut, as far as they are short. */
@@ -30,6 +30,14 @@ export function RunName({ name, whole = name }: { name: string; whole?: string }
     <span class="run-name" title={whole}>
       <span>{name.slice(0, cut)}</span>
       <span>{name.slice(cut)}</span>
+    </span>
+  );
+}
+
+export function RunLabel({ run }: { run: Pick<RunRow, 'agent' | 'agentName' | 'name' | 'shortName'> }): JSX.Element {
+  return (
+    <span class="run-label">
+      <AgentMark {...run} /> <RunName name={run.shortName} whole={run.name} />
     </span>
   );
 }

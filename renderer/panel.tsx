@@ -2,7 +2,7 @@ import { type JSX, render } from 'preact';
 import { runsWithoutFault } from '../main/contract/snapshot.ts';
 import { useAction, useView } from './bridge.ts';
 import { ignoreRepeats, keepFocus } from './focus-and-input.ts';
-import { AgentMark, RunName } from './glance.tsx';
+import { RunLabel } from './glance.tsx';
 import { ErrorLine } from './parts.tsx';
 import { FaultLines } from './tonight/faults.tsx';
 import { Overview } from './tonight/overview.tsx';
@@ -30,9 +30,7 @@ function Panel(): JSX.Element | null {
           {runsWithoutFault(view.rows, faults).map((run) => (
             <li key={run.id}>
               <StandingSign run={run} />
-              <span class="name">
-                <AgentMark {...run} /> <RunName name={run.shortName} whole={run.name} />
-              </span>
+              <RunLabel run={run} />
               <small class="clipped">{statusText(run)}</small>
             </li>
           ))}

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleX, type LucideIcon, TriangleAlert } from 'lucide-preact';
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, InputHTMLAttributes, JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Readiness } from '../main/contract/readiness.ts';
 import type { Option } from '../main/contract/settings.ts';
@@ -15,7 +15,7 @@ export function Card({ title, children }: { title: string; children: ComponentCh
   );
 }
 
-export function ErrorLine({ text, id }: { text: string | null; id?: string }): JSX.Element | null {
+export function ErrorLine({ text, id }: { text?: string | null; id?: string }): JSX.Element | null {
   if (!text) return null;
   return (
     <p class="error" role="alert" id={id}>
@@ -24,25 +24,20 @@ export function ErrorLine({ text, id }: { text: string | null; id?: string }): J
   );
 }
 
-interface CopyProps {
-  text: string;
-  label?: string;
-  /** The id of what tells this button from others like it. */
-  describedBy?: string;
+/** Gives the handlers of a button that copies `text`. It counts as copied until the button is left. */
+export function useCopy(text: string): [isCopied: boolean, handlers: { onClick(): void; onBlur(): void }] {
+  const [isCopied, setCopied] = useState(false);
+  const onClick = () => ask({ type: 'copy', text }).then(() => setCopied(true));
+  return [isCopied, { onClick, onBlur: () => setCopied(false) }];
 }
 
 /** A line to paste elsewhere, and its button. */
-export function Copy({ text, label = 'Copy', describedBy }: CopyProps): JSX.Element {
-  const [isCopied, setCopied] = useState(false);
+export function Copy({ text, label = 'Copy' }: { text: string; label?: string }): JSX.Element {
+  const [isCopied, handlers] = useCopy(text);
   return (
     <>
       <code>{text}</code>
-      <button
-        type="button"
-        aria-describedby={describedBy}
-        onClick={() => ask({ type: 'copy', text }).then(() => setCopied(true))}
-        onBlur={() => setCopied(false)}
-      >
+      <button type="button" {...handlers}>
         {isCopied ? 'Copied' : label}
       </button>
     </>
@@ -68,11 +63,23 @@ export function Check({ label, hint, checked, onChange }: CheckProps): JSX.Eleme
   );
 }
 
+type LabelledInputProps = InputHTMLAttributes & { label: string; onValue(value: string): void };
+
+/** An input with its label above it. */
+export function LabelledInput({ label, onValue, ...attributes }: LabelledInputProps): JSX.Element {
+  return (
+    <label class="field">
+      {label}
+      <input {...attributes} onInput={(event) => onValue(event.currentTarget.value)} />
+    </label>
+  );
+}
+
 interface RowProps {
   /** Of the control. */
   id: string;
   label: string;
-  hint?: string | null | undefined;
+  hint?: string | null;
   children: ComponentChildren;
 }
 
@@ -152,16 +159,10 @@ const SIGNS: Record<Readiness['status'], { Icon: LucideIcon; label: string }> = 
   ok: { Icon: CircleCheck, label: 'Passed' },
 };
 
-export function Sign({
-  status,
-  label = SIGNS[status].label,
-}: {
-  status: Readiness['status'];
-  label?: string;
-}): JSX.Element {
-  const { Icon } = SIGNS[status];
+export function Sign({ status, label }: { status: Readiness['status']; label?: string }): JSX.Element {
+  const { Icon, label: usualLabel } = SIGNS[status];
   return (
-    <span class={`sign ${status}`} role="img" aria-label={label}>
+    <span class={`sign ${status}`} role="img" aria-label={label ?? usualLabel}>
       <Icon />
     </span>
   );

@@ -1,13 +1,13 @@
 import './styles/base.css';
 import './styles/parts.css';
-import { AlarmClock, BellOff, CircleCheck, MessageCircleQuestion, Square, TriangleAlert } from 'lucide-preact';
+import { AlarmClock, BellOff, CircleCheck, MessageCircleQuestionMark, Square, TriangleAlert } from 'lucide-preact';
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { NextStep } from '../main/contract/answers.ts';
 import { type PopupContent, popupContent } from '../main/contract/popup.ts';
 import type { View } from '../main/contract/view.ts';
 import { hushFor, soundAlarm } from './alarm-sound.ts';
-import { AnswerBox, DEAF_FOR_MS } from './answer-box.tsx';
+import { AnswerBox, DEAF_FOR_MS, takesAnswer } from './answer-box.tsx';
 import { useAction, useView } from './bridge.ts';
 import { DELIVERY_WORDS } from './drill.tsx';
 import { timeText } from './format.ts';
@@ -42,7 +42,7 @@ function Popup(): JSX.Element | null {
   );
 }
 
-/** True for a moment whenever `shown` changes: a press covers only what could be read. */
+/** True for a moment whenever `shown` changes, so that a click never acts on something that was not read. */
 function useDeafness(shown: string): boolean {
   const [heard, setHeard] = useState<string | null>(null);
   useEffect(() => {
@@ -148,10 +148,6 @@ function Alarm({ view, content, confirmation, confirm }: AlarmProps): JSX.Elemen
   );
 }
 
-function takesAnswer({ request }: NextStep): boolean {
-  return request?.choices.some((choice) => choice !== 'stop') ?? false;
-}
-
 interface FaultLineProps {
   line: PopupContent['lines'][number];
   view: View;
@@ -167,8 +163,8 @@ function FaultLine({ line: { what, who, faultIds }, view, steps, shown, choose }
     const run = runs[index];
     const label = (
       <>
-        {run && <AgentMark agent={run.agent} agentName={run.agentName} />}
-        <RunName name={name} whole={run?.name ?? name} />
+        {run && <AgentMark {...run} />}
+        <RunName name={name} whole={run?.name} />
       </>
     );
     return run && steps.length > 1 && steps.some(({ runId }) => runId === run.id) ? (
@@ -189,7 +185,7 @@ function FaultLine({ line: { what, who, faultIds }, view, steps, shown, choose }
   });
   return (
     <li>
-      {runs[0]?.standing === 'asks' ? <MessageCircleQuestion /> : <TriangleAlert />}
+      {runs[0]?.standing === 'asks' ? <MessageCircleQuestionMark /> : <TriangleAlert />}
       <div>
         <strong>{what}</strong> {names}
       </div>

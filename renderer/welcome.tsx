@@ -8,7 +8,7 @@ import { Drill } from './drill.tsx';
 import { ErrorLine } from './parts.tsx';
 import { Fields } from './settings/fields.tsx';
 import { RemedyPreset } from './settings/remedy-presets.tsx';
-import { SwitchList } from './settings/switches.tsx';
+import { Safeguards } from './settings/switches.tsx';
 import { FoundAgents } from './welcome/found-agents.tsx';
 import { Telegram, WaysToWake } from './welcome/ways-to-wake.tsx';
 
@@ -20,7 +20,7 @@ const STEPS = [
   { name: 'Done', title: 'You are set up', text: 'These keep the night safe. Switch off any that you do not want.' },
 ] as const;
 
-/** What the last screen keeps while its owner goes back and forth. */
+/** The safeguards that the owner has switched off, and those that failed. Both outlast going back a step. */
 interface Safeguarding {
   declined: SwitchName[];
   failures: string[];
@@ -60,6 +60,9 @@ export function Welcome({ view }: { view: View }): JSX.Element {
     if (isBusy) return;
     setBusy(true);
     void leaveStep().finally(() => setBusy(false));
+  }
+  function noteFlip(name: SwitchName, on: boolean): void {
+    setSafeguarding({ declined: on ? declined.filter((other) => other !== name) : [...declined, name], failures: [] });
   }
   const isUntested = step === 'Test' && !view.drill?.verdict;
 
@@ -105,16 +108,10 @@ export function Welcome({ view }: { view: View }): JSX.Element {
         )}
         {step === 'Done' && (
           <div class="card rows">
-            <Safeguards
-              stamp={view.settingsStamp}
-              failures={failures}
-              onFlip={(name, on) =>
-                setSafeguarding({
-                  declined: on ? declined.filter((other) => other !== name) : [...declined, name],
-                  failures: [],
-                })
-              }
-            />
+            <Safeguards stamp={view.settingsStamp} onFlip={noteFlip} />
+            {failures.map((failure) => (
+              <ErrorLine key={failure} text={failure} />
+            ))}
           </div>
         )}
         <ErrorLine text={error} />
@@ -136,23 +133,5 @@ export function Welcome({ view }: { view: View }): JSX.Element {
         </button>
       </footer>
     </main>
-  );
-}
-
-interface SafeguardsProps {
-  stamp: string;
-  failures: string[];
-  onFlip(name: SwitchName, on: boolean): void;
-}
-
-/** What was set without a question, as the system has it now. */
-function Safeguards({ stamp, failures, onFlip }: SafeguardsProps): JSX.Element {
-  return (
-    <>
-      <SwitchList switches={useAnswer({ type: 'safeguards' }, stamp) ?? []} onFlip={onFlip} />
-      {failures.map((failure) => (
-        <ErrorLine key={failure} text={failure} />
-      ))}
-    </>
   );
 }

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Night, Span, StateSpan } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
 import { TONES, timeText } from '../format.ts';
-import { AgentMark, RunName } from '../glance.tsx';
+import { RunLabel } from '../glance.tsx';
 
 const MARKS: Record<Night['marks'][number]['kind'], { Icon: LucideIcon; label: string }> = {
   page: { Icon: BellRing, label: 'paged' },
@@ -22,6 +22,7 @@ const SWATCHES = {
 };
 const TICK_MINUTES = [1, 5, 15, 30, 60, 120, 240, 720, 1440, 10_080];
 const MOST_TICKS = 7;
+const SPANS_READ_OUT = 20;
 
 export function NightPlot({ night, view }: { night: Night; view: View }): JSX.Element {
   const start = Date.parse(night.startedUtc);
@@ -33,6 +34,7 @@ export function NightPlot({ night, view }: { night: Night; view: View }): JSX.El
     right: `${100 - percent(Date.parse(toUtc))}%`,
   });
   const range = ({ fromUtc, toUtc }: Span): string => `${timeText(fromUtc, view)} to ${timeText(toUtc, view)}`;
+  const describe = (span: StateSpan): string => `${span.state} ${range(span)}`;
 
   const tick = (TICK_MINUTES.find((minutes) => length / (minutes * 60_000) <= MOST_TICKS) ?? 10_080) * 60_000;
   const firstTick = Math.ceil(start / tick) * tick;
@@ -72,19 +74,8 @@ export function NightPlot({ night, view }: { night: Night; view: View }): JSX.El
         )}
         {lanes.map(({ run, spans }) => (
           <div key={run.id} class="lane">
-            <span>
-              <AgentMark agent={run.agent} agentName={run.agentName} />
-              <RunName name={run.shortName} whole={run.name} />
-            </span>
-            <div
-              role="img"
-              aria-label={
-                spans
-                  .slice(-20)
-                  .map((span) => `${span.state} ${range(span)}`)
-                  .join(', ') || 'no time'
-              }
-            >
+            <RunLabel run={run} />
+            <div role="img" aria-label={spans.slice(-SPANS_READ_OUT).map(describe).join(', ') || 'no time'}>
               {spans.map((span) => (
                 <i
                   key={span.fromUtc}

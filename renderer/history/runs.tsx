@@ -1,12 +1,12 @@
 import { Check, Copy } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import type { Commit, NightRun } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
-import { ask } from '../bridge.ts';
 import { dollarText } from '../format.ts';
 import { AgentMark, RunName } from '../glance.tsx';
 import { Markdown } from '../markdown.tsx';
+import { useCopy } from '../parts.tsx';
 
 const COMMITS_SHOWN = 3;
 const TONES: Partial<Record<NightRun['standing'], string>> = { asks: 'bad', fault: 'bad', done: 'good' };
@@ -15,11 +15,12 @@ const TONES: Partial<Record<NightRun['standing'], string>> = { asks: 'bad', faul
 export function RunResult({ run, view }: { run: NightRun; view: View }): JSX.Element {
   const { name, shortName, standing, description, lastWords, commits, tokens, costUsd, resumeCommand } = run;
   const id = useId();
+  const newestFirst = commits.toReversed();
   const count = new Intl.NumberFormat(view.locale, { notation: 'compact', maximumFractionDigits: 1 });
   return (
     <article class="card result" aria-labelledby={id}>
       <header>
-        <AgentMark agent={run.agent} agentName={run.agentName} />
+        <AgentMark {...run} />
         <h2 id={id}>
           <RunName name={shortName} whole={name} />
         </h2>
@@ -34,13 +35,13 @@ export function RunResult({ run, view }: { run: NightRun; view: View }): JSX.Ele
         </div>
       </header>
       {lastWords && <Markdown text={lastWords} />}
-      {commits.length > 0 && <Commits commits={commits.slice(-COMMITS_SHOWN).reverse()} />}
+      {commits.length > 0 && <Commits commits={newestFirst.slice(0, COMMITS_SHOWN)} />}
       {commits.length > COMMITS_SHOWN && (
         <details>
           <summary>
             {commits.length - COMMITS_SHOWN} more, of {commits.length} commits
           </summary>
-          <Commits commits={commits.slice(0, -COMMITS_SHOWN).reverse()} />
+          <Commits commits={newestFirst.slice(COMMITS_SHOWN)} />
         </details>
       )}
     </article>
@@ -48,15 +49,9 @@ export function RunResult({ run, view }: { run: NightRun; view: View }): JSX.Ele
 }
 
 function Resume({ command, describedBy }: { command: string; describedBy: string }): JSX.Element {
-  const [isCopied, setCopied] = useState(false);
+  const [isCopied, handlers] = useCopy(command);
   return (
-    <button
-      type="button"
-      title={command}
-      aria-describedby={describedBy}
-      onClick={() => ask({ type: 'copy', text: command }).then(() => setCopied(true))}
-      onBlur={() => setCopied(false)}
-    >
+    <button type="button" title={command} aria-describedby={describedBy} {...handlers}>
       {isCopied ? <Check /> : <Copy />}
       <span aria-live="polite">{isCopied ? 'Paste in a terminal' : 'Copy to resume'}</span>
     </button>

@@ -39,6 +39,11 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
       {overridden}
     </>
   );
+  const select = (value: string, options: Option[], onChange: (value: string) => void): JSX.Element => (
+    <Select label={title} hint={hint} value={value} options={options} onChange={onChange}>
+      {notes}
+    </Select>
+  );
   switch (field.kind) {
     case 'switch':
       return (
@@ -54,35 +59,11 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
         </>
       );
     case 'choice':
-      return (
-        <Select label={title} hint={hint} value={field.value} options={field.options} onChange={save}>
-          {notes}
-        </Select>
-      );
+      return select(field.value, field.options, save);
     case 'hour':
-      return (
-        <Select
-          label={title}
-          hint={hint}
-          value={String(Number(field.value) % 24)}
-          options={Array.from({ length: 24 }, (_, hour) => ({ value: String(hour), label: hourText(hour, view) }))}
-          onChange={(hour) => save(Number(hour))}
-        >
-          {notes}
-        </Select>
-      );
+      return select(String(Number(field.value) % 24), hourOptions(view), (hour) => save(Number(hour)));
     case 'zone':
-      return (
-        <Select
-          label={title}
-          hint={hint}
-          value={field.value}
-          options={zoneOptions(field)}
-          onChange={(zone) => save(zone || undefined)}
-        >
-          {notes}
-        </Select>
-      );
+      return select(field.value, zoneOptions(field), (zone) => save(zone || undefined));
     case 'group':
       return (
         <fieldset>
@@ -109,6 +90,10 @@ function FieldView({ field, view }: { field: Field; view: View }): JSX.Element {
         </>
       );
   }
+}
+
+function hourOptions(view: View): Option[] {
+  return Array.from({ length: 24 }, (_, hour) => ({ value: String(hour), label: hourText(hour, view) }));
 }
 
 /** The zones to choose from, with UTC and the config's own, which the system may not list. */

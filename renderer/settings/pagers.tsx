@@ -57,13 +57,10 @@ export function Pagers({ field, view, fieldsOf }: PagersProps): JSX.Element {
   );
 }
 
+type PagerProps = Omit<PagersProps, 'field'> & { item: Item; entry: number };
+
 /** One line, which opens to its settings. */
-function Pager({
-  item,
-  entry,
-  view,
-  fieldsOf,
-}: { item: Item; entry: number } & Omit<PagersProps, 'field'>): JSX.Element {
+function Pager({ item, entry, view, fieldsOf }: PagerProps): JSX.Element {
   const { send, error } = useAction();
   const [isOpen, setOpen] = useFold(hasError(item));
   const id = useId();

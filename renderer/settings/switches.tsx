@@ -10,12 +10,17 @@ export function Switches({ names }: { names: SwitchName[] }): JSX.Element {
   return <SwitchList switches={all.filter(({ name }) => names.includes(name))} />;
 }
 
+/** The switches that the first run has turned on by itself, as the system has them now. */
+export function Safeguards({ stamp, onFlip }: { stamp: string } & Pick<SwitchListProps, 'onFlip'>): JSX.Element {
+  return <SwitchList switches={useAnswer({ type: 'safeguards' }, stamp) ?? []} onFlip={onFlip} />;
+}
+
 interface SwitchListProps {
   switches: Switch[];
   onFlip?(name: SwitchName, on: boolean): void;
 }
 
-export function SwitchList({ switches, onFlip }: SwitchListProps): JSX.Element {
+function SwitchList({ switches, onFlip }: SwitchListProps): JSX.Element {
   const { send, error } = useAction();
   // The system takes a moment, so a switch shows what was asked until it turns out otherwise.
   const [asked, setAsked] = useState<Partial<Record<SwitchName, boolean>>>({});

@@ -4,7 +4,7 @@ import type { View } from '../../main/contract/view.ts';
 import { ask, useAction } from '../bridge.ts';
 import { useDraft } from '../drafts.ts';
 import { minutesText } from '../format.ts';
-import { Card, Check, ErrorLine, Row, Select } from '../parts.tsx';
+import { Card, Check, ErrorLine, LabelledInput, Row, Select } from '../parts.tsx';
 import { HostPath, type PathUse } from './host-path.tsx';
 
 type Choices = Pick<Mission, 'name' | 'watchNow' | 'projects' | 'nudge' | 'restart' | 'whenIdle'> & {
@@ -72,30 +72,26 @@ export function ArmForm({ view, onArmed }: { view: View; onArmed(): void }): JSX
   }
 
   return (
-    <Card title={'Options for tonight'}>
+    <Card title="Options for tonight">
       <form onSubmit={arm}>
         <div class="fields">
-          <label class="field">
-            Name
-            <input
-              value={form.name}
-              maxLength={200}
-              placeholder="Overnight mission"
-              onInput={(event) => change({ name: event.currentTarget.value })}
-            />
-          </label>
-          <label class="field">
-            Hours
-            <input
-              type="number"
-              min="0.1"
-              max="720"
-              step="any"
-              value={form.hours}
-              placeholder={mission ? `${minutesText((hoursLeft() ?? 0) * 60)} left` : 'Through the night'}
-              onInput={(event) => change({ hours: event.currentTarget.value })}
-            />
-          </label>
+          <LabelledInput
+            label="Name"
+            value={form.name}
+            maxLength={200}
+            placeholder="Overnight mission"
+            onValue={(name) => change({ name })}
+          />
+          <LabelledInput
+            label="Hours"
+            type="number"
+            min="0.1"
+            max="720"
+            step="any"
+            value={form.hours}
+            placeholder={mission ? `${minutesText((hoursLeft() ?? 0) * 60)} left` : 'Through the night'}
+            onValue={(hours) => change({ hours })}
+          />
         </div>
         <Check
           label="Watch from now"

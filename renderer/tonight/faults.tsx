@@ -41,7 +41,7 @@ export function Faults({ view }: { view: View }): JSX.Element {
 interface FaultLinesProps {
   view: View;
   /** With it, each line that is not acknowledged has a button of its own. */
-  onAcknowledge?: ((line: FaultLineView) => void) | undefined;
+  onAcknowledge?(line: FaultLineView): void;
 }
 
 export function FaultLines({ view, onAcknowledge }: FaultLinesProps): JSX.Element {

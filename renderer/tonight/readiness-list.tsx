@@ -94,21 +94,18 @@ function VerdictLine({ report }: { report: ReadinessReport | null }): JSX.Elemen
 }
 
 function Checks({ checks, onPress }: { checks: Readiness[]; onPress(button: Button): void }): JSX.Element {
+  const textId = (id: string): string => `finding-${encodeURIComponent(id)}`;
   return (
     <ul class="readiness">
       {checks.map(({ id, status, text, fix, button }) => (
         <li key={id} class="finding">
           <Sign status={status} />
-          <div id={`finding-${encodeURIComponent(id)}`}>
+          <div id={textId(id)}>
             {text}
             {fix && !(button && 'request' in button) && <small>{fix}</small>}
           </div>
           {button && (
-            <button
-              type="button"
-              aria-describedby={`finding-${encodeURIComponent(id)}`}
-              onClick={() => onPress(button)}
-            >
+            <button type="button" aria-describedby={textId(id)} onClick={() => onPress(button)}>
               {button.label}
             </button>
           )}

@@ -4,7 +4,7 @@ import { useId, useState } from 'preact/hooks';
 import type { Introduction } from '../../main/contract/settings.ts';
 import { useAction } from '../bridge.ts';
 import { useDraft } from '../drafts.ts';
-import { ErrorLine } from '../parts.tsx';
+import { ErrorLine, LabelledInput } from '../parts.tsx';
 import { PairingProgress, usePairing } from '../settings/pairing.tsx';
 import { Toggle } from '../settings/toggle.tsx';
 import { Subscribe } from '../subscribe.tsx';
@@ -60,46 +60,20 @@ function Way({ Icon, name, text, isOn, children }: WayProps): JSX.Element {
   );
 }
 
-interface InputProps {
-  label: string;
-  value: string;
-  isSecret?: boolean;
-  placeholder?: string;
-  onInput(value: string): void;
-}
-
-function Input({ label, value, isSecret, placeholder, onInput }: InputProps): JSX.Element {
-  const shared = {
-    value,
-    placeholder,
-    spellcheck: false,
-    onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
-  };
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      {isSecret ? <input id={id} type="password" {...shared} /> : <input id={id} {...shared} />}
-    </div>
-  );
-}
-
-/** A field or two, and the button that sends them. */
-function Form({
-  label,
-  onSend,
-  children,
-}: {
+interface FormProps {
   label: string;
   onSend(): unknown;
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+/** A field or two, and the button that sends them. */
+function Form({ label, onSend, children }: FormProps): JSX.Element {
   function submit(event: Event): void {
     event.preventDefault();
     onSend();
   }
   return (
-    <form class="one-line" onSubmit={submit}>
+    <form class="one-line" onSubmit={submit} spellcheck={false}>
       {children}
       <button type="submit" class="primary">
         {label}
@@ -114,7 +88,7 @@ function NewTopic(): JSX.Element {
   return (
     <>
       <Form label="Create a private topic" onSend={() => send({ type: 'add-ntfy', server: server.trim() })}>
-        <Input label="ntfy server" value={server} onInput={setServer} />
+        <LabelledInput label="ntfy server" value={server} onValue={setServer} />
       </Form>
       <ErrorLine text={error} />
     </>
@@ -130,14 +104,14 @@ export function Telegram({ isPaired }: { isPaired: boolean }): JSX.Element {
       {!isPaired && (
         <>
           <Form label="Pair my phone" onSend={() => pairing.begin({ token, url: server })}>
-            <Input
+            <LabelledInput
               label="Bot token"
               placeholder="Send /newbot to @BotFather"
-              isSecret
+              type="password"
               value={token}
-              onInput={setToken}
+              onValue={setToken}
             />
-            <Input label="Telegram server" value={server} onInput={setServer} />
+            <LabelledInput label="Telegram server" value={server} onValue={setServer} />
           </Form>
           <PairingProgress {...pairing} />
         </>
@@ -153,7 +127,7 @@ function Wristband({ found }: { found: Introduction['wristband'] }): JSX.Element
     return (
       <Way Icon={Watch} name="Pavlok wristband" text="It shocks you if nothing else wakes you." isOn={false}>
         <Form label="Let it shock me" onSend={() => send({ type: 'choose-wristband', on: true, token })}>
-          <Input label="Pavlok API token" isSecret value={token} onInput={setToken} />
+          <LabelledInput label="Pavlok API token" type="password" value={token} onValue={setToken} />
         </Form>
         <ErrorLine text={error} />
       </Way>

@@ -68,7 +68,7 @@ it('shows twelve runs with four faults at a glance, in the window, the panel and
   const { panel, isShown } = await openPanel(app);
   await panel.getByText('4 need you · 8 working').waitFor();
   expect(await textInSight(panel, '.fault-lines li')).toEqual(FAULT_LINES);
-  expect(await textInSight(panel, '.listed li:has(.name)')).toHaveLength(NAMES.length - FAULTY_NAMES.length);
+  expect(await textInSight(panel, '.listed li:has(.run-label)')).toHaveLength(NAMES.length - FAULTY_NAMES.length);
   expect(new Set(await namesShown(panel, 'main')).size).toBe(NAMES.length);
   for (const theme of ['dark', 'light']) {
     await panel.evaluate(`watchdog.ask({ type: 'prefer', preferences: { theme: '${theme}' } })`);
