@@ -68,7 +68,7 @@ type LabelledInputProps = InputHTMLAttributes & { label: string; onValue(value: 
 /** An input with its label above it. */
 export function LabelledInput({ label, onValue, ...attributes }: LabelledInputProps): JSX.Element {
   return (
-    <label class="field">
+    <label class="stack tight">
       {label}
       <input {...attributes} onInput={(event) => onValue(event.currentTarget.value)} />
     </label>
@@ -91,7 +91,7 @@ export function Row({ id, label, hint, children }: RowProps): JSX.Element {
         <label for={id}>{label}</label>
         {hint && <small id={`${id}-hint`}>{hint}</small>}
       </div>
-      <div class="control">{children}</div>
+      <div class="row control">{children}</div>
     </div>
   );
 }
@@ -153,16 +153,16 @@ export function Tabs<Name extends string>({ label, names, current, flagged, onCh
   );
 }
 
-const SIGNS: Record<Readiness['status'], { Icon: LucideIcon; label: string }> = {
-  fail: { Icon: CircleX, label: 'Failed' },
-  warn: { Icon: TriangleAlert, label: 'Warning' },
-  ok: { Icon: CircleCheck, label: 'Passed' },
+const SIGNS: Record<Readiness['status'], { Icon: LucideIcon; tone: string; label: string }> = {
+  fail: { Icon: CircleX, tone: 'bad', label: 'Failed' },
+  warn: { Icon: TriangleAlert, tone: 'slow', label: 'Warning' },
+  ok: { Icon: CircleCheck, tone: 'good', label: 'Passed' },
 };
 
 export function Sign({ status, label }: { status: Readiness['status']; label?: string }): JSX.Element {
-  const { Icon, label: usualLabel } = SIGNS[status];
+  const { Icon, tone, label: usualLabel } = SIGNS[status];
   return (
-    <span class={`sign ${status}`} role="img" aria-label={label ?? usualLabel}>
+    <span class={`sign ${tone}`} role="img" aria-label={label ?? usualLabel}>
       <Icon />
     </span>
   );

@@ -186,7 +186,7 @@ function FaultLine({ line: { what, who, faultIds }, view, steps, shown, choose }
   return (
     <li>
       {runs[0]?.standing === 'asks' ? <MessageCircleQuestionMark /> : <TriangleAlert />}
-      <div>
+      <div class="row">
         <strong>{what}</strong> {names}
       </div>
     </li>

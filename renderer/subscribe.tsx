@@ -8,7 +8,7 @@ export function Subscribe({ topic, androidLink, phones }: Subscription): JSX.Ele
   return (
     <div class="subscribe">
       <QrCode text={androidLink} label="QR code that subscribes an Android phone" />
-      <div>
+      <div class="stack">
         <p>Subscribe to this topic in the ntfy app. Keep it secret.</p>
         <code>{topic}</code>
       </div>

@@ -26,7 +26,7 @@ export function History({ view }: { view: View }): JSX.Element | null {
   const night = nights.find(({ startedUtc }) => startedUtc === chosen) ?? nights[0];
   if (!night)
     return (
-      <div class="no-nights">
+      <div class="stack no-nights">
         <Moon />
         <h1>No night has been watched yet</h1>
         <p class="quiet">Arm before bed, and in the morning this page says what came of it.</p>

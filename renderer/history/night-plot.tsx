@@ -5,11 +5,11 @@ import type { View } from '../../main/contract/view.ts';
 import { TONES, timeText } from '../format.ts';
 import { RunLabel } from '../glance.tsx';
 
-const MARKS: Record<Night['marks'][number]['kind'], { Icon: LucideIcon; label: string }> = {
-  page: { Icon: BellRing, label: 'paged' },
-  ack: { Icon: Check, label: 'you answered' },
-  nudge: { Icon: RotateCw, label: 'stepped in' },
-  note: { Icon: PenLine, label: 'note' },
+const MARKS: Record<Night['marks'][number]['kind'], { Icon: LucideIcon; tone: string; label: string }> = {
+  page: { Icon: BellRing, tone: 'bad', label: 'paged' },
+  ack: { Icon: Check, tone: 'good', label: 'you answered' },
+  nudge: { Icon: RotateCw, tone: 'asleep', label: 'stepped in' },
+  note: { Icon: PenLine, tone: 'asleep', label: 'note' },
 };
 const SWATCHES = {
   good: 'working',
@@ -127,8 +127,8 @@ function Legend({ night: { lanes, windows, gaps, marks } }: { night: Night }): J
 }
 
 function Mark({ kind }: { kind: keyof typeof MARKS }): JSX.Element {
-  const { Icon } = MARKS[kind];
-  return <Icon class={`mark-${kind}`} />;
+  const { Icon, tone } = MARKS[kind];
+  return <Icon class={`sign ${tone}`} />;
 }
 
 /** Rest that was lost time is drawn as waiting. */

@@ -17,12 +17,12 @@ export function Problems({ night: { problems, notes, pages }, view }: { night: N
   const shown = Math.max(SHOWN, problems.filter(({ standing }) => standing !== 'over').length);
   return (
     <Card title={pages > 0 ? 'Why was I woken?' : 'Why was I not woken?'}>
-      <div class="night-problems">
+      <div class="stack tight night-problems">
         {lines.slice(0, shown)}
         {lines.length > shown && (
           <details>
             <summary>{lines.length - shown} more</summary>
-            <div class="night-problems">{lines.slice(shown)}</div>
+            <div class="stack tight">{lines.slice(shown)}</div>
           </details>
         )}
         {notes.map((note) => (

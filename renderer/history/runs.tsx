@@ -19,13 +19,13 @@ export function RunResult({ run, view }: { run: NightRun; view: View }): JSX.Ele
   const count = new Intl.NumberFormat(view.locale, { notation: 'compact', maximumFractionDigits: 1 });
   return (
     <article class="card result" aria-labelledby={id}>
-      <header>
+      <header class="row">
         <AgentMark {...run} />
         <h2 id={id}>
           <RunName name={shortName} whole={name} />
         </h2>
         <span class={`badge ${TONES[standing] ?? 'still'}`}>{description}</span>
-        <div class="far">
+        <div class="row far">
           {tokens !== null && (
             <small title="An estimate at API prices">
               {count.format(tokens)} tokens · {costUsd === null ? 'price not known' : dollarText(costUsd)}

@@ -56,7 +56,7 @@ function Host({ host, onRemove }: { host: HostView; onRemove(): void }): JSX.Ele
     setAdvice(reply.answer.advice);
   }
   return (
-    <fieldset class="host">
+    <fieldset>
       <legend>{name}</legend>
       <div class="finding">
         <Sign status={status} />

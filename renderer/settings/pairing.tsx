@@ -47,7 +47,7 @@ export function PairingProgress({ awaited, owner, error }: Progress): JSX.Elemen
         {awaited && (
           <div class="subscribe">
             <QrCode text={awaited.link} label="QR code that opens your bot" />
-            <div>
+            <div class="stack">
               <p>Scan this and press Start, or send {awaited.bot} this message:</p>
               <code>{awaited.message}</code>
               <small>Waiting for your phone…</small>

@@ -6,9 +6,9 @@ import { ErrorLine } from '../parts.tsx';
 export function RemedyPreset({ view: { remedyPreset } }: { view: View }): JSX.Element {
   const { send, error } = useAction();
   return (
-    <div class="presets" role="radiogroup" aria-label="How much it may do">
+    <div class="stack presets" role="radiogroup" aria-label="How much it may do">
       {remedyPreset.options.map(({ value, label, hint }) => (
-        <label class="check" key={value}>
+        <label class="card check" key={value}>
           <input
             type="radio"
             name="remedyPreset"

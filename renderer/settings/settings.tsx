@@ -46,7 +46,7 @@ export function Settings({ view, tab, onTab }: SettingsProps): JSX.Element {
   if (hosts.some(({ status }) => status === 'fail')) flagged.push('What to watch');
   return (
     <>
-      <div class="settings-head">
+      <div class="row settings-head">
         <h1>Settings</h1>
         <Tabs label="Settings" names={TABS} current={tab} flagged={flagged} onChoose={onTab} />
       </div>

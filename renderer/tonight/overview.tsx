@@ -18,7 +18,7 @@ export function Overview({ view, children }: { view: View; children?: ComponentC
     view.pagingLine ?? 'Nobody will be woken until you arm',
   ];
   return (
-    <div class="hero">
+    <div class="row hero">
       <img src={ICONS[condition]} alt={view.headline} title={view.headline} width={36} height={36} />
       <div>
         <p class="lead" role="status">

@@ -11,7 +11,7 @@ export function Plan({ view: { plan, wristband, snapshot } }: { view: View }): J
   const { send, error } = useAction();
   return (
     <Card title={snapshot.armed ? 'What would happen' : 'What would happen once armed'}>
-      <ol class="plan">
+      <ol class="stack tight plan">
         {plan.map((sentence) => (
           <li key={sentence}>{sentence}</li>
         ))}

@@ -39,7 +39,7 @@ export function RunCard({ run, costUsd, view }: { run: RunRow; costUsd: number |
           )}
           {sessionCount > 1 && <span>{sessionCount} sessions</span>}
         </small>
-        <span class="task clipped" title={task ?? undefined}>
+        <span class="clipped" title={task ?? undefined}>
           {task}
         </span>
         <small class="doing clipped">{statusText(run)}</small>
@@ -69,7 +69,7 @@ function Details({ run, showsWords }: { run: RunRow; showsWords: boolean }): JSX
   );
   const active = lastProgressUtc ? `active ${agoText(lastProgressUtc)}` : 'no activity yet';
   return (
-    <div class="details">
+    <div class="stack details">
       <small>{[run.agentName, run.host, run.cwd, run.branch, active].filter(Boolean).join(' · ')}</small>
       {run.task && run.title && <p>{run.task}</p>}
       {steps.length > 0 && (

@@ -26,7 +26,7 @@ export const STANDING_LOOKS: Record<Standing, { Icon: LucideIcon; tone: string; 
 export function StandingSign({ run }: { run: RunRow }): JSX.Element {
   const { Icon, tone, label } = STANDING_LOOKS[run.standing];
   return (
-    <span class={`standing ${tone}`} role="img" aria-label={label} title={label}>
+    <span class={`sign ${tone}`} role="img" aria-label={label} title={label}>
       <Icon aria-hidden />
     </span>
   );

@@ -61,7 +61,7 @@ export function Tonight({ view, onSettings, onHistory }: TonightProps): JSX.Elem
       <ErrorLine text={error} />
       {faults.length > 0 && <Faults view={view} />}
       {problems.length > 0 && (
-        <ul class="problems" aria-label="Problems">
+        <ul class="stack tight problems" aria-label="Problems">
           {problems.map((problem) => (
             <li key={problem} class="finding">
               <Sign status="warn" /> {problem}

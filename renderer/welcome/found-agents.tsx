@@ -6,7 +6,7 @@ import { AgentMark } from '../glance.tsx';
 export function FoundAgents({ agents, unreadable }: Introduction): JSX.Element {
   const found = agents.filter(({ isFound }) => isFound);
   return (
-    <section class="found-agents" aria-label="Agents">
+    <section class="stack found-agents" aria-label="Agents">
       <p class="quiet">
         {found.length > 0 ? 'Found on this computer' : 'No agent has run here yet. These are found when they do.'}
       </p>

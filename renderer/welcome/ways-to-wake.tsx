@@ -73,7 +73,7 @@ function Form({ label, onSend, children }: FormProps): JSX.Element {
     onSend();
   }
   return (
-    <form class="one-line" onSubmit={submit} spellcheck={false}>
+    <form class="row one-line" onSubmit={submit} spellcheck={false}>
       {children}
       <button type="submit" class="primary">
         {label}
