@@ -13,11 +13,11 @@ export function soundAlarm(): void {
   // A media key, or headphones being unplugged, pauses it.
   setInterval(sound, 1000);
   // Nobody can write a reply over the alarm. It comes back if they fall asleep over it.
-  document.addEventListener('input', () => hushFor(QUIET_WHILE_TYPING_MS));
+  document.addEventListener('input', () => muteFor(QUIET_WHILE_TYPING_MS));
 }
 
 /** Mutes the alarm. That always has an end, so that it cannot stay muted by mistake. */
-export function hushFor(ms: number): void {
+export function muteFor(ms: number): void {
   alarm.muted = true;
   clearTimeout(unmuting);
   unmuting = setTimeout(() => Object.assign(alarm, { muted: false }), ms);

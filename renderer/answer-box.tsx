@@ -8,7 +8,7 @@ import { Copy, ErrorLine } from './parts.tsx';
 import './styles/answer-box.css';
 
 /** A click that was on its way to something else must not answer. */
-export const DEAF_FOR_MS = 700;
+export const CLICK_LOCK_MS = 700;
 
 interface Props {
   step: NextStep;
@@ -49,7 +49,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
   const [reply = '', setReply] = useDraft<string>(`reply ${id}`);
   // The box may be gone while an answer is under way. It must come back with the reason, if that did nothing.
   const [result, setResult] = useDraft<{ outcome?: string; error?: string }>(`result ${id}`);
-  const [isDeaf, setDeaf] = useState(true);
+  const [isLocked, setLocked] = useState(true);
   const [isSeenWhole, setSeenWhole] = useState(false);
   const words = useRef<HTMLPreElement>(null);
   function noteScrolling(): void {
@@ -60,14 +60,14 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     // A stopped run's last words are shown from their end, where the question usually is.
     if (kind === 'stopped') words.current?.scrollTo(0, words.current.scrollHeight);
     const timer = setTimeout(() => {
-      setDeaf(false);
+      setLocked(false);
       noteScrolling();
-    }, DEAF_FOR_MS);
+    }, CLICK_LOCK_MS);
     return () => clearTimeout(timer);
   }, []);
 
   async function answer(choice: Choice, words: string): Promise<void> {
-    setDeaf(true);
+    setLocked(true);
     setResult();
     try {
       const outcome = await ask({ type: 'answer', sessionId: step.sessionId, requestId: id, choice, text: words });
@@ -77,7 +77,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     } catch (error) {
       setResult({ error: (error as Error).message });
     }
-    setDeaf(false);
+    setLocked(false);
   }
   // Once something is typed, the buttons that would throw it away are disabled.
   const isTyped = reply !== '';
@@ -90,14 +90,14 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
       <button
         type="button"
         class={choice === main && (isTyped || !hasOptions) ? 'primary' : undefined}
-        disabled={isDeaf || !isReady}
+        disabled={isLocked || !isReady}
         onClick={() => answer(choice, reply)}
       >
         {label}
       </button>
     );
   const prompt = hasOptions ? 'Another answer' : choices.includes('reply') ? 'Your reply' : 'Why not, if you deny it';
-  const mustScroll = choices.includes('allow') && !isSeenWhole && !isDeaf;
+  const mustScroll = choices.includes('allow') && !isSeenWhole && !isLocked;
 
   return (
     <>
@@ -137,7 +137,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
               key={option}
               type="button"
               class="primary"
-              disabled={isDeaf || isTyped}
+              disabled={isLocked || isTyped}
               onClick={() => answer('reply', option)}
             >
               {option}

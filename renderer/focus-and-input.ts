@@ -1,12 +1,12 @@
 /** When the focused control goes, focus moves to the heading of the nearest part that is left, and not to nothing. */
 export function keepFocus(): void {
-  let trail: Element[] = [];
+  let focusPath: Element[] = [];
   document.addEventListener('focusin', (event) => {
-    trail = event.composedPath().filter((target) => target instanceof Element);
+    focusPath = event.composedPath().filter((target) => target instanceof Element);
   });
   new MutationObserver(() => {
-    if (trail[0]?.isConnected !== false || document.activeElement !== document.body) return;
-    const part = trail.find((element) => element.isConnected && element.matches('section, body'));
+    if (focusPath[0]?.isConnected !== false || document.activeElement !== document.body) return;
+    const part = focusPath.find((element) => element.isConnected && element.matches('section, body'));
     const heading = part?.querySelector<HTMLElement>('h1, h2');
     heading?.setAttribute('tabindex', '-1');
     heading?.focus();
@@ -39,14 +39,14 @@ export function leaveFieldOnClose(): void {
   window.addEventListener('beforeunload', () => document.activeElement?.dispatchEvent(new FocusEvent('blur')));
 }
 
-const ATTENDED_FOR_MS = 10 * 60_000;
+const INACTIVE_AFTER_MS = 10 * 60_000;
 
 /** Returns a function that says whether the window has gone unused for so long that its page may be switched. */
-export function watchAttendance(): () => boolean {
+export function trackInactivity(): () => boolean {
   let usedAt = Date.now();
   const note = (): void => {
     usedAt = Date.now();
   };
   for (const type of ['pointerdown', 'keydown', 'wheel']) document.addEventListener(type, note, true);
-  return () => Date.now() - usedAt > ATTENDED_FOR_MS;
+  return () => Date.now() - usedAt > INACTIVE_AFTER_MS;
 }

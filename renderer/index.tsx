@@ -3,12 +3,12 @@ import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { SettingsTab } from '../main/contract/settings.ts';
 import { useView } from './bridge.ts';
 import { loadDrafts } from './drafts.ts';
-import { ignoreRepeats, keepFocus, leaveFieldOnClose, watchAttendance } from './focus-and-input.ts';
+import { ignoreRepeats, keepFocus, leaveFieldOnClose, trackInactivity } from './focus-and-input.ts';
 import { History } from './history/history.tsx';
 import { Tabs } from './parts.tsx';
 import { Settings } from './settings/settings.tsx';
 import { Tonight } from './tonight/tonight.tsx';
-import { Welcome } from './welcome.tsx';
+import { Welcome } from './welcome/welcome.tsx';
 import './styles/base.css';
 import './styles/parts.css';
 import './styles/tonight.css';
@@ -20,7 +20,7 @@ import './styles/settings.css';
 
 const PAGES = ['Tonight', 'History', 'Settings'] as const;
 
-const isUnattended = watchAttendance();
+const isInactive = trackInactivity();
 
 function App(): JSX.Element | null {
   const view = useView();
@@ -32,7 +32,7 @@ function App(): JSX.Element | null {
     if (view?.unseenNight) setPage('History');
   }, [view === null]);
   useEffect(() => {
-    if (view?.unseenNight && isUnattended()) setPage('History');
+    if (view?.unseenNight && isInactive()) setPage('History');
   }, [view?.unseenNight]);
   if (!view) return null;
   if (!view.preferences.welcomed && !view.snapshot.armed) return <Welcome view={view} />;

@@ -6,8 +6,8 @@ import { useEffect, useState } from 'preact/hooks';
 import type { NextStep } from '../main/contract/answers.ts';
 import { type PopupContent, popupContent } from '../main/contract/popup.ts';
 import type { View } from '../main/contract/view.ts';
-import { hushFor, soundAlarm } from './alarm-sound.ts';
-import { AnswerBox, DEAF_FOR_MS, takesAnswer } from './answer-box.tsx';
+import { muteFor, soundAlarm } from './alarm-sound.ts';
+import { AnswerBox, CLICK_LOCK_MS, takesAnswer } from './answer-box.tsx';
 import { useAction, useView } from './bridge.ts';
 import { DELIVERY_WORDS } from './drill.tsx';
 import { timeText } from './format.ts';
@@ -27,8 +27,8 @@ function Popup(): JSX.Element | null {
   const isOver = view !== null && !content && !isDrill;
   useEffect(() => {
     if (!isOver) return undefined;
-    hushFor(QUIET_WHILE_CONFIRMING_MS);
-    return () => hushFor(0);
+    muteFor(QUIET_WHILE_CONFIRMING_MS);
+    return () => muteFor(0);
   }, [isOver]);
 
   if (!view) return null;
@@ -43,21 +43,21 @@ function Popup(): JSX.Element | null {
 }
 
 /** True for a moment whenever `shown` changes, so that a click never acts on something that was not read. */
-function useDeafness(shown: string): boolean {
-  const [heard, setHeard] = useState<string | null>(null);
+function useClickLock(shown: string): boolean {
+  const [unlockedFor, setUnlockedFor] = useState<string | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setHeard(shown), DEAF_FOR_MS);
+    const timer = setTimeout(() => setUnlockedFor(shown), CLICK_LOCK_MS);
     return () => {
       clearTimeout(timer);
-      setHeard(null);
+      setUnlockedFor(null);
     };
   }, [shown]);
-  return heard !== shown;
+  return unlockedFor !== shown;
 }
 
 function Drill({ hasPhone }: { hasPhone: boolean }): JSX.Element {
   const { send, error } = useAction();
-  const isDeaf = useDeafness('drill');
+  const isLocked = useClickLock('drill');
   return (
     <main>
       <header>
@@ -66,7 +66,7 @@ function Drill({ hasPhone }: { hasPhone: boolean }): JSX.Element {
       <p>{hasPhone && 'If your phone can acknowledge it, do that there.'}</p>
       <footer>
         <ErrorLine text={error} />
-        <button type="button" class="primary" disabled={isDeaf} onClick={() => send({ type: 'answer-drill' })}>
+        <button type="button" class="primary" disabled={isLocked} onClick={() => send({ type: 'answer-drill' })}>
           <BellOff />
           Acknowledge
         </button>
@@ -91,8 +91,8 @@ function Alarm({ view, content, confirmation, confirm }: AlarmProps): JSX.Elemen
   // One at a time. The next takes its place once it has been answered.
   const step = steps.find(({ runId }) => runId === chosen) ?? steps.find(takesAnswer) ?? steps[0];
   const stoppable = ids.flatMap((id) => view.rows.filter((row) => row.id === id && row.canStop));
-  const runaway = stoppable.find(({ id }) => id === step?.runId) ?? stoppable[0];
-  const isDeaf = useDeafness([...ids, runaway?.id].join());
+  const runToStop = stoppable.find(({ id }) => id === step?.runId) ?? stoppable[0];
+  const isLocked = useClickLock([...ids, runToStop?.id].join());
 
   async function stop(sessionId: string): Promise<void> {
     const reply = await send({ type: 'stop', sessionId });
@@ -117,20 +117,20 @@ function Alarm({ view, content, confirmation, confirm }: AlarmProps): JSX.Elemen
         <button
           type="button"
           class={step && takesAnswer(step) ? undefined : 'primary'}
-          disabled={isDeaf}
+          disabled={isLocked}
           onClick={() => send({ type: 'ack' })}
         >
           <BellOff />
           Acknowledge
         </button>
-        <button type="button" disabled={isDeaf} onClick={() => send({ type: 'snooze', minutes: SNOOZE_MINUTES })}>
+        <button type="button" disabled={isLocked} onClick={() => send({ type: 'snooze', minutes: SNOOZE_MINUTES })}>
           <AlarmClock />
           Snooze {SNOOZE_MINUTES} min
         </button>
-        {runaway && (
-          <button key={runaway.id} type="button" disabled={isDeaf} onClick={() => stop(runaway.sessionId)}>
+        {runToStop && (
+          <button key={runToStop.id} type="button" disabled={isLocked} onClick={() => stop(runToStop.sessionId)}>
             <Square />
-            Stop {ids.length === 1 ? 'it' : runaway.shortName}
+            Stop {ids.length === 1 ? 'it' : runToStop.shortName}
           </button>
         )}
         <small class="clipped">{describePagers(view)}</small>

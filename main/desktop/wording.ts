@@ -34,14 +34,14 @@ export function planSentences(
   pagers: Snapshot['pagers'],
   hour12: boolean,
 ): string[] {
-  const rungs = [
+  const ways = [
     { name: 'popup', afterMinutes: 0 },
     ...pagers
       .filter(({ shocks }) => shocksLeft > 0 || !shocks)
       .map(({ name, afterMinutes, shocks }) => ({ name: shocks ? 'wristband' : name, afterMinutes })),
   ].toSorted((a, b) => a.afterMinutes - b.afterMinutes);
-  const ladder = [...new Set(rungs.map(({ afterMinutes }) => afterMinutes))].map((wait) => {
-    const names = new Set(rungs.filter(({ afterMinutes }) => afterMinutes === wait).map(({ name }) => name));
+  const escalation = [...new Set(ways.map(({ afterMinutes }) => afterMinutes))].map((wait) => {
+    const names = new Set(ways.filter(({ afterMinutes }) => afterMinutes === wait).map(({ name }) => name));
     return `${listText(names)} ${wait === 0 ? 'at once' : `${minutesText(wait)} later`}`;
   });
   const patience = minutesText(policy.nudge.patienceMinutes ?? policy.stallMinutes);
@@ -59,7 +59,7 @@ export function planSentences(
   const spent = mission ? ` So far it has cost about ${dollarText(mission.spentUsd ?? 0)}.` : '';
   return [
     `A run that stops has ${minutesText(policy.graceMinutes)} to recover.${remedies.filter(Boolean).join('')}`,
-    `Then${within} you are woken: ${ladder.join(', ')}.`,
+    `Then${within} you are woken: ${escalation.join(', ')}.`,
     repeats > 0
       ? `Unless you answer, that comes again every ${minutesText(policy.repageMinutes)}, ${countText(repeats, 'more time')} at most.`
       : 'It does not come again.',

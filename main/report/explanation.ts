@@ -39,7 +39,7 @@ export function explainNight(night: Findings): Pick<Night, 'explanation' | 'note
   const heard = faults.filter((fault) => !isUnheard(fault));
   const failures = new Map(heard.flatMap(({ obstacles }) => [...obstacles]));
   const limits = night.limits.filter(({ time }) => time >= MINUTE).slice(0, MOST_NAMED);
-  const isSpotless = faultCount + holds.length + unpaged.length === 0 && wasWatched && pages === 0;
+  const isUneventful = faultCount + holds.length + unpaged.length === 0 && wasWatched && pages === 0;
 
   const ofFaults = [
     ...each(
@@ -72,7 +72,7 @@ export function explainNight(night: Findings): Pick<Night, 'explanation' | 'note
     ...holds.map((hold) => `It was ${hold}.`),
     pages === 0 && recoveries > 0 && `${countText(recoveries, 'problem')} ended before a page went out.`,
     ...unpaged.slice(0, MOST_NAMED).map(({ name, description }) => `No page was due for ${name}: ${description}.`),
-    isSpotless && `Nobody was woken, because ${whySpotless(night)}.`,
+    isUneventful && `Nobody was woken, because ${whyUneventful(night)}.`,
     ...limits.map(({ name, time }) => `${name} stood at a usage limit for ${durationText(time)}.`),
     !wasWatched && 'No tray app, terminal or scheduled check was watching.',
     unwatched > 0 &&
@@ -81,7 +81,7 @@ export function explainNight(night: Findings): Pick<Night, 'explanation' | 'note
   return { explanation: [...ofFaults, ...notes], notes };
 }
 
-function whySpotless({ hadRuns, lost }: Findings): string {
+function whyUneventful({ hadRuns, lost }: Findings): string {
   if (!hadRuns) return 'the night had no run, and its silence had not lasted long enough to page';
   return lost < MINUTE / 2 ? 'nothing went wrong while it was watching' : 'no delay needed you';
 }

@@ -9,7 +9,7 @@ import type { Lane, Lanes } from './lanes.ts';
 const MOST_KEPT = 100;
 const MOST_STEPS = 8;
 /** A remedy's event may reach the log this long after its fault has ended. */
-const MOMENT = MINUTE;
+const LOG_DELAY = MINUTE;
 /** A client may take this long to go on, after a limit's reset or the machine's sleep. */
 const SLOW_START = 5 * MINUTE;
 /** A client's last records may be read this long after its death was seen. They show no recovery. */
@@ -23,7 +23,7 @@ interface Acknowledgement {
 
 export interface PastFault {
   lane: Lane | undefined;
-  told: LoggedFaults;
+  logged: LoggedFaults;
   from: number;
   to: number | null;
   /** `resumed` is a new turn or an answered dialog, whose work had not shown yet. */
@@ -47,7 +47,7 @@ export interface PastFault {
   /** Why it was not paging, at one time or another. */
   waits: Set<WaitReason>;
   /** How long it may last and still have been no fault, but a client or a record that was slow. */
-  excusedFor: number;
+  tolerance: number;
   /** Whether its run counted as finished when it began. */
   wasFinished: boolean;
 }
@@ -78,7 +78,7 @@ export class Faults {
   add(event: LogEvent, at: number, line: LogLine): PastFault | undefined {
     const lane = 'id' in event ? this.lanes.of(event.id) : undefined;
     const own = this.latest.get(('about' in event && lostHostOf(event)) || lane);
-    const isFresh = lane !== undefined && own !== undefined && at - (own.to ?? at) <= MOMENT;
+    const isFresh = lane !== undefined && own !== undefined && at - (own.to ?? at) <= LOG_DELAY;
     switch (event.event) {
       case 'fault':
         if (event.isRelapse && own?.to) this.reopen(own);
@@ -90,7 +90,7 @@ export class Faults {
         const fault =
           own?.to === null
             ? own
-            : this.standing().find((other) => !isBudget(other) && !lostHostOf(other.told) && (!other.lane || !lane));
+            : this.standing().find((other) => !isBudget(other) && !lostHostOf(other.logged) && (!other.lane || !lane));
         return fault && this.end(fault, event.event === 'recovered' ? 'recovered' : endOf(fault, line), at);
       }
       case 'page': {
@@ -150,8 +150,8 @@ export class Faults {
     return this.standing().filter(({ acknowledged }) => !acknowledged);
   }
 
-  private joinPage(told: LoggedFaults): void {
-    for (const fault of this.named(told)) {
+  private joinPage(logged: LoggedFaults): void {
+    for (const fault of this.named(logged)) {
       this.page?.faults.push(fault);
       Object.assign(fault, { acknowledged: null, lapsed: fault.acknowledged ?? fault.lapsed });
     }
@@ -172,8 +172,8 @@ export class Faults {
 
   private named({ about }: LoggedFaults): PastFault[] {
     // A run's name grows when a namesake appears.
-    const isNamed = ({ told, lane }: PastFault): boolean =>
-      about.some(({ who }) => who === told.about[0]?.who || who === lane?.name);
+    const isNamed = ({ logged, lane }: PastFault): boolean =>
+      about.some(({ who }) => who === logged.about[0]?.who || who === lane?.name);
     const named = this.standing().filter(isNamed);
     return named.length > 0 ? named : this.unanswered();
   }
@@ -183,7 +183,7 @@ export class Faults {
     if (before?.to === null && lane) this.end(before, 'changed', at);
     const fault: PastFault = {
       lane,
-      told: { reason, about },
+      logged: { reason, about },
       from: at,
       to: null,
       end: null,
@@ -197,10 +197,10 @@ export class Faults {
       acknowledged: null,
       lapsed: null,
       waits: new Set(),
-      excusedFor: excuseFor(about[0]?.why, line),
+      tolerance: toleranceFor(about[0]?.why, line),
       wasFinished: lane?.ending === 'finished',
     };
-    this.latest.set(lostHostOf(fault.told) ?? lane, fault);
+    this.latest.set(lostHostOf(fault.logged) ?? lane, fault);
     this.count += 1;
     if (this.list.push(fault) <= MOST_KEPT) return;
     const quiet = this.list.findIndex((other) => other.to !== null && other.pages === 0);
@@ -214,7 +214,7 @@ export class Faults {
 
   private end(fault: PastFault, end: PastFault['end'], at: number): PastFault | undefined {
     Object.assign(fault, { end, to: at });
-    const wasNone = end === 'recovered' && at - fault.from <= fault.excusedFor && fault.steps.size + fault.pages === 0;
+    const wasNone = end === 'recovered' && at - fault.from <= fault.tolerance && fault.steps.size + fault.pages === 0;
     if (!wasNone || this.page?.faults.includes(fault)) {
       this.recoveries += Number(hasRecovered(fault));
       return;
@@ -239,7 +239,7 @@ export class Faults {
   }
 }
 
-function excuseFor(why: FaultCause | undefined, { events = [] }: LogLine): number {
+function toleranceFor(why: FaultCause | undefined, { events = [] }: LogLine): number {
   const status = why?.kind === 'status' ? why : null;
   const isOnlyQuiet = why?.kind === 'silence' || status?.state === 'stalled' || status?.state === 'sleeping';
   const isAfterSleep = isOnlyQuiet && events.some(({ event }) => event === 'gap');
@@ -256,8 +256,8 @@ export function isStanding({ end }: PastFault): boolean {
   return end === null || end === 'mission-ended';
 }
 
-export function isBudget({ told }: PastFault): boolean {
-  return told.about[0]?.why.kind === 'budget';
+export function isBudget({ logged }: PastFault): boolean {
+  return logged.about[0]?.why.kind === 'budget';
 }
 
 export function lostHostOf({ about: [first] }: LoggedFaults): string | undefined {

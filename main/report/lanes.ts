@@ -73,7 +73,7 @@ export class Lanes {
       const lane = this.laneFor(event.lane, event.id, event.name, event.agent);
       Object.assign(lane.files, event.files);
       Object.assign(lane, { run: event, agent: event.agent, ending: event.ending });
-      doubtFinish(lane);
+      markFinishUnclear(lane);
     }
     const lane = 'id' in event ? this.of(event.id) : undefined;
     const last = lane?.stays.at(-1);
@@ -82,7 +82,7 @@ export class Lanes {
       case 'fault':
         lane.faultAt = at;
         lane.hasBrokenOff = BROKE_OFF.includes(event.about[0]?.why.kind);
-        doubtFinish(lane);
+        markFinishUnclear(lane);
         // Only now is it known that this rest was no end.
         last.lost = Number(losesTime(lane, last.state));
         return;
@@ -92,7 +92,7 @@ export class Lanes {
         lane.isLeftOut = event.event === 'left-out';
         if (event.event === 'finished') Object.assign(lane, { ending: 'finished', hasBrokenOff: false });
         else if (event.event === 'taken-back') lane.ending = null;
-        this.reconsider(lane, last, at, lane.faultAt);
+        this.updateLostTime(lane, last, at, lane.faultAt);
         return;
       case 'stop':
         lane.isStopped = event.text.includes(`: ${TOLD_TO_STOP}`);
@@ -101,11 +101,11 @@ export class Lanes {
       case 'unresolved': {
         const { faultAt } = lane;
         Object.assign(lane, { faultAt: null, hasBrokenOff: false });
-        this.reconsider(lane, last, at, faultAt);
+        this.updateLostTime(lane, last, at, faultAt);
         return;
       }
       case 'run':
-        this.reconsider(lane, last, at, lane.faultAt);
+        this.updateLostTime(lane, last, at, lane.faultAt);
         return;
       default:
         return;
@@ -157,18 +157,18 @@ export class Lanes {
     if (last) last.to = from;
     const [worked, lost] = [Number(state === 'working'), Number(losesTime(lane, state))];
     lane.stays.push({ from, to: Infinity, state, cause, worked, lost });
-    if (++this.stayCount > MOST_STAYS + 2 * this.lanes.size) this.thin();
+    if (++this.stayCount > MOST_STAYS + 2 * this.lanes.size) this.mergeShortStays();
   }
 
   /** What was lost stays lost. But a rest that began after the fault did was never part of it. */
-  private reconsider(lane: Lane, last: Stay, at: number, faultAt: number | null): void {
+  private updateLostTime(lane: Lane, last: Stay, at: number, faultAt: number | null): void {
     const lost = Number(losesTime(lane, last.state));
     if (lost === last.lost) return;
     if (isRest(last.state) && isAfter(last.from, faultAt) && lost === 0) last.lost = 0;
     else this.begin(lane, at, last);
   }
 
-  private thin(): void {
+  private mergeShortStays(): void {
     for (; this.stayCount > MOST_STAYS / 2 + 2 * this.lanes.size; this.shortestKept *= 2) {
       for (const lane of this.lanes.values()) lane.stays = withoutShorter(lane.stays, this.shortestKept);
       this.stayCount = this.all.reduce((sum, { stays }) => sum + stays.length, 0);
@@ -182,7 +182,7 @@ export function isRest(state: SessionState): boolean {
 }
 
 /** A last session may sound finished, though the loop or the script around it broke off. */
-function doubtFinish(lane: Lane): void {
+function markFinishUnclear(lane: Lane): void {
   if (lane.hasBrokenOff && lane.ending === 'finished') lane.ending = 'unclear';
 }
 

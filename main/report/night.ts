@@ -20,7 +20,7 @@ const UNWATCHED_AFTER = 20 * MINUTE;
 /** A longer story keeps both its ends. */
 const STORY = { start: 100, end: 200 };
 const MOST_HOLDS = 5;
-const UNTOLD: LogEvent['event'][] = ['session', 'briefing', 'notice'];
+const NOT_IN_STORY: LogEvent['event'][] = ['session', 'briefing', 'notice'];
 const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   page: 'page',
   acknowledged: 'ack',
@@ -48,7 +48,7 @@ export class NightLog {
   private readonly windows: Interval[] = [];
   private readonly holds = new Map<string, { hold: SilenceHold; reason: string; at: number }>();
   private story: { event: LogEvent; at: number }[] = [];
-  private untold = 0;
+  private droppedEntries = 0;
   private wasSnoozed = false;
   private isQuiet = false;
 
@@ -100,19 +100,20 @@ export class NightLog {
 
     const clockAt = (at: number): Clock | undefined => ownClock && ((time) => ownClock(time, at));
     const pages = faults.close();
-    const told = faults.list.map((fault) => ({ ...fault, reason: retold(fault.told, clockAt(fault.from)) }));
+    const worded = faults.list.map((fault) => ({ ...fault, reason: reasonOn(fault.logged, clockAt(fault.from)) }));
     const story = this.story.map(({ event, at }) => {
-      const reworded = 'about' in event ? { ...event, reason: retold(event, clockAt(at)) } : event;
+      const reworded = 'about' in event ? { ...event, reason: reasonOn(event, clockAt(at)) } : event;
       const text = storyText(reworded, (id) => lanes.of(id)?.name);
       return { kind: MARKED[event.event], utc: utcText(at), text };
     });
-    if (this.untold > 0) {
-      const text = `The log has ${countText(this.untold, 'more entry', 'more entries')} from here`;
+    if (this.droppedEntries > 0) {
+      const text = `The log has ${countText(this.droppedEntries, 'more entry', 'more entries')} from here`;
       story.splice(STORY.start, 0, { kind: undefined, utc: story[STORY.start - 1]?.utc ?? '', text });
     }
-    const runs = runsOf(lanes.all, told, isOver, hosts);
-    const counts = countsOf(runs, told);
-    const hadFault = ({ id }: NightRun): boolean => told.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
+    const runs = runsOf(lanes.all, worded, isOver, hosts);
+    const counts = countsOf(runs, worded);
+    const hadFault = ({ id }: NightRun): boolean =>
+      worded.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
     return {
       name: this.name,
       startedUtc: utcText(from),
@@ -124,15 +125,15 @@ export class NightLog {
       counts,
       countLabels: countLabels(counts),
       runs,
-      faults: told.map((fault) => nightFaultOf(fault, isOver)),
-      problems: problemsOf(told, runs, isOver),
+      faults: worded.map((fault) => nightFaultOf(fault, isOver)),
+      problems: problemsOf(worded, runs, isOver),
       windows: before(this.windows, to).map(spanOf),
       gaps: gaps.map(spanOf),
       lanes: lanes.views(to),
       marks: story.flatMap(({ kind, ...entry }) => (kind ? [{ kind, ...entry }] : [])),
       story: story.map(({ utc, text }) => ({ utc, text })),
       ...explainNight({
-        faults: told,
+        faults: worded,
         faultCount: faults.count,
         recoveries: faults.recoveries,
         pages,
@@ -158,9 +159,9 @@ export class NightLog {
     this.lanes.add(event, at);
     const falseFault = this.faults.add(event, at, line);
     if (falseFault) {
-      const { from, told } = falseFault;
+      const { from, logged } = falseFault;
       this.story = this.story.filter(
-        (entry) => !(entry.at === from && entry.event.event === 'fault' && entry.event.reason === told.reason),
+        (entry) => !(entry.at === from && entry.event.event === 'fault' && entry.event.reason === logged.reason),
       );
       return;
     }
@@ -170,12 +171,12 @@ export class NightLog {
     const wasNoFinish =
       endingBefore === 'finished' && (event.event === 'fault' ? lane?.ending !== 'finished' : isNewSession);
     if (hasFinished || wasNoFinish)
-      this.story = this.story.filter(({ event: told }) => !isFinishOf(told, lane, this.lanes));
+      this.story = this.story.filter((entry) => !isFinishOf(entry.event, lane, this.lanes));
     // Of a run's endings, only finishing is news: one that needs a person is told as a fault.
-    if (event.event === 'run' || event.event === 'finished' ? !hasFinished : UNTOLD.includes(event.event)) return;
+    if (event.event === 'run' || event.event === 'finished' ? !hasFinished : NOT_IN_STORY.includes(event.event)) return;
     if (this.story.push({ event, at }) <= STORY.start + STORY.end) return;
     this.story.splice(STORY.start, 1);
-    this.untold += 1;
+    this.droppedEntries += 1;
   }
 
   private notePass(at: number): void {
@@ -218,6 +219,6 @@ function isFinishOf(event: LogEvent, lane: Lane | undefined, lanes: Lanes): bool
   return (event.event === 'run' || event.event === 'finished') && lanes.of(event.id) === lane;
 }
 
-function retold({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
+function reasonOn({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
   return clock ? reasonOf(about, clock) : reason;
 }

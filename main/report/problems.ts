@@ -14,10 +14,10 @@ const ORDER: NightProblem['standing'][] = ['asks', 'fault', 'over'];
 /** A line for each fault, or for each outage. Questions come first, and what is over last. */
 export function problemsOf(faults: WordedFault[], runs: NightRun[], isNightOver: boolean): NightProblem[] {
   const shortNames = new Map(runs.map(({ id, shortName }) => [id, shortName]));
-  const whoOf = ({ lane, told }: PastFault): string => shortNames.get(lane?.id ?? '') ?? told.about[0]?.who ?? '';
+  const whoOf = ({ lane, logged }: PastFault): string => shortNames.get(lane?.id ?? '') ?? logged.about[0]?.who ?? '';
   const problems = byOutage(faults).map((alike): NightProblem => {
     const [first] = alike;
-    const why = first.told.about[0]?.why;
+    const why = first.logged.about[0]?.why;
     const accounts = [...groupBy(alike, (fault) => explainFault(fault, isNightOver).join(' '))];
     const namesOf = (some: PastFault[]): string[] => [...new Set(some.map(whoOf))].filter(Boolean);
     return {
@@ -50,7 +50,7 @@ function byOutage(faults: WordedFault[]): Alike[] {
   return groups;
 }
 
-function sharedCauseOf({ told: { about } }: PastFault): string | null {
+function sharedCauseOf({ logged: { about } }: PastFault): string | null {
   const [account] = about;
   if (account?.why.kind !== 'status') return null;
   const kind = failureKindOf(account.why) ?? 'outage';
@@ -59,7 +59,7 @@ function sharedCauseOf({ told: { about } }: PastFault): string | null {
 }
 
 /** A fault's reason without its run's name. An agent's, a tool's or a command's name keeps its case. */
-function whatOf({ reason, told: { about } }: WordedFault): string {
+function whatOf({ reason, logged: { about } }: WordedFault): string {
   const [account] = about;
   if (!account) return reason;
   const { who, agent, why } = account;

@@ -77,7 +77,7 @@ export function runsOf(lanes: Lane[], faults: PastFault[], isNightOver: boolean,
 /** As on a live night, a fault that belongs to no run needs a person too, and a lost link is counted by its runs. */
 export function countsOf(runs: NightRun[], faults: PastFault[]): Counts {
   const count = (wanted: Standing): number => runs.filter(({ standing }) => standing === wanted).length;
-  const ofNoRun = faults.filter((fault) => isStanding(fault) && !fault.lane && !lostHostOf(fault.told));
+  const ofNoRun = faults.filter((fault) => isStanding(fault) && !fault.lane && !lostHostOf(fault.logged));
   return {
     needYou: count('asks') + count('fault') + ofNoRun.length,
     working: count('working'),
@@ -98,11 +98,11 @@ function describeRun({ run, ending, isStopped }: Lane, state: SessionState | nul
 
 function lastStandingOf(lane: Lane, state: SessionState | null, open: PastFault[]): Standing {
   const { run, ending, isLeftOut, isStopped } = lane;
-  const why = open.find((fault) => fault.lane === lane)?.told.about[0]?.why;
+  const why = open.find((fault) => fault.lane === lane)?.logged.about[0]?.why;
   if (why) return isQuestion(why) ? 'asks' : 'fault';
   if (isLeftOut) return 'unwatched';
   if (ending === 'finished') return 'done';
-  if (run && open.some(({ told }) => lostHostOf(told) === splitHost(run.id).hostId)) return 'fault';
+  if (run && open.some(({ logged }) => lostHostOf(logged) === splitHost(run.id).hostId)) return 'fault';
   if (isStopped) return 'stopped';
   if (hasStoppedShort(lane)) return ending === 'question' ? 'asks' : 'fault';
   return run?.isBetweenRounds ? 'working' : (STANDING_OF_STATE[state ?? 'idle'] ?? 'idle');

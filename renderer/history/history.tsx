@@ -6,8 +6,8 @@ import type { View } from '../../main/contract/view.ts';
 import { ask, useAnswer } from '../bridge.ts';
 import { dayText, dollarText, minutesText, plural, timeText } from '../format.ts';
 import { Counts } from '../glance.tsx';
+import { NightPicker } from './night-picker.tsx';
 import { NightPlot } from './night-plot.tsx';
-import { Overview } from './overview.tsx';
 import { Problems } from './problems.tsx';
 import { RunResult } from './runs.tsx';
 import { Story } from './story.tsx';
@@ -45,7 +45,7 @@ export function History({ view }: { view: View }): JSX.Element | null {
           </p>
         </div>
         {nights.length > 1 && (
-          <Overview nights={nights} chosen={night} view={view} onChoose={({ startedUtc }) => choose(startedUtc)} />
+          <NightPicker nights={nights} chosen={night} view={view} onChoose={({ startedUtc }) => choose(startedUtc)} />
         )}
       </div>
       <NightCards key={night.startedUtc} night={night} view={view} />

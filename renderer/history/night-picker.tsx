@@ -12,12 +12,12 @@ interface Props {
 }
 
 /** A bar for each arming, of the time worked and lost, with a dot if it paged. The bars are radio buttons, so the arrow keys move along them. */
-export function Overview({ nights, chosen, view, onChoose }: Props): JSX.Element {
+export function NightPicker({ nights, chosen, view, onChoose }: Props): JSX.Element {
   const longest = Math.max(1, ...nights.map(({ workedMinutes, lostMinutes }) => workedMinutes + lostMinutes));
   const height = (minutes: number) => ({ height: `${(minutes / longest) * 100}%` });
   const starts = nights.map(({ startedUtc }) => startedUtc);
   return (
-    <div class="overview">
+    <div class="night-picker">
       <div role="radiogroup" aria-label="Night">
         {nights.toReversed().map((night) => {
           const { startedUtc, name, workedMinutes, lostMinutes, pages } = night;

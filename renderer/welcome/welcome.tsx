@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Field, SwitchName } from '../main/contract/settings.ts';
-import type { View } from '../main/contract/view.ts';
-import { useAction, useAnswer } from './bridge.ts';
-import { useDraft } from './drafts.ts';
-import { Drill } from './drill.tsx';
-import { ErrorLine } from './parts.tsx';
-import { Fields } from './settings/fields.tsx';
-import { RemedyPreset } from './settings/remedy-presets.tsx';
-import { Safeguards } from './settings/switches.tsx';
-import { FoundAgents } from './welcome/found-agents.tsx';
-import { Telegram, WaysToWake } from './welcome/ways-to-wake.tsx';
+import type { Field, SwitchName } from '../../main/contract/settings.ts';
+import type { View } from '../../main/contract/view.ts';
+import { useAction, useAnswer } from '../bridge.ts';
+import { useDraft } from '../drafts.ts';
+import { Drill } from '../drill.tsx';
+import { ErrorLine } from '../parts.tsx';
+import { Fields } from '../settings/fields.tsx';
+import { RemedyPreset } from '../settings/remedy-presets.tsx';
+import { Safeguards } from '../settings/switches.tsx';
+import { FoundAgents } from './found-agents.tsx';
+import { Telegram, WaysToWake } from './ways-to-wake.tsx';
 
 const STEPS = [
   { name: 'Sleep', title: 'When do you sleep?', text: 'Arm it before bed, and it wakes you if an agent stops.' },
