@@ -8,7 +8,7 @@ import { Copy, ErrorLine } from './parts.tsx';
 import './styles/answer-box.css';
 
 /** A click that was on its way to something else must not answer. */
-export const DEAF_FOR_MS = 700;
+export const CLICK_LOCK_MS = 700;
 
 interface Props {
   step: NextStep;
@@ -40,12 +40,16 @@ export function AnswerBox(props: Props): JSX.Element {
   );
 }
 
+export function takesAnswer({ request }: NextStep): boolean {
+  return request?.choices.some((choice) => choice !== 'stop') ?? false;
+}
+
 function OpenRequest({ step, request, onAnswered }: Props & { request: RequestView }): JSX.Element {
   const { id, kind, heading, text, cwd, reason, options = [], choices } = request;
   const [reply = '', setReply] = useDraft<string>(`reply ${id}`);
   // The box may be gone while an answer is under way. It must come back with the reason, if that did nothing.
   const [result, setResult] = useDraft<{ outcome?: string; error?: string }>(`result ${id}`);
-  const [isDeaf, setDeaf] = useState(true);
+  const [isLocked, setLocked] = useState(true);
   const [isSeenWhole, setSeenWhole] = useState(false);
   const words = useRef<HTMLPreElement>(null);
   function noteScrolling(): void {
@@ -53,17 +57,17 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     if (scrollTop + clientHeight >= scrollHeight - 2) setSeenWhole(true);
   }
   useEffect(() => {
-    // Last words end with their point.
+    // A stopped run's last words are shown from their end, where the question usually is.
     if (kind === 'stopped') words.current?.scrollTo(0, words.current.scrollHeight);
     const timer = setTimeout(() => {
-      setDeaf(false);
+      setLocked(false);
       noteScrolling();
-    }, DEAF_FOR_MS);
+    }, CLICK_LOCK_MS);
     return () => clearTimeout(timer);
   }, []);
 
   async function answer(choice: Choice, words: string): Promise<void> {
-    setDeaf(true);
+    setLocked(true);
     setResult();
     try {
       const outcome = await ask({ type: 'answer', sessionId: step.sessionId, requestId: id, choice, text: words });
@@ -73,9 +77,9 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
     } catch (error) {
       setResult({ error: (error as Error).message });
     }
-    setDeaf(false);
+    setLocked(false);
   }
-  // A press that would throw away what has been typed is no answer.
+  // Once something is typed, the buttons that would throw it away are disabled.
   const isTyped = reply !== '';
   const hasOptions = options.length > 0 && choices.includes('reply');
   const main = (isTyped ? (['reply', 'deny'] as const) : (['allow', 'continue', 'reply', 'deny'] as const)).find(
@@ -86,20 +90,19 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
       <button
         type="button"
         class={choice === main && (isTyped || !hasOptions) ? 'primary' : undefined}
-        disabled={isDeaf || !isReady}
+        disabled={isLocked || !isReady}
         onClick={() => answer(choice, reply)}
       >
         {label}
       </button>
     );
   const prompt = hasOptions ? 'Another answer' : choices.includes('reply') ? 'Your reply' : 'Why not, if you deny it';
-  const mustScroll = choices.includes('allow') && !isSeenWhole && !isDeaf;
-  const takesAnswer = choices.some((choice) => choice !== 'stop');
+  const mustScroll = choices.includes('allow') && !isSeenWhole && !isLocked;
 
   return (
     <>
       {/* The popup may list several runs above this box. */}
-      {(text || takesAnswer) && (
+      {(text || takesAnswer(step)) && (
         <small>
           {text ? heading : step.name}
           {mustScroll && ' · scroll to its end to allow it'}
@@ -134,7 +137,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
               key={option}
               type="button"
               class="primary"
-              disabled={isDeaf || isTyped}
+              disabled={isLocked || isTyped}
               onClick={() => answer('reply', option)}
             >
               {option}
@@ -143,7 +146,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
         </div>
       )}
       {/* Stop has a button of its own, beside the run. */}
-      {takesAnswer && (
+      {takesAnswer(step) && (
         <div class="choices">
           {/* Enter makes a new line. Only a button sends. */}
           <textarea
@@ -160,7 +163,7 @@ function OpenRequest({ step, request, onAnswered }: Props & { request: RequestVi
         </div>
       )}
       {result?.outcome && <p role="status">{result.outcome}</p>}
-      <ErrorLine text={result?.error ?? null} />
+      <ErrorLine text={result?.error} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { countText } from '../base/text.ts';
-import { type Clock, MINUTE } from '../base/time.ts';
+import { type Clock, MINUTE, utcText } from '../base/time.ts';
 import type { Night, NightFault, NightRun } from '../contract/night.ts';
 import { describeSilenceHold, reasonOf } from '../core/faults/describe.ts';
 import type { SilenceHold } from '../core/model/fault-cause.ts';
@@ -8,8 +8,8 @@ import type { Policy } from '../core/policy.ts';
 import { countLabels } from '../core/runs/standing.ts';
 import type { LogLine } from '../storage/log.ts';
 import { explainFault, explainNight } from './explanation.ts';
-import { Faults, hasRecovered } from './faults.ts';
-import { before, type Interval, lengthOutside, spanOf, utcOf } from './intervals.ts';
+import { Faults, hasRecovered, type WordedFault } from './faults.ts';
+import { before, type Interval, lengthOutside, spanOf } from './intervals.ts';
 import { type Lane, Lanes } from './lanes.ts';
 import { problemsOf } from './problems.ts';
 import { countsOf, hasStoppedShort, runsOf } from './runs.ts';
@@ -20,7 +20,7 @@ const UNWATCHED_AFTER = 20 * MINUTE;
 /** A longer story keeps both its ends. */
 const STORY = { start: 100, end: 200 };
 const MOST_HOLDS = 5;
-const UNTOLD: LogEvent['event'][] = ['session', 'briefing', 'notice'];
+const NOT_IN_STORY: LogEvent['event'][] = ['session', 'briefing', 'notice'];
 const MARKED: Partial<Record<string, Night['marks'][number]['kind']>> = {
   page: 'page',
   acknowledged: 'ack',
@@ -48,7 +48,7 @@ export class NightLog {
   private readonly windows: Interval[] = [];
   private readonly holds = new Map<string, { hold: SilenceHold; reason: string; at: number }>();
   private story: { event: LogEvent; at: number }[] = [];
-  private untold = 0;
+  private droppedEntries = 0;
   private wasSnoozed = false;
   private isQuiet = false;
 
@@ -83,13 +83,13 @@ export class NightLog {
   /** `now` is null once a later line shows that the mission is no longer armed. Nothing may be added afterwards. */
   tell(now: number | null, ownClock: OwnClock | undefined, hosts: Policy['hosts']): Night {
     const { from, lanes, faults, last } = this;
+    const { expiresUtc } = last;
     // A mission also runs out when nothing is there to log it.
-    const hasRunOut = last.expiresUtc && now !== null && Date.parse(last.expiresUtc) <= now;
-    const expiry = hasRunOut
-      ? ({ why: this.isQuiet ? 'finished' : 'expired', endedUtc: last.expiresUtc ?? '' } as const)
-      : undefined;
+    const hasRunOut = expiresUtc && now !== null && Date.parse(expiresUtc) <= now;
+    const expiry = hasRunOut ? ({ why: this.isQuiet ? 'finished' : 'expired', endedUtc: expiresUtc } as const) : null;
     const ended = last.mission ? expiry : this.ended;
     const ending = ended?.why ?? (now === null ? 'unknown' : null);
+    const isOver = ending !== null;
     const to = Math.max(from, (ended ? Date.parse(ended.endedUtc) : now) || Date.parse(last.timeUtc));
     this.notePagingHours(to);
     const gaps = before([...this.gaps, { from: this.isQuiet ? to : (this.watchedAt ?? from), to }], to).filter(
@@ -100,23 +100,24 @@ export class NightLog {
 
     const clockAt = (at: number): Clock | undefined => ownClock && ((time) => ownClock(time, at));
     const pages = faults.close();
-    const told = faults.list.map((fault) => ({ ...fault, reason: retold(fault.told, clockAt(fault.from)) }));
+    const worded = faults.list.map((fault) => ({ ...fault, reason: reasonOn(fault.logged, clockAt(fault.from)) }));
     const story = this.story.map(({ event, at }) => {
-      const reworded = 'about' in event ? { ...event, reason: retold(event, clockAt(at)) } : event;
+      const reworded = 'about' in event ? { ...event, reason: reasonOn(event, clockAt(at)) } : event;
       const text = storyText(reworded, (id) => lanes.of(id)?.name);
-      return { kind: MARKED[event.event], utc: utcOf(at), text };
+      return { kind: MARKED[event.event], utc: utcText(at), text };
     });
-    if (this.untold > 0) {
-      const text = `The log has ${countText(this.untold, 'more entry', 'more entries')} from here`;
+    if (this.droppedEntries > 0) {
+      const text = `The log has ${countText(this.droppedEntries, 'more entry', 'more entries')} from here`;
       story.splice(STORY.start, 0, { kind: undefined, utc: story[STORY.start - 1]?.utc ?? '', text });
     }
-    const runs = runsOf(lanes.all, told, ending !== null, hosts);
-    const counts = countsOf(runs, told);
-    const hadFault = ({ id }: NightRun): boolean => told.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
+    const runs = runsOf(lanes.all, worded, isOver, hosts);
+    const counts = countsOf(runs, worded);
+    const hadFault = ({ id }: NightRun): boolean =>
+      worded.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
     return {
       name: this.name,
-      startedUtc: utcOf(from),
-      endedUtc: utcOf(to),
+      startedUtc: utcText(from),
+      endedUtc: utcText(to),
       ending,
       workedMinutes: Math.round(total('worked') / MINUTE),
       lostMinutes: Math.round(total('lost') / MINUTE),
@@ -124,25 +125,15 @@ export class NightLog {
       counts,
       countLabels: countLabels(counts),
       runs,
-      faults: told.map(
-        (fault): NightFault => ({
-          runId: fault.lane?.id ?? null,
-          reason: fault.reason,
-          fromUtc: utcOf(fault.from),
-          toUtc: fault.to === null ? null : utcOf(fault.to),
-          pages: fault.pages,
-          outcome: hasRecovered(fault) ? 'recovered' : fault.end || ending ? 'unresolved' : 'open',
-          account: explainFault(fault, ending !== null),
-        }),
-      ),
-      problems: problemsOf(told, runs, ending !== null),
+      faults: worded.map((fault) => nightFaultOf(fault, isOver)),
+      problems: problemsOf(worded, runs, isOver),
       windows: before(this.windows, to).map(spanOf),
       gaps: gaps.map(spanOf),
       lanes: lanes.views(to),
       marks: story.flatMap(({ kind, ...entry }) => (kind ? [{ kind, ...entry }] : [])),
       story: story.map(({ utc, text }) => ({ utc, text })),
       ...explainNight({
-        faults: told,
+        faults: worded,
         faultCount: faults.count,
         recoveries: faults.recoveries,
         pages,
@@ -166,11 +157,12 @@ export class NightLog {
     const isNewSession = event.event === 'run' && lane?.run?.id !== event.id;
     const endingBefore = lane?.ending;
     this.lanes.add(event, at);
-    const none = this.faults.add(event, at, line);
-    if (none) {
-      const isItsOpening = (entry: { event: LogEvent; at: number }): boolean =>
-        entry.at === none.from && entry.event.event === 'fault' && entry.event.reason === none.told.reason;
-      this.story = this.story.filter((entry) => !isItsOpening(entry));
+    const falseFault = this.faults.add(event, at, line);
+    if (falseFault) {
+      const { from, logged } = falseFault;
+      this.story = this.story.filter(
+        (entry) => !(entry.at === from && entry.event.event === 'fault' && entry.event.reason === logged.reason),
+      );
       return;
     }
     // A new session that has finished too takes the place of the one before.
@@ -179,12 +171,12 @@ export class NightLog {
     const wasNoFinish =
       endingBefore === 'finished' && (event.event === 'fault' ? lane?.ending !== 'finished' : isNewSession);
     if (hasFinished || wasNoFinish)
-      this.story = this.story.filter(({ event: told }) => !isFinishOf(told, lane, this.lanes));
+      this.story = this.story.filter((entry) => !isFinishOf(entry.event, lane, this.lanes));
     // Of a run's endings, only finishing is news: one that needs a person is told as a fault.
-    if (event.event === 'run' || event.event === 'finished' ? !hasFinished : UNTOLD.includes(event.event)) return;
+    if (event.event === 'run' || event.event === 'finished' ? !hasFinished : NOT_IN_STORY.includes(event.event)) return;
     if (this.story.push({ event, at }) <= STORY.start + STORY.end) return;
     this.story.splice(STORY.start, 1);
-    this.untold += 1;
+    this.droppedEntries += 1;
   }
 
   private notePass(at: number): void {
@@ -211,10 +203,22 @@ export class NightLog {
   }
 }
 
+function nightFaultOf(fault: WordedFault, isNightOver: boolean): NightFault {
+  return {
+    runId: fault.lane?.id ?? null,
+    reason: fault.reason,
+    fromUtc: utcText(fault.from),
+    toUtc: utcText(fault.to),
+    pages: fault.pages,
+    outcome: hasRecovered(fault) ? 'recovered' : fault.end || isNightOver ? 'unresolved' : 'open',
+    account: explainFault(fault, isNightOver),
+  };
+}
+
 function isFinishOf(event: LogEvent, lane: Lane | undefined, lanes: Lanes): boolean {
   return (event.event === 'run' || event.event === 'finished') && lanes.of(event.id) === lane;
 }
 
-function retold({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
+function reasonOn({ reason, about }: LoggedFaults, clock: Clock | undefined): string {
   return clock ? reasonOf(about, clock) : reason;
 }

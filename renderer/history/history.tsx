@@ -4,11 +4,10 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Night } from '../../main/contract/night.ts';
 import type { View } from '../../main/contract/view.ts';
 import { ask, useAnswer } from '../bridge.ts';
-import { dollarText } from '../dollars.ts';
-import { dayText, minutesText, timeText } from '../format.ts';
+import { dayText, dollarText, minutesText, plural, timeText } from '../format.ts';
 import { Counts } from '../glance.tsx';
+import { NightPicker } from './night-picker.tsx';
 import { NightPlot } from './night-plot.tsx';
-import { Overview } from './overview.tsx';
 import { Problems } from './problems.tsx';
 import { RunResult } from './runs.tsx';
 import { Story } from './story.tsx';
@@ -27,7 +26,7 @@ export function History({ view }: { view: View }): JSX.Element | null {
   const night = nights.find(({ startedUtc }) => startedUtc === chosen) ?? nights[0];
   if (!night)
     return (
-      <div class="no-nights">
+      <div class="stack no-nights">
         <Moon />
         <h1>No night has been watched yet</h1>
         <p class="quiet">Arm before bed, and in the morning this page says what came of it.</p>
@@ -46,7 +45,7 @@ export function History({ view }: { view: View }): JSX.Element | null {
           </p>
         </div>
         {nights.length > 1 && (
-          <Overview nights={nights} chosen={night} view={view} onChoose={({ startedUtc }) => choose(startedUtc)} />
+          <NightPicker nights={nights} chosen={night} view={view} onChoose={({ startedUtc }) => choose(startedUtc)} />
         )}
       </div>
       <NightCards key={night.startedUtc} night={night} view={view} />
@@ -82,8 +81,8 @@ function Totals({ night: { workedMinutes, lostMinutes, pages, runs } }: { night:
     <ul class="night-totals">
       <Total value={minutesText(workedMinutes)} label="worked" />
       <Total value={minutesText(lostMinutes)} label="lost" />
-      <Total value={pages} label={pages === 1 ? 'page' : 'pages'} />
-      {commits > 0 && <Total value={commits} label={commits === 1 ? 'commit' : 'commits'} />}
+      <Total value={pages} label={plural(pages, 'page')} />
+      {commits > 0 && <Total value={commits} label={plural(commits, 'commit')} />}
       {costs.length > 0 && <Total value={dollarText(usd)} label={`${isPartial ? 'or more, ' : ''}at API prices`} />}
     </ul>
   );
