@@ -6,9 +6,9 @@ import type { Attempt } from '../core/model/answer.ts';
 import type { RunState, Runs } from '../core/model/run-state.ts';
 import { isGone, sessionName } from '../core/session/facts.ts';
 import { idStartsWith } from '../core/session/host.ts';
-import { answerAndWait, type EngineAccess, stopAndWait } from '../engine/answer-or-stop.ts';
+import { answerAndWait, stopAndWait } from '../engine/answer-or-stop.ts';
 import { findCaller, isUnderAgent } from '../engine/caller.ts';
-import { command, dryRun } from '../engine/once.ts';
+import { dryRun, engineAccess } from '../engine/once.ts';
 import type { Places } from '../storage/places.ts';
 import { say } from './output.ts';
 import { quotedLines } from './run-lines.ts';
@@ -47,10 +47,6 @@ export async function stop(places: Places, named: string): Promise<void> {
   const { facts, name } = findRun(decision.runs, named);
   const outcome = await stopAndWait({ sessionId: facts.id, by: 'the command line' }, engineAccess(places));
   say(`${outcome} To let it go on, run: session-watchdog answer ${/^[\w.-]+$/.test(name) ? name : facts.id}`);
-}
-
-function engineAccess(places: Places): EngineAccess {
-  return { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) };
 }
 
 /** Throws unless a person has been shown this request, and agrees. */

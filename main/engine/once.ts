@@ -9,6 +9,7 @@ import type { Outcome } from '../core/paging/outcome.ts';
 import { splitHost } from '../core/session/host.ts';
 import { PATIENCE, type Patience } from '../sources/remote/patience.ts';
 import type { Places } from '../storage/places.ts';
+import type { EngineAccess } from './answer-or-stop.ts';
 import { Engine } from './engine.ts';
 import type { PassResult } from './pass-result.ts';
 import { RealWorld, type World } from './world.ts';
@@ -154,6 +155,11 @@ export async function command(places: Places, userCommand: UserCommand | null): 
     engine.stop();
     if (isHasty) world.close();
   }
+}
+
+/** For a command that waits to hear what came of it. */
+export function engineAccess(places: Places): EngineAccess {
+  return { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) };
 }
 
 /** The world for a command, which has a popup if the running engine is the tray's. */

@@ -3,7 +3,7 @@ import type { NightRun } from '../contract/night.ts';
 import { isQuestion } from '../core/model/fault-cause.ts';
 import type { Policy } from '../core/policy.ts';
 import { shortNames } from '../core/runs/names.ts';
-import { type Counts, STANDINGS, type Standing } from '../core/runs/standing.ts';
+import { type Counts, countStandings, STANDINGS, type Standing } from '../core/runs/standing.ts';
 import type { SessionState } from '../core/session/facts.ts';
 import { splitHost } from '../core/session/host.ts';
 import type { Ending } from '../core/session/wording.ts';
@@ -76,15 +76,9 @@ export function runsOf(lanes: Lane[], faults: PastFault[], isNightOver: boolean,
 
 /** As on a live night, a fault that belongs to no run needs a person too, and a lost link is counted by its runs. */
 export function countsOf(runs: NightRun[], faults: PastFault[]): Counts {
-  const count = (wanted: Standing): number => runs.filter(({ standing }) => standing === wanted).length;
+  const standings = runs.map(({ standing }) => standing);
   const ofNoRun = faults.filter((fault) => isStanding(fault) && !fault.lane && !lostHostOf(fault.logged));
-  return {
-    needYou: count('asks') + count('fault') + ofNoRun.length,
-    working: count('working'),
-    idle: count('idle'),
-    stopped: count('stopped'),
-    done: count('done'),
-  };
+  return countStandings(standings, ofNoRun.length);
 }
 
 function describeRun({ run, ending, isStopped }: Lane, state: SessionState | null, isNightOver: boolean): string {

@@ -5,7 +5,7 @@ import { requestOf } from '../core/answers/requests.ts';
 import type { State } from '../core/model/state.ts';
 import { isHeadless } from '../core/session/facts.ts';
 import { answerAndWait } from '../engine/answer-or-stop.ts';
-import { command, dryRun } from '../engine/once.ts';
+import { command, dryRun, engineAccess } from '../engine/once.ts';
 import { readStops, removeStop } from '../storage/control-files.ts';
 import type { Places } from '../storage/places.ts';
 import { readSavedState } from '../storage/state-store.ts';
@@ -53,7 +53,7 @@ export async function* releaseStops(places: Places): AsyncGenerator<string> {
       const requestId = requestOf(run, policy)?.id ?? null;
       await answerAndWait(
         { sessionId: run.key, requestId, choice: 'continue', text: '', by: 'uninstall', sender: 'owner' },
-        { give: (userCommand) => command(places, userCommand), dryRun: () => dryRun(places) },
+        engineAccess(places),
       );
       yield `Released ${run.name}, which was stopped. It goes on unwatched.`;
     }

@@ -36,11 +36,15 @@ export function standingOf(run: RunState, { mission, faults, now }: StandingCont
 
 export function countRuns(ctx: StandingContext & { runs: Runs }): Counts {
   const standings = ctx.runs.map((run) => standingOf(run, ctx));
-  const count = (...wanted: Standing[]): number => standings.filter((one) => wanted.includes(one)).length;
   // The runs behind a lost link are counted in its place.
   const ofNoRun = ctx.faults.filter(({ sessionId, why }) => sessionId === null && why.kind !== 'link');
+  return countStandings(standings, ofNoRun.length);
+}
+
+export function countStandings(standings: Standing[], faultsOfNoRun: number): Counts {
+  const count = (...wanted: Standing[]): number => standings.filter((one) => wanted.includes(one)).length;
   return {
-    needYou: count('asks', 'fault') + ofNoRun.length,
+    needYou: count('asks', 'fault') + faultsOfNoRun,
     working: count('working'),
     idle: count('idle'),
     stopped: count('stopped'),
