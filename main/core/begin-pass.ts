@@ -3,8 +3,7 @@ import { followClock, noteGap } from './mission/clock.ts';
 import { followMarker } from './mission/lifecycle.ts';
 import type { Context, Facts, Mission, Mode, RunnerMode } from './model/context.ts';
 import type { Frozen } from './model/frozen.ts';
-import type { Output } from './model/phase.ts';
-import { mergeOutputs } from './model/phase.ts';
+import { mergeOutputs, type Output } from './model/phase.ts';
 import type { State } from './model/state.ts';
 import type { Policy } from './policy.ts';
 

@@ -5,8 +5,7 @@ import { THIS_HOST } from '../core/session/host.ts';
 import { isClientProcess } from '../sources/files/clients.ts';
 import type { Environment, Places } from '../storage/places.ts';
 import { realPathOf } from '../system/files.ts';
-import type { ProcessInfo } from '../system/processes.ts';
-import { ancestorsOf, listProcesses } from '../system/processes.ts';
+import { ancestorsOf, listProcesses, type ProcessInfo } from '../system/processes.ts';
 
 export interface Caller {
   /** Its parent processes, nearest first. */

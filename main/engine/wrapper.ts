@@ -11,8 +11,7 @@ import { CommandFiles, type CommandRecord } from '../storage/commands.ts';
 import type { Places } from '../storage/places.ts';
 import { findProgram } from '../system/command-line.ts';
 import { realPathOf } from '../system/files.ts';
-import type { Exit, Foreground } from '../system/foreground.ts';
-import { endLike, startInForeground } from '../system/foreground.ts';
+import { type Exit, endLike, type Foreground, startInForeground } from '../system/foreground.ts';
 import { platform } from '../system/platform/current.ts';
 import { ancestorsOf, listProcesses, pidDomain, quickStartToken } from '../system/processes.ts';
 

@@ -1,5 +1,4 @@
-import type { Answers, Attempt } from '../model/answer.ts';
-import { LONGEST_ANSWER } from '../model/answer.ts';
+import { type Answers, type Attempt, LONGEST_ANSWER } from '../model/answer.ts';
 import type { Context } from '../model/context.ts';
 import type { RunState } from '../model/run-state.ts';
 import type { Policy } from '../policy.ts';

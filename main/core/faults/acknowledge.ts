@@ -1,10 +1,7 @@
 import { isAfter, MINUTE, utcText } from '../../base/time.ts';
-import type { Context } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
-import type { Fault, WritableFault } from '../model/fault.ts';
-import { unacknowledged } from '../model/fault.ts';
-import type { FaultCause } from '../model/fault-cause.ts';
-import { failureKindOf } from '../model/fault-cause.ts';
+import { type Context, inputsOf } from '../model/context.ts';
+import { type Fault, unacknowledged, type WritableFault } from '../model/fault.ts';
+import { type FaultCause, failureKindOf } from '../model/fault-cause.ts';
 import type { Frozen } from '../model/frozen.ts';
 import type { PhaseContext } from '../model/phase.ts';
 import type { RunState } from '../model/run-state.ts';

@@ -1,19 +1,27 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
-import type { Fault, Faults, FaultUpdate, WritableFault } from '../model/fault.ts';
-import { faultSchema, openFaults } from '../model/fault.ts';
+import {
+  type Fault,
+  type Faults,
+  type FaultUpdate,
+  faultSchema,
+  openFaults,
+  type WritableFault,
+} from '../model/fault.ts';
 import { failureKindOf, kindOf } from '../model/fault-cause.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { phase } from '../model/phase.ts';
-import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
-import { watchedRuns } from '../model/run-state.ts';
+import { type PhaseContext, phase } from '../model/phase.ts';
+import { type FoundFault, type RunState, type Runs, watchedRuns } from '../model/run-state.ts';
 import { stampsOf } from '../runs/last-seen.ts';
 import { faultsOfRuns } from '../runs/links.ts';
 import { lastResult, lastStep } from '../session/facts.ts';
-import type { AckState } from './acknowledge.ts';
-import { applyAcksAndSnoozes, joinOutage, liftAckAfterPrompt, liftAckForNewKind } from './acknowledge.ts';
+import {
+  type AckState,
+  applyAcksAndSnoozes,
+  joinOutage,
+  liftAckAfterPrompt,
+  liftAckForNewKind,
+} from './acknowledge.ts';
 import { loggedFaults } from './describe.ts';
-import type { EndedFault } from './news.ts';
-import { lastPageFor, notifyOfEndedFaults, notifyOfNewFaults } from './news.ts';
+import { type EndedFault, lastPageFor, notifyOfEndedFaults, notifyOfNewFaults } from './news.ts';
 import { heldUntil } from './paging-decision.ts';
 import type { Silence } from './silence.ts';
 import { countAfresh, setHold, updateFaults } from './updates.ts';

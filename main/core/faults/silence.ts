@@ -3,10 +3,16 @@ import { isAfter, latest, MINUTE, toTheMinute } from '../../base/time.ts';
 import type { Quiet } from '../mission/quiet.ts';
 import type { Context, Mission } from '../model/context.ts';
 import { openFaults } from '../model/fault.ts';
-import type { SilenceHold } from '../model/fault-cause.ts';
-import { causeOfStatus } from '../model/fault-cause.ts';
-import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
-import { accountOf, isPolling, progressThatCounts, watchedRuns } from '../model/run-state.ts';
+import { causeOfStatus, type SilenceHold } from '../model/fault-cause.ts';
+import {
+  accountOf,
+  type FoundFault,
+  isPolling,
+  progressThatCounts,
+  type RunState,
+  type Runs,
+  watchedRuns,
+} from '../model/run-state.ts';
 import { silenceEndsAt } from '../runs/pending-faults.ts';
 import { isGone } from '../session/facts.ts';
 import { hasEndedCleanly, isWorking } from '../session/status.ts';

@@ -1,7 +1,6 @@
 import { MINUTE } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
-import type { Faults, FaultUpdate, Hold, WritableFault } from '../model/fault.ts';
-import { openFaults } from '../model/fault.ts';
+import { type Faults, type FaultUpdate, type Hold, openFaults, type WritableFault } from '../model/fault.ts';
 import { thaw } from '../model/frozen.ts';
 import { heldUntil } from './paging-decision.ts';
 

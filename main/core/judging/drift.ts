@@ -1,15 +1,12 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
 import { noticeOfRun } from '../faults/run-notices.ts';
-import type { Mission } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { inputsOf, type Mission } from '../model/context.ts';
 import { appliesTo } from '../model/mission-plan.ts';
 import { remark } from '../model/phase.ts';
-import type { RunState } from '../model/run-state.ts';
-import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
+import { type RunState, watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import { locationOf } from '../session/facts.ts';
 import type { DriftScope } from '../session/findings.ts';
-import type { JudgingContext } from './inquiries.ts';
-import { inquire, inquiriesOf } from './inquiries.ts';
+import { inquire, inquiriesOf, type JudgingContext } from './inquiries.ts';
 
 export function specFor(mission: Mission, cwd: string): string | null {
   return mission.spec && appliesTo(mission, mission.spec, cwd) ? mission.spec : null;

@@ -1,17 +1,13 @@
 import { DAY } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import type { Inquiry } from '../model/effects.ts';
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { phase } from '../model/phase.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
+import { type PhaseContext, phase } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
-import type { Judging, SessionInquiries } from '../model/state.ts';
-import { newJudging, newSessionInquiries } from '../model/state.ts';
+import { type Judging, newJudging, newSessionInquiries, type SessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import type { Evidence } from '../session/ending.ts';
-import type { SessionFacts } from '../session/facts.ts';
-import { lastStep } from '../session/facts.ts';
+import { lastStep, type SessionFacts } from '../session/facts.ts';
 
 /** So that a `check` ends in good time, and a local model is not swamped. */
 const MOST_AT_ONCE = 4;

@@ -1,5 +1,4 @@
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
 import { optional, phase } from '../model/phase.ts';
 import type { Runs } from '../model/run-state.ts';
 import type { Judging } from '../model/state.ts';

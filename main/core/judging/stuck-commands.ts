@@ -3,17 +3,13 @@ import { plainLine } from '../../base/text.ts';
 import { durationText, isAfter, MINUTE } from '../../base/time.ts';
 import { noticeOfRun } from '../faults/run-notices.ts';
 import { inputsOf } from '../model/context.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { remark } from '../model/phase.ts';
-import type { RunState } from '../model/run-state.ts';
-import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
+import { type PhaseContext, remark } from '../model/phase.ts';
+import { type RunState, watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import type { SessionInquiries } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { activitiesOf, isGone, runningTasks } from '../session/facts.ts';
-import type { Assessment, RunningItem } from '../session/findings.ts';
-import { isService } from '../session/findings.ts';
-import type { JudgingContext } from './inquiries.ts';
-import { inquire, inquiriesOf } from './inquiries.ts';
+import { type Assessment, isService, type RunningItem } from '../session/findings.ts';
+import { inquire, inquiriesOf, type JudgingContext } from './inquiries.ts';
 
 const SERVICE = 0.5;
 

@@ -2,20 +2,17 @@ import { maskSecrets } from '../../base/masking.ts';
 import { plainLine } from '../../base/text.ts';
 import { isAfter, latest, MINUTE, SECOND } from '../../base/time.ts';
 import { LOOSE_END_WORDS } from '../faults/describe.ts';
-import type { Context } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { type Context, inputsOf } from '../model/context.ts';
 import type { Inquiry } from '../model/effects.ts';
 import { remark } from '../model/phase.ts';
-import type { RunState } from '../model/run-state.ts';
-import { watchedRuns } from '../model/run-state.ts';
+import { type RunState, watchedRuns } from '../model/run-state.ts';
 import { settleTime } from '../policy.ts';
 import { canBeAsked } from '../remedies/closing-question.ts';
 import { isFromEnding } from '../runs/endings.ts';
 import { isLoop } from '../runs/loops.ts';
 import { lastStep } from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
-import type { JudgingContext } from './inquiries.ts';
-import { hasJudgeCallsLeft, inquire, inquiriesOf, isUnderWay } from './inquiries.ts';
+import { hasJudgeCallsLeft, inquire, inquiriesOf, isUnderWay, type JudgingContext } from './inquiries.ts';
 
 /**
  * Asks the judge, once, about each turn that ended cleanly, which may be finished, asking or giving up.

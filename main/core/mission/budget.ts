@@ -1,10 +1,8 @@
 import { plainLine } from '../../base/text.ts';
 import { latest, MINUTE } from '../../base/time.ts';
-import type { Mission } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { inputsOf, type Mission } from '../model/context.ts';
 import { thaw } from '../model/frozen.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { notice, optional, phase } from '../model/phase.ts';
+import { notice, optional, type PhaseContext, phase } from '../model/phase.ts';
 import type { FoundFault, Runs } from '../model/run-state.ts';
 import type { SavedMission } from '../model/state.ts';
 import { sourcesOf } from '../runs/run-log.ts';

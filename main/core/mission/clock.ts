@@ -3,8 +3,7 @@ import type { Context } from '../model/context.ts';
 import { shiftDeadlines } from '../model/deadlines.ts';
 import type { Frozen } from '../model/frozen.ts';
 import type { Output } from '../model/phase.ts';
-import type { State } from '../model/state.ts';
-import { stateSchema } from '../model/state.ts';
+import { type State, stateSchema } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 
 const GAPS_KEPT = 5;

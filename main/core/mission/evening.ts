@@ -1,13 +1,10 @@
 import { plainLine } from '../../base/text.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
-import type { Context } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { type Context, inputsOf } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
 import { planMission } from '../model/mission-plan.ts';
-import type { Span } from '../model/paging-hours.ts';
-import { comingPagingHours } from '../model/paging-hours.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { notice, optional, phase } from '../model/phase.ts';
+import { comingPagingHours, type Span } from '../model/paging-hours.ts';
+import { notice, optional, type PhaseContext, phase } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
 import type { State } from '../model/state.ts';
 import { isLoop } from '../runs/loops.ts';

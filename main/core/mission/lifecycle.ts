@@ -3,12 +3,10 @@ import { utcText } from '../../base/time.ts';
 import type { Context, Mission } from '../model/context.ts';
 import type { Effect } from '../model/effects.ts';
 import type { Frozen } from '../model/frozen.ts';
-import type { Marker } from '../model/mission-plan.ts';
-import { DEFAULT_MISSION_NAME, expiryOf } from '../model/mission-plan.ts';
+import { DEFAULT_MISSION_NAME, expiryOf, type Marker } from '../model/mission-plan.ts';
 import { comingPagingHours } from '../model/paging-hours.ts';
 import type { Output } from '../model/phase.ts';
-import type { SavedMission } from '../model/state.ts';
-import { newMission } from '../model/state.ts';
+import { newMission, type SavedMission } from '../model/state.ts';
 
 const HEADLINES = { disarmed: 'was disarmed.', expired: 'has run out.', finished: 'is finished. Disarmed.' };
 

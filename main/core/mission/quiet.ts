@@ -2,8 +2,7 @@ import { isAfter, latest } from '../../base/time.ts';
 import type { Mission } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
 import { phase } from '../model/phase.ts';
-import type { RunState, Runs } from '../model/run-state.ts';
-import { isAnyToolCalled, isPolling } from '../model/run-state.ts';
+import { isAnyToolCalled, isPolling, type RunState, type Runs } from '../model/run-state.ts';
 import type { SavedMission } from '../model/state.ts';
 import { sumUp } from './lifecycle.ts';
 

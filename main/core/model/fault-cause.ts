@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import type { Ended } from '../session/ending.ts';
-import { LOOSE_ENDS } from '../session/ending.ts';
-import type { Cause } from '../session/facts.ts';
-import { SESSION_STATES } from '../session/facts.ts';
+import { type Ended, LOOSE_ENDS } from '../session/ending.ts';
+import { type Cause, SESSION_STATES } from '../session/facts.ts';
 import type { Status } from '../session/status.ts';
 import { ENDINGS } from '../session/wording.ts';
 import { maybeStamp, stamp } from './deadlines.ts';

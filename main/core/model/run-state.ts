@@ -1,6 +1,5 @@
 import type { Ended, Evidence } from '../session/ending.ts';
-import type { SessionFacts } from '../session/facts.ts';
-import { lastResult } from '../session/facts.ts';
+import { lastResult, type SessionFacts } from '../session/facts.ts';
 import type { Deadline, Status } from '../session/status.ts';
 import type { FaultAccount, FaultCause } from './fault-cause.ts';
 import type { Past, Run } from './run.ts';

@@ -1,11 +1,9 @@
 import type { Answers } from '../model/answer.ts';
 import type { Faults, FaultUpdate } from '../model/fault.ts';
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
 import type { PhaseContext } from '../model/phase.ts';
 import type { Runs } from '../model/run-state.ts';
-import type { Paging } from '../model/state.ts';
-import { PAGING_KEYS } from '../model/state.ts';
+import { PAGING_KEYS, type Paging } from '../model/state.ts';
 
 /** What the steps of paging work with. `paging` is their own copy, and `updates` is for `faults/`. */
 export type DeliveryContext = PhaseContext & { paging: Paging; updates: FaultUpdate[] };

@@ -1,16 +1,12 @@
 import { countText } from '../../base/text.ts';
-import type { Clock } from '../../base/time.ts';
-import { isAfter, utcText, zoneName } from '../../base/time.ts';
+import { type Clock, isAfter, utcText, zoneName } from '../../base/time.ts';
 import { describeSilenceHold, reasonOf } from '../faults/describe.ts';
-import type { PagingContext, WaitReason } from '../faults/paging-decision.ts';
-import { heldUntil, pagingDecision } from '../faults/paging-decision.ts';
+import { heldUntil, type PagingContext, pagingDecision, type WaitReason } from '../faults/paging-decision.ts';
 import type { Silence } from '../faults/silence.ts';
 import type { Context } from '../model/context.ts';
-import type { Fault, Faults } from '../model/fault.ts';
-import { unacknowledged } from '../model/fault.ts';
+import { type Fault, type Faults, unacknowledged } from '../model/fault.ts';
 import type { Frozen } from '../model/frozen.ts';
-import type { Runs } from '../model/run-state.ts';
-import { watchedRuns } from '../model/run-state.ts';
+import { type Runs, watchedRuns } from '../model/run-state.ts';
 import type { Delivery, Page, State } from '../model/state.ts';
 import { currentPage, faultsOfPage } from './deliveries.ts';
 

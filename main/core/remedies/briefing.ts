@@ -5,8 +5,7 @@ import { watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import { isGone, isHeadless } from '../session/facts.ts';
 import { splitHost } from '../session/host.ts';
 import { BRIEFING_MARK, briefingText } from '../session/nudge-text.ts';
-import type { RemedyContext } from './remedies.ts';
-import { remediesOf } from './remedies.ts';
+import { type RemedyContext, remediesOf } from './remedies.ts';
 
 /**
  * Tells each interactive session that its owner may be away, and how to say that it has finished. It is told once for

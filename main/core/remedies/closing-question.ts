@@ -5,8 +5,7 @@ import { settleTime } from '../policy.ts';
 import { hasOnlyTalked, isAtPrompt, isHeadless } from '../session/facts.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
 import { QUICK_TRIES } from './nudge.ts';
-import type { RemedyContext } from './remedies.ts';
-import { remediesOf } from './remedies.ts';
+import { type RemedyContext, remediesOf } from './remedies.ts';
 import { sendNudge } from './sent-nudges.ts';
 
 /** Asks a run with an unclear ending to go on or give a closing line, once for each spell of work. */

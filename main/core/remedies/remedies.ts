@@ -1,8 +1,7 @@
 import type { FaultUpdate } from '../model/fault.ts';
 import type { PhaseContext } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
-import type { RunRemedies, SavedMission } from '../model/state.ts';
-import { newRunRemedies } from '../model/state.ts';
+import { newRunRemedies, type RunRemedies, type SavedMission } from '../model/state.ts';
 
 export type Remedies = SavedMission['remedies'];
 

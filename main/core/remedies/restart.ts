@@ -1,22 +1,18 @@
 import { countText } from '../../base/text.ts';
 import { isAfter, MINUTE } from '../../base/time.ts';
 import { graceEndsAt } from '../faults/paging-decision.ts';
-import type { Context } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { type Context, inputsOf } from '../model/context.ts';
 import type { Fault, Faults } from '../model/fault.ts';
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
 import { remark } from '../model/phase.ts';
 import { type RunState, watchedRunOf, watchedRuns } from '../model/run-state.ts';
 import type { RunRemedies } from '../model/state.ts';
-import type { Policy } from '../policy.ts';
-import { settleTime } from '../policy.ts';
+import { type Policy, settleTime } from '../policy.ts';
 import { isHeadless, lastEvent, locationOf } from '../session/facts.ts';
 import { splitHost } from '../session/host.ts';
 import type { Launch } from '../session/launch.ts';
 import { RESTART_TEXT } from '../session/nudge-text.ts';
-import type { RemedyContext } from './remedies.ts';
-import { remediesOf } from './remedies.ts';
+import { type RemedyContext, remediesOf } from './remedies.ts';
 
 /** Resumes each client that was killed in mid-turn, once, and holds its page for the new one. */
 export function restartKilled(ctx: RemedyContext, faults: Faults): void {

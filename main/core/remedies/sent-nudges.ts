@@ -1,14 +1,12 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { inputsOf } from '../model/context.ts';
 import type { FaultUpdate } from '../model/fault.ts';
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
 import { phase, remark } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
 import type { RunRemedies } from '../model/state.ts';
 import { CLOSING_TEXT } from '../session/nudge-text.ts';
-import type { Remedies, RemedyContext } from './remedies.ts';
-import { remediesOf } from './remedies.ts';
+import { type Remedies, type RemedyContext, remediesOf } from './remedies.ts';
 
 /** A busy client can take seconds to write a nudge down, and seems to be at its prompt until then. */
 const SHOWS_WITHIN = 30 * SECOND;

@@ -1,10 +1,8 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
 import { noticeOfRun } from '../faults/run-notices.ts';
-import type { Context } from '../model/context.ts';
-import { inputsOf } from '../model/context.ts';
+import { type Context, inputsOf } from '../model/context.ts';
 import type { FaultUpdate } from '../model/fault.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { phase, remark } from '../model/phase.ts';
+import { type PhaseContext, phase, remark } from '../model/phase.ts';
 import type { RunState, Runs } from '../model/run-state.ts';
 import type { Stop } from '../model/state.ts';
 import { brokenLinkOf, brokenLinkTo } from '../runs/links.ts';

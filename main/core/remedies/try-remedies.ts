@@ -1,7 +1,5 @@
-import type { Faults, FaultUpdate } from '../model/fault.ts';
-import { openFaults } from '../model/fault.ts';
-import type { Frozen } from '../model/frozen.ts';
-import { thaw } from '../model/frozen.ts';
+import { type Faults, type FaultUpdate, openFaults } from '../model/fault.ts';
+import { type Frozen, thaw } from '../model/frozen.ts';
 import { optional, phase } from '../model/phase.ts';
 import type { Runs } from '../model/run-state.ts';
 import { briefSessions } from './briefing.ts';

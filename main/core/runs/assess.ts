@@ -3,11 +3,16 @@ import { isAfter, latest } from '../../base/time.ts';
 import { triageOf } from '../judging/inquiries.ts';
 import type { Context, Mission } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
-import type { Output } from '../model/phase.ts';
-import { phase } from '../model/phase.ts';
+import { type Output, phase } from '../model/phase.ts';
 import type { Run, SavedRun } from '../model/run.ts';
-import type { RunState, RunSummary, Runs } from '../model/run-state.ts';
-import { isAnyToolCalled, isPolling, progressThatCounts } from '../model/run-state.ts';
+import {
+  isAnyToolCalled,
+  isPolling,
+  progressThatCounts,
+  type RunState,
+  type RunSummary,
+  type Runs,
+} from '../model/run-state.ts';
 import type { Judging, SavedMission } from '../model/state.ts';
 import { endingOf } from '../session/ending.ts';
 import { isGone, isHeadless, lastEvent, lastProgress, sessionName } from '../session/facts.ts';

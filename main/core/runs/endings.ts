@@ -1,8 +1,7 @@
 import { isAfter, latest, MINUTE } from '../../base/time.ts';
 import { triageOf } from '../judging/inquiries.ts';
 import type { Context, Mission } from '../model/context.ts';
-import type { FaultCause } from '../model/fault-cause.ts';
-import { causeOfEnding } from '../model/fault-cause.ts';
+import { causeOfEnding, type FaultCause } from '../model/fault-cause.ts';
 import type { Frozen } from '../model/frozen.ts';
 import type { PendingFault, RunState } from '../model/run-state.ts';
 import type { Judging } from '../model/state.ts';

@@ -1,6 +1,5 @@
 import { isAfter, SECOND } from '../../base/time.ts';
-import type { Seen, SeenActivity } from '../model/last-seen.ts';
-import { seenActivitySchema, seenSchema } from '../model/last-seen.ts';
+import { type Seen, type SeenActivity, seenActivitySchema, seenSchema } from '../model/last-seen.ts';
 import { type Activity, emptyActivity, isPromptedByUs, noLaterThan } from '../session/activity.ts';
 import {
   activitiesOf,

@@ -1,10 +1,8 @@
 import { groupBy } from '../../base/lists.ts';
 import { latest, MINUTE } from '../../base/time.ts';
 import type { Context, HostLink } from '../model/context.ts';
-import type { Fault } from '../model/fault.ts';
-import { openFaults } from '../model/fault.ts';
-import type { FoundFault, RunState, Runs } from '../model/run-state.ts';
-import { accountOf, watchedRuns } from '../model/run-state.ts';
+import { type Fault, openFaults } from '../model/fault.ts';
+import { accountOf, type FoundFault, type RunState, type Runs, watchedRuns } from '../model/run-state.ts';
 
 // What a lost link does to the runs behind it. They cannot be seen to stall, so they have one fault between them.
 

@@ -1,13 +1,19 @@
 import { isAfter, MINUTE } from '../../base/time.ts';
 import type { Context, Mission } from '../model/context.ts';
-import type { FaultCause } from '../model/fault-cause.ts';
-import { causeOfStatus } from '../model/fault-cause.ts';
+import { causeOfStatus, type FaultCause } from '../model/fault-cause.ts';
 import type { PendingFault, RunState } from '../model/run-state.ts';
 import type { Stop } from '../model/state.ts';
 import type { Policy } from '../policy.ts';
 import { hasFailed } from '../session/command.ts';
-import type { SessionFacts } from '../session/facts.ts';
-import { isAtPrompt, isGone, lastEvent, lastResult, lastStep, runningTasks } from '../session/facts.ts';
+import {
+  isAtPrompt,
+  isGone,
+  lastEvent,
+  lastResult,
+  lastStep,
+  runningTasks,
+  type SessionFacts,
+} from '../session/facts.ts';
 import { hasEndedCleanly } from '../session/status.ts';
 
 // The faults that a run's state shows. Those that its ending shows are in endings.ts.

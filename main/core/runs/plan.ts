@@ -5,8 +5,7 @@ import { appliesTo } from '../model/mission-plan.ts';
 import type { Run } from '../model/run.ts';
 import type { SavedMission } from '../model/state.ts';
 import type { Evidence } from '../session/ending.ts';
-import type { SessionFacts } from '../session/facts.ts';
-import { lastToolCall, locationOf } from '../session/facts.ts';
+import { lastToolCall, locationOf, type SessionFacts } from '../session/facts.ts';
 import { fileNameIds } from '../session/named-files.ts';
 
 type Ticks = Frozen<SavedMission['ticks']>;

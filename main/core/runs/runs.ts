@@ -1,14 +1,12 @@
 import { isAfter, toTheMinute } from '../../base/time.ts';
 import type { Context } from '../model/context.ts';
 import type { Frozen } from '../model/frozen.ts';
-import type { PhaseContext } from '../model/phase.ts';
-import { optional } from '../model/phase.ts';
+import { optional, type PhaseContext } from '../model/phase.ts';
 import type { Run, SavedRun } from '../model/run.ts';
 import type { RunSummary, Runs } from '../model/run-state.ts';
 import type { State } from '../model/state.ts';
 import { emptyActivity } from '../session/activity.ts';
-import type { ProcessRef } from '../session/facts.ts';
-import { type Client, lastEvent, type SessionFacts } from '../session/facts.ts';
+import { type Client, lastEvent, type ProcessRef, type SessionFacts } from '../session/facts.ts';
 import { processKey } from '../session/host.ts';
 import { statusOf, UNKNOWN_STATUS } from '../session/status.ts';
 import { childrenToSave, descendantsOf, findChildren, withChildren } from './children.ts';

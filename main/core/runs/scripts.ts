@@ -1,8 +1,7 @@
 import type { Context } from '../model/context.ts';
 import type { Run } from '../model/run.ts';
 import type { RunSummary } from '../model/run-state.ts';
-import type { ProcessRef, SessionFacts } from '../session/facts.ts';
-import { isGone, isHeadless } from '../session/facts.ts';
+import { isGone, isHeadless, type ProcessRef, type SessionFacts } from '../session/facts.ts';
 import { processKey } from '../session/host.ts';
 
 // A script is a wrapped command, or the nearest process above a headless client that has outlived a round.

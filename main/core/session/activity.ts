@@ -2,8 +2,7 @@ import type { Call, StoppedBy, Task, Wake } from './events.ts';
 import type { StandingFailure } from './failure.ts';
 import type { LastWords } from './last-words.ts';
 import type { LatestStep } from './latest-steps.ts';
-import type { Progress } from './results.ts';
-import { NO_PROGRESS, type Opening } from './results.ts';
+import { NO_PROGRESS, type Opening, type Progress } from './results.ts';
 
 export const REPLIES_COUNTED = 200;
 

@@ -13,8 +13,7 @@ import {
   type SessionState,
 } from './facts.ts';
 import { ownWordOf } from './own-word.ts';
-import type { Looping } from './results.ts';
-import { loopingIn, withResultAt } from './results.ts';
+import { type Looping, loopingIn, withResultAt } from './results.ts';
 
 /** The client needs a moment to report a call whose own timeout has run out. */
 const TIMEOUT_SLACK = 30 * SECOND;

@@ -1,5 +1,4 @@
-import type { AskContext } from '../../actions/ask-agent.ts';
-import { askAgent, askLimits, judgingClient } from '../../actions/ask-agent.ts';
+import { type AskContext, askAgent, askLimits, judgingClient } from '../../actions/ask-agent.ts';
 import { sendNote } from '../../actions/messages.ts';
 import { findWay, nudgeSession } from '../../actions/nudge.ts';
 import { OUT_OF_SIGHT, performRemedy } from '../../actions/perform.ts';
