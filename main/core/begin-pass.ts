@@ -55,7 +55,7 @@ function modeOf(mode: RunnerMode, isArmed: boolean): Mode {
     mayPage,
     canSave,
     mayRemedy: isArmed && mayPage && canSave,
-    isResident: mode === 'watch',
+    keepsRunning: mode === 'watch',
     isFollowUp: mode === 'follow-up',
   };
 }

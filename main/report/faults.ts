@@ -3,7 +3,7 @@ import type { WaitReason } from '../core/faults/paging-decision.ts';
 import { type FaultCause, failureKindOf } from '../core/model/fault-cause.ts';
 import type { LogEvent, LoggedFaults } from '../core/model/log-events.ts';
 import type { LogLine } from '../storage/log.ts';
-import type { Lane, Lanes } from './lanes.ts';
+import type { LoggedRun, LoggedRuns } from './logged-runs.ts';
 
 /** A night that has more keeps the latest, and first lets go of those that never paged. */
 const MOST_KEPT = 100;
@@ -22,7 +22,7 @@ interface Acknowledgement {
 }
 
 export interface PastFault {
-  lane: Lane | undefined;
+  run: LoggedRun | undefined;
   logged: LoggedFaults;
   from: number;
   to: number | null;
@@ -56,7 +56,7 @@ export interface PastFault {
 export type WordedFault = PastFault & { reason: string };
 
 /** What has one fault at a time: a run, the link to the host of that name, or else the mission. */
-type Subject = Lane | string | undefined;
+type Subject = LoggedRun | string | undefined;
 
 type PastPage = Pick<PastFault, 'reached' | 'unsure' | 'obstacles'> & { faults: PastFault[] };
 
@@ -72,17 +72,17 @@ export class Faults {
   /** By pager: when it last got a page. An acknowledgement from there covers no fault that began later. */
   private readonly pagedAt = new Map<string, number>();
 
-  constructor(private readonly lanes: Lanes) {}
+  constructor(private readonly runs: LoggedRuns) {}
 
   /** Returns the fault that this event shows to have been false, if any. It is taken off the list. */
   add(event: LogEvent, at: number, line: LogLine): PastFault | undefined {
-    const lane = 'id' in event ? this.lanes.of(event.id) : undefined;
-    const own = this.latest.get(('about' in event && lostHostOf(event)) || lane);
-    const isFresh = lane !== undefined && own !== undefined && at - (own.to ?? at) <= LOG_DELAY;
+    const run = 'id' in event ? this.runs.of(event.id) : undefined;
+    const own = this.latest.get(('about' in event && lostHostOf(event)) || run);
+    const isFresh = run !== undefined && own !== undefined && at - (own.to ?? at) <= LOG_DELAY;
     switch (event.event) {
       case 'fault':
         if (event.isRelapse && own?.to) this.reopen(own);
-        else this.open(event, at, lane, line);
+        else this.open(event, at, run, line);
         return;
       case 'recovered':
       case 'unresolved': {
@@ -90,7 +90,7 @@ export class Faults {
         const fault =
           own?.to === null
             ? own
-            : this.standing().find((other) => !isBudget(other) && !lostHostOf(other.logged) && (!other.lane || !lane));
+            : this.standing().find((other) => !isBudget(other) && !lostHostOf(other.logged) && (!other.run || !run));
         return fault && this.end(fault, event.event === 'recovered' ? 'recovered' : endOf(fault, line), at);
       }
       case 'page': {
@@ -110,7 +110,7 @@ export class Faults {
         return;
       case 'acknowledged':
         for (const fault of this.unanswered().filter(({ from }) => from <= (this.pagedAt.get(event.by) ?? at)))
-          if (!event.only || event.only === fault.lane?.id || (!fault.lane && !this.lanes.get(event.only)))
+          if (!event.only || event.only === fault.run?.id || (!fault.run && !this.runs.get(event.only)))
             fault.acknowledged = { by: event.by, at };
         return;
       case 'answer':
@@ -121,7 +121,7 @@ export class Faults {
       case 'restart':
       case 'stuck':
       case 'stop':
-        if (isFresh) noteStep(own, event.text, lane);
+        if (isFresh) noteStep(own, event.text, run);
         return;
       default:
         return;
@@ -130,9 +130,9 @@ export class Faults {
 
   noteWaits({ waits = [] }: LogLine): void {
     for (const { id, reason } of waits) {
-      const lane = this.lanes.of(id ?? null);
-      const ofLane = lane ? [this.latest.get(lane)] : this.standing().filter((fault) => !fault.lane);
-      for (const fault of id === undefined ? this.unanswered() : ofLane) fault?.waits.add(reason);
+      const run = this.runs.of(id ?? null);
+      const ofRun = run ? [this.latest.get(run)] : this.standing().filter((fault) => !fault.run);
+      for (const fault of id === undefined ? this.unanswered() : ofRun) fault?.waits.add(reason);
     }
   }
 
@@ -172,17 +172,17 @@ export class Faults {
 
   private named({ about }: LoggedFaults): PastFault[] {
     // A run's name grows when a namesake appears.
-    const isNamed = ({ logged, lane }: PastFault): boolean =>
-      about.some(({ who }) => who === logged.about[0]?.who || who === lane?.name);
+    const isNamed = ({ logged, run }: PastFault): boolean =>
+      about.some(({ who }) => who === logged.about[0]?.who || who === run?.name);
     const named = this.standing().filter(isNamed);
     return named.length > 0 ? named : this.unanswered();
   }
 
-  private open({ reason, about }: LoggedFaults, at: number, lane: Lane | undefined, line: LogLine): void {
-    const before = this.latest.get(lane);
-    if (before?.to === null && lane) this.end(before, 'changed', at);
+  private open({ reason, about }: LoggedFaults, at: number, run: LoggedRun | undefined, line: LogLine): void {
+    const before = this.latest.get(run);
+    if (before?.to === null && run) this.end(before, 'changed', at);
     const fault: PastFault = {
-      lane,
+      run,
       logged: { reason, about },
       from: at,
       to: null,
@@ -198,9 +198,9 @@ export class Faults {
       lapsed: null,
       waits: new Set(),
       tolerance: toleranceFor(about[0]?.why, line),
-      wasFinished: lane?.ending === 'finished',
+      wasFinished: run?.ending === 'finished',
     };
-    this.latest.set(lostHostOf(fault.logged) ?? lane, fault);
+    this.latest.set(lostHostOf(fault.logged) ?? run, fault);
     this.count += 1;
     if (this.list.push(fault) <= MOST_KEPT) return;
     const quiet = this.list.findIndex((other) => other.to !== null && other.pages === 0);
@@ -264,14 +264,14 @@ export function lostHostOf({ about: [first] }: LoggedFaults): string | undefined
   return first?.why.kind === 'link' ? first.who : undefined;
 }
 
-function endOf({ lane, wasFinished }: PastFault, { mission }: LogLine): PastFault['end'] {
-  if (lane?.ending === 'finished' && !wasFinished) return 'finished';
+function endOf({ run, wasFinished }: PastFault, { mission }: LogLine): PastFault['end'] {
+  if (run?.ending === 'finished' && !wasFinished) return 'finished';
   if (!mission) return 'mission-ended';
-  if (lane?.isLeftOut) return 'left-out';
-  return !lane?.isStopped && lane?.stays.at(-1)?.state === 'working' ? 'resumed' : 'dropped';
+  if (run?.isLeftOut) return 'left-out';
+  return !run?.isStopped && run?.periods.at(-1)?.state === 'working' ? 'resumed' : 'dropped';
 }
 
-function noteStep({ steps }: PastFault, text: string, { name }: Lane): void {
+function noteStep({ steps }: PastFault, text: string, { name }: LoggedRun): void {
   const step = text.startsWith(`${name}: `) ? text.slice(name.length + 2) : text;
   if (steps.has(step) || steps.size < MOST_STEPS) steps.set(step, (steps.get(step) ?? 0) + 1);
 }

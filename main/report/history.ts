@@ -118,6 +118,6 @@ function periodOf({ startedUtc, endedUtc, ending }: Night): Period {
   return { from: Date.parse(startedUtc), to, turnsEndBy: ending === 'finished' ? to + REST_OF_TURN : to };
 }
 
-function sourcesIn({ lanes }: NightLog): RunSources[] {
-  return lanes.all.flatMap(({ id, run, files }) => (run ? [{ lane: id, files }] : []));
+function sourcesIn({ loggedRuns }: NightLog): RunSources[] {
+  return loggedRuns.all.flatMap(({ id, runEvent, files }) => (runEvent ? [{ lane: id, files }] : []));
 }

@@ -10,7 +10,7 @@ import type { LogLine } from '../storage/log.ts';
 import { explainFault, explainNight } from './explanation.ts';
 import { Faults, hasRecovered, type WordedFault } from './faults.ts';
 import { before, type Interval, lengthOutside, spanOf } from './intervals.ts';
-import { type Lane, Lanes } from './lanes.ts';
+import { type LoggedRun, LoggedRuns } from './logged-runs.ts';
 import { problemsOf } from './problems.ts';
 import { countsOf, hasStoppedShort, runsOf } from './runs.ts';
 import { storyText } from './words.ts';
@@ -38,7 +38,7 @@ export type OwnClock = (time: number, now: number) => string;
 
 /** One mission's lines of the log, summed up as they come. However many there are, it keeps little of them. */
 export class NightLog {
-  readonly lanes: Lanes;
+  readonly loggedRuns: LoggedRuns;
   private readonly faults: Faults;
   private readonly from: number;
   private name = 'Mission';
@@ -57,8 +57,8 @@ export class NightLog {
     private last: LogLine,
   ) {
     this.from = Math.min(Date.parse(startedUtc), Date.parse(last.timeUtc));
-    this.lanes = new Lanes(this.from);
-    this.faults = new Faults(this.lanes);
+    this.loggedRuns = new LoggedRuns(this.from);
+    this.faults = new Faults(this.loggedRuns);
   }
 
   add(line: LogLine): void {
@@ -82,7 +82,7 @@ export class NightLog {
 
   /** `now` is null once a later line shows that the mission is no longer armed. Nothing may be added afterwards. */
   tell(now: number | null, ownClock: OwnClock | undefined, hosts: Policy['hosts']): Night {
-    const { from, lanes, faults, last } = this;
+    const { from, loggedRuns, faults, last } = this;
     const { expiresUtc } = last;
     // A mission also runs out when nothing is there to log it.
     const hasRunOut = expiresUtc && now !== null && Date.parse(expiresUtc) <= now;
@@ -96,24 +96,24 @@ export class NightLog {
       (gap) => gap.to - gap.from > UNWATCHED_AFTER,
     );
     const total = (what: 'worked' | 'lost'): number =>
-      lanes.all.reduce((sum, lane) => sum + lanes.timeOf(lane, what, to, gaps), 0);
+      loggedRuns.all.reduce((sum, run) => sum + loggedRuns.timeOf(run, what, to, gaps), 0);
 
     const clockAt = (at: number): Clock | undefined => ownClock && ((time) => ownClock(time, at));
     const pages = faults.close();
     const worded = faults.list.map((fault) => ({ ...fault, reason: reasonOn(fault.logged, clockAt(fault.from)) }));
     const story = this.story.map(({ event, at }) => {
       const reworded = 'about' in event ? { ...event, reason: reasonOn(event, clockAt(at)) } : event;
-      const text = storyText(reworded, (id) => lanes.of(id)?.name);
+      const text = storyText(reworded, (id) => loggedRuns.of(id)?.name);
       return { kind: MARKED[event.event], utc: utcText(at), text };
     });
     if (this.droppedEntries > 0) {
       const text = `The log has ${countText(this.droppedEntries, 'more entry', 'more entries')} from here`;
       story.splice(STORY.start, 0, { kind: undefined, utc: story[STORY.start - 1]?.utc ?? '', text });
     }
-    const runs = runsOf(lanes.all, worded, isOver, hosts);
+    const runs = runsOf(loggedRuns.all, worded, isOver, hosts);
     const counts = countsOf(runs, worded);
     const hadFault = ({ id }: NightRun): boolean =>
-      worded.some((fault) => fault.lane?.id === id && !hasRecovered(fault));
+      worded.some((fault) => fault.run?.id === id && !hasRecovered(fault));
     return {
       name: this.name,
       startedUtc: utcText(from),
@@ -129,7 +129,7 @@ export class NightLog {
       problems: problemsOf(worded, runs, isOver),
       windows: before(this.windows, to).map(spanOf),
       gaps: gaps.map(spanOf),
-      lanes: lanes.views(to),
+      lanes: loggedRuns.views(to),
       marks: story.flatMap(({ kind, ...entry }) => (kind ? [{ kind, ...entry }] : [])),
       story: story.map(({ utc, text }) => ({ utc, text })),
       ...explainNight({
@@ -141,7 +141,7 @@ export class NightLog {
           const clock = clockAt(at);
           return clock ? describeSilenceHold(hold, clock) : reason;
         }),
-        limits: lanes.all.map((lane) => ({ name: lane.name, time: lanes.timeOf(lane, 'limited', to, gaps) })),
+        limits: loggedRuns.all.map((run) => ({ name: run.name, time: loggedRuns.timeOf(run, 'limited', to, gaps) })),
         unpaged: runs.filter((run) => (run.standing === 'unwatched' || hasStoppedShort(run)) && !hadFault(run)),
         hadRuns: runs.length > 0,
         lost: total('lost'),
@@ -153,10 +153,11 @@ export class NightLog {
   }
 
   private noteEvent(event: LogEvent, at: number, line: LogLine): void {
-    const lane = 'lane' in event ? this.lanes.get(event.lane) : 'id' in event ? this.lanes.of(event.id) : undefined;
-    const isNewSession = event.event === 'run' && lane?.run?.id !== event.id;
-    const endingBefore = lane?.ending;
-    this.lanes.add(event, at);
+    const run =
+      'lane' in event ? this.loggedRuns.get(event.lane) : 'id' in event ? this.loggedRuns.of(event.id) : undefined;
+    const isNewSession = event.event === 'run' && run?.runEvent?.id !== event.id;
+    const endingBefore = run?.ending;
+    this.loggedRuns.add(event, at);
     const falseFault = this.faults.add(event, at, line);
     if (falseFault) {
       const { from, logged } = falseFault;
@@ -166,12 +167,12 @@ export class NightLog {
       return;
     }
     // A new session that has finished too takes the place of the one before.
-    const hasFinished = lane?.ending === 'finished' && (endingBefore !== 'finished' || isNewSession);
+    const hasFinished = run?.ending === 'finished' && (endingBefore !== 'finished' || isNewSession);
     // A round of a loop may sound finished, until the next one begins or the loop turns out to have broken off.
     const wasNoFinish =
-      endingBefore === 'finished' && (event.event === 'fault' ? lane?.ending !== 'finished' : isNewSession);
+      endingBefore === 'finished' && (event.event === 'fault' ? run?.ending !== 'finished' : isNewSession);
     if (hasFinished || wasNoFinish)
-      this.story = this.story.filter((entry) => !isFinishOf(entry.event, lane, this.lanes));
+      this.story = this.story.filter((entry) => !isFinishOf(entry.event, run, this.loggedRuns));
     // Of a run's endings, only finishing is news: one that needs a person is told as a fault.
     if (event.event === 'run' || event.event === 'finished' ? !hasFinished : NOT_IN_STORY.includes(event.event)) return;
     if (this.story.push({ event, at }) <= STORY.start + STORY.end) return;
@@ -205,7 +206,7 @@ export class NightLog {
 
 function nightFaultOf(fault: WordedFault, isNightOver: boolean): NightFault {
   return {
-    runId: fault.lane?.id ?? null,
+    runId: fault.run?.id ?? null,
     reason: fault.reason,
     fromUtc: utcText(fault.from),
     toUtc: utcText(fault.to),
@@ -215,8 +216,8 @@ function nightFaultOf(fault: WordedFault, isNightOver: boolean): NightFault {
   };
 }
 
-function isFinishOf(event: LogEvent, lane: Lane | undefined, lanes: Lanes): boolean {
-  return (event.event === 'run' || event.event === 'finished') && lanes.of(event.id) === lane;
+function isFinishOf(event: LogEvent, run: LoggedRun | undefined, loggedRuns: LoggedRuns): boolean {
+  return (event.event === 'run' || event.event === 'finished') && loggedRuns.of(event.id) === run;
 }
 
 function reasonOn({ reason, about }: LoggedFaults, clock: Clock | undefined): string {

@@ -14,7 +14,7 @@ const ORDER: NightProblem['standing'][] = ['asks', 'fault', 'over'];
 /** A line for each fault, or for each outage. Questions come first, and what is over last. */
 export function problemsOf(faults: WordedFault[], runs: NightRun[], isNightOver: boolean): NightProblem[] {
   const shortNames = new Map(runs.map(({ id, shortName }) => [id, shortName]));
-  const whoOf = ({ lane, logged }: PastFault): string => shortNames.get(lane?.id ?? '') ?? logged.about[0]?.who ?? '';
+  const whoOf = ({ run, logged }: PastFault): string => shortNames.get(run?.id ?? '') ?? logged.about[0]?.who ?? '';
   const problems = byOutage(faults).map((alike): NightProblem => {
     const [first] = alike;
     const why = first.logged.about[0]?.why;
@@ -23,7 +23,7 @@ export function problemsOf(faults: WordedFault[], runs: NightRun[], isNightOver:
     return {
       what: whatOf(first),
       who: namesOf(alike),
-      runIds: [...new Set(alike.flatMap(({ lane }) => lane?.id ?? []))],
+      runIds: [...new Set(alike.flatMap(({ run }) => run?.id ?? []))],
       fromUtc: utcText(first.from),
       standing: !alike.some(isStanding) ? 'over' : why && isQuestion(why) ? 'asks' : 'fault',
       result: `${pagingOf(alike)}, ${outcomeOf(alike, isNightOver)}`,
@@ -81,8 +81,8 @@ function pagingOf(alike: Alike): string {
 }
 
 function outcomeOf(alike: Alike, isNightOver: boolean): string {
-  const standing = new Set(alike.filter(isStanding).map(({ lane }) => lane)).size;
-  const hit = new Set(alike.map(({ lane }) => lane)).size;
+  const standing = new Set(alike.filter(isStanding).map(({ run }) => run)).size;
+  const hit = new Set(alike.map(({ run }) => run)).size;
   if (standing === 0) return `over after ${durationText(Math.max(...alike.map(({ to }) => to ?? 0)) - alike[0].from)}`;
   return `${isNightOver ? 'open at the end' : 'still open'}${standing < hit ? ` for ${standing} of ${hit}` : ''}`;
 }

@@ -9,7 +9,7 @@ import { splitHost } from '../core/session/host.ts';
 import type { Ending } from '../core/session/wording.ts';
 import type { RunLedger } from '../storage/ledgers.ts';
 import { isStanding, lostHostOf, type PastFault } from './faults.ts';
-import { isRest, type Lane } from './lanes.ts';
+import { isRest, type LoggedRun } from './logged-runs.ts';
 import { costOf } from './prices.ts';
 
 const ENDINGS: Record<Ending, string> = {
@@ -47,18 +47,23 @@ const STANDING_OF_STATE: Partial<Record<SessionState, Standing>> = {
 };
 
 /** What the log says of each run. Those that need a person come first. */
-export function runsOf(lanes: Lane[], faults: PastFault[], isNightOver: boolean, hosts: Policy['hosts']): NightRun[] {
-  const short = shortNames(lanes.map(({ name }) => name));
+export function runsOf(
+  loggedRuns: LoggedRun[],
+  faults: PastFault[],
+  isNightOver: boolean,
+  hosts: Policy['hosts'],
+): NightRun[] {
+  const short = shortNames(loggedRuns.map(({ name }) => name));
   const open = faults.filter(isStanding);
-  const runs = lanes.map((lane): NightRun => {
-    const { id, name, agent, run, files, ending, stays, isLeftOut } = lane;
-    const state = stays.at(-1)?.state ?? null;
-    const description = describeRun(lane, state, isNightOver);
+  const runs = loggedRuns.map((run): NightRun => {
+    const { id, name, agent, runEvent, files, ending, periods, isLeftOut } = run;
+    const state = periods.at(-1)?.state ?? null;
+    const description = describeRun(run, state, isNightOver);
     return {
       id,
       name,
       shortName: short.get(name) ?? name,
-      standing: lastStandingOf(lane, state, open),
+      standing: lastStandingOf(run, state, open),
       agent: agent.id,
       agentName: agent.name,
       ending,
@@ -68,7 +73,7 @@ export function runsOf(lanes: Lane[], faults: PastFault[], isNightOver: boolean,
       commits: [],
       tokens: null,
       costUsd: null,
-      resumeCommand: run && Object.values(files).includes(agent.id) ? resumeLine(run, hosts) : null,
+      resumeCommand: runEvent && Object.values(files).includes(agent.id) ? resumeLine(runEvent, hosts) : null,
     };
   });
   return runs.sort((a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing));
@@ -77,29 +82,33 @@ export function runsOf(lanes: Lane[], faults: PastFault[], isNightOver: boolean,
 /** As on a live night, a fault that belongs to no run needs a person too, and a lost link is counted by its runs. */
 export function countsOf(runs: NightRun[], faults: PastFault[]): Counts {
   const standings = runs.map(({ standing }) => standing);
-  const ofNoRun = faults.filter((fault) => isStanding(fault) && !fault.lane && !lostHostOf(fault.logged));
+  const ofNoRun = faults.filter((fault) => isStanding(fault) && !fault.run && !lostHostOf(fault.logged));
   return countStandings(standings, ofNoRun.length);
 }
 
-function describeRun({ run, ending, isStopped }: Lane, state: SessionState | null, isNightOver: boolean): string {
+function describeRun(
+  { runEvent, ending, isStopped }: LoggedRun,
+  state: SessionState | null,
+  isNightOver: boolean,
+): string {
   if (isStopped && ending !== 'finished') return 'stopped by Session Watchdog';
   if (ending) return ENDINGS[ending];
   if (!state) return 'not seen';
   const when = isNightOver ? ' when the night ended' : '';
-  if (isRest(state)) return run?.isBetweenRounds ? `between two rounds${when}` : STATES[state];
+  if (isRest(state)) return runEvent?.isBetweenRounds ? `between two rounds${when}` : STATES[state];
   return state === 'failed' || state === 'crashed' ? STATES[state] : STATES[state] + when;
 }
 
-function lastStandingOf(lane: Lane, state: SessionState | null, open: PastFault[]): Standing {
-  const { run, ending, isLeftOut, isStopped } = lane;
-  const why = open.find((fault) => fault.lane === lane)?.logged.about[0]?.why;
+function lastStandingOf(run: LoggedRun, state: SessionState | null, open: PastFault[]): Standing {
+  const { runEvent, ending, isLeftOut, isStopped } = run;
+  const why = open.find((fault) => fault.run === run)?.logged.about[0]?.why;
   if (why) return isQuestion(why) ? 'asks' : 'fault';
   if (isLeftOut) return 'unwatched';
   if (ending === 'finished') return 'done';
-  if (run && open.some(({ logged }) => lostHostOf(logged) === splitHost(run.id).hostId)) return 'fault';
+  if (runEvent && open.some(({ logged }) => lostHostOf(logged) === splitHost(runEvent.id).hostId)) return 'fault';
   if (isStopped) return 'stopped';
-  if (hasStoppedShort(lane)) return ending === 'question' ? 'asks' : 'fault';
-  return run?.isBetweenRounds ? 'working' : (STANDING_OF_STATE[state ?? 'idle'] ?? 'idle');
+  if (hasStoppedShort(run)) return ending === 'question' ? 'asks' : 'fault';
+  return runEvent?.isBetweenRounds ? 'working' : (STANDING_OF_STATE[state ?? 'idle'] ?? 'idle');
 }
 
 export function hasStoppedShort({ ending }: Pick<NightRun, 'ending'>): boolean {

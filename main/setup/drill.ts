@@ -12,7 +12,7 @@ import { parseWritten } from '../storage/coerce-settings.ts';
 import type { Places } from '../storage/places.ts';
 import { concludeDrill } from './drill-results.ts';
 
-const GLANCE = SECOND / 4;
+const POLL_MS = SECOND / 4;
 
 interface DrillPlan {
   places: Places;
@@ -69,7 +69,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
       if (listener.isDue && (await listener.listen(ringing.receipts))) acknowledge(pager.name);
       if (listener.hasFailed && listener.trouble)
         row.detail = `its acknowledgement cannot be read: ${listener.trouble}`;
-      await pause(GLANCE, over.signal);
+      await pause(POLL_MS, over.signal);
     }
     if (!pager.canCancelAlert) return;
     await pause(plan.waitMs, over.signal);
@@ -85,7 +85,7 @@ export async function runDrill(plan: DrillPlan): Promise<DrillReport> {
   while (!over.signal.aborted && (isSending() || (mayBeAcknowledged() && Date.now() - startedAt < plan.waitMs))) {
     if (plan.signal?.aborted) break;
     if (plan.isAnsweredHere(startedAt)) acknowledge('this computer');
-    await pause(GLANCE, over.signal);
+    await pause(POLL_MS, over.signal);
   }
   over.abort();
   await all;

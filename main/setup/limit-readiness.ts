@@ -4,7 +4,7 @@ import { type Clock, DAY, durationText, MINUTE, utcText } from '../base/time.ts'
 import type { LimitView } from '../contract/readiness.ts';
 import type { Decision } from '../core/decide.ts';
 import { THIS_HOST } from '../core/session/host.ts';
-import { endangersNight, type LimitOutlook, limitOutlooks } from '../core/session/limits.ts';
+import { endangersNight, type LimitForecast, limitForecasts } from '../core/session/limits.ts';
 import type { PassResult } from '../engine/pass-result.ts';
 import { readAskedLimits } from '../storage/limits.ts';
 import type { Places } from '../storage/places.ts';
@@ -27,14 +27,14 @@ export function checkLimits(
 
   for (const [account, sessions] of groupBy(observation.sessions, accountOfSession)) {
     const readings = [...sessions.flatMap((session) => session.limits ?? []), ...(asked[account]?.readings ?? [])];
-    const outlooks = limitOutlooks(readings, now);
+    const forecasts = limitForecasts(readings, now);
     const [session] = sessions;
-    if (!session || outlooks.length === 0) continue;
+    if (!session || forecasts.length === 0) continue;
     const { agent, hostId } = session;
     const name = hostId === THIS_HOST ? agent.name : `${agent.name} on ${hostId}`;
-    const atRisk = outlooks.filter((outlook) => endangersNight(outlook, now, nightEndsAt));
-    for (const outlook of outlooks) {
-      const { minutes, usedPercent, resetAt, runsOutAt } = outlook;
+    const atRisk = forecasts.filter((forecast) => endangersNight(forecast, now, nightEndsAt));
+    for (const forecast of forecasts) {
+      const { minutes, usedPercent, resetAt, runsOutAt } = forecast;
       limits.push({
         agent: agent.id,
         name,
@@ -43,8 +43,8 @@ export function checkLimits(
         usedPercent: wholePercent(usedPercent),
         resetsUtc: utcText(resetAt),
         runsOutUtc: utcText(runsOutAt),
-        isAtRisk: atRisk.includes(outlook),
-        note: noteOn(outlook, clock),
+        isAtRisk: atRisk.includes(forecast),
+        note: noteOn(forecast, clock),
       });
     }
     // The longest window stops the work for longest. An agent that the night does without is no worry.
@@ -56,8 +56,8 @@ export function checkLimits(
   return { limits: limits.toSorted((a, b) => a.name.localeCompare(b.name)), findings };
 }
 
-function warningOf(name: string, outlook: LimitOutlook, nightEndsAt: number, tonight: Decision): Finding {
-  const { minutes, usedPercent, resetAt, runsOutAt } = outlook;
+function warningOf(name: string, forecast: LimitForecast, nightEndsAt: number, tonight: Decision): Finding {
+  const { minutes, usedPercent, resetAt, runsOutAt } = forecast;
   const { desktopClock: clock, now, policy } = tonight;
   const limit = `its limit for ${spanText(minutes) === 'week' ? 'the week' : spanText(minutes)}`;
   const end = runsOutAt !== null && runsOutAt < nightEndsAt ? `, and at this pace runs out at ${clock(runsOutAt)}` : '';
@@ -73,7 +73,7 @@ function warningOf(name: string, outlook: LimitOutlook, nightEndsAt: number, ton
     : grave(text, `${resets} Run less at once, or arm with --nudge, which tells the work to go on then.`);
 }
 
-function noteOn({ usedPercent, resetAt, runsOutAt }: LimitOutlook, clock: Clock): string {
+function noteOn({ usedPercent, resetAt, runsOutAt }: LimitForecast, clock: Clock): string {
   if (resetAt === null) return 'has reset';
   if (usedPercent === 100) return `back ${clock(resetAt)}`;
   return runsOutAt === null ? `resets ${clock(resetAt)}` : `runs out ${clock(runsOutAt)}`;

@@ -5,8 +5,8 @@ import { expect, it } from 'vitest';
 import { decide } from '../../main/core/decide.ts';
 import { play } from '../simulation/play.ts';
 import { scriptOf } from '../simulation/script.ts';
-import { answerChores } from '../support/chores.ts';
 import { Home, ROOT } from '../support/home.ts';
+import { answerEffects } from '../support/remedy-effects.ts';
 import { workedUntil } from '../support/timeline.ts';
 
 const CORE = path.join(ROOT, 'main/core').replaceAll('\\', '/');
@@ -33,7 +33,7 @@ async function recordedPasses() {
   };
   for (const seed of [1, 2, 3, 4]) await play(scriptOf(seed), record);
   const night = await workedUntil('01:50', { budgetUsd: 5, nudge: { enabled: true } });
-  answerChores(night, {});
+  answerEffects(night, {});
   record(night);
   const requestId = night.ask('shop');
   await night.until('01:54:50');

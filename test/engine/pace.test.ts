@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { MINUTE, SECOND } from '../../main/base/time.ts';
 import { isUnsettled, settledTick } from '../../main/engine/pace.ts';
-import { answerChores } from '../support/chores.ts';
 import { at } from '../support/night.ts';
 import * as record from '../support/records.ts';
+import { answerEffects } from '../support/remedy-effects.ts';
 import { armedAt0100, every, working } from '../support/short-night.ts';
 
 async function slowLoop(night) {
@@ -17,7 +17,7 @@ async function repeatsAndRests(night) {
 }
 
 async function ignoresItsStop(night) {
-  answerChores(night);
+  answerEffects(night);
   await night.submit({ type: 'stop', sessionId: 'shop', by: 'test' });
 }
 

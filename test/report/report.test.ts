@@ -2,11 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { clockText } from '../../main/base/time.ts';
 import { History } from '../../main/report/history.ts';
 import { summaryOf } from '../../main/report/summary.ts';
-import { stoppingNight } from '../support/chores.ts';
 import { ago, Home } from '../support/home.ts';
 import { filesOnly } from '../support/ledger-sources.ts';
 import { at, clock } from '../support/night.ts';
 import * as record from '../support/records.ts';
+import { stoppingNight } from '../support/remedy-effects.ts';
 import { sampleNight } from '../support/sample-night.ts';
 import { armedNight, workedUntil } from '../support/timeline.ts';
 import { accounts, nightsIn, told } from '../support/told-nights.ts';
@@ -130,7 +130,7 @@ describe("a night's story", () => {
     night.die('shop');
     await night.until('01:02');
     night.client('shop', { pid: 500, liveness: 'alive', startedAt: night.now });
-    night.start('shop', night.chores.at(-1).prompt);
+    night.start('shop', night.remedyEffects.at(-1).prompt);
     await night.workUntil('01:04');
     expect(told(night).faults).toMatchObject([
       {

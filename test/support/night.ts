@@ -42,7 +42,7 @@ export class Night {
   /** Every call to a pager: `{ at, pager, kind, reason, result }`. */
   sent = [];
   /** Every inquiry, nudge and kill that was asked for. `remedyJobs` says how each goes. */
-  chores = [];
+  remedyEffects = [];
   briefings = [];
   /** The plan's boxes in each checkout. */
   planCopies = [];
@@ -178,9 +178,9 @@ export class Night {
       history: { sumUp: async () => undefined, spending: async () => ({ ...this.spent }) },
       removeMarker: () => (this.marker = null),
       remedyJobs: {
-        do: async (chore) =>
-          this[chore.type === 'brief' ? 'briefings' : 'chores'].push({ at: this.now, ...chore }) &&
-          this.remedyJobs(chore),
+        do: async (effect) =>
+          this[effect.type === 'brief' ? 'briefings' : 'remedyEffects'].push({ at: this.now, ...effect }) &&
+          this.remedyJobs(effect),
       },
     };
     const host = {

@@ -32,7 +32,7 @@ export function applyAcksAndSnoozes(ctx: PhaseContext, faults: WritableFault[], 
     if (input.type === 'ack' || input.type === 'snooze' || input.type === 'disarm') answeredAt = input.at;
     if (input.type === 'ack') {
       // It covers only what could be shown by then. A command finds the faults itself, and prints them.
-      const shown = faults.filter(({ since, openedAt }) => (ctx.mode.isResident ? openedAt : since) <= input.at);
+      const shown = faults.filter(({ since, openedAt }) => (ctx.mode.keepsRunning ? openedAt : since) <= input.at);
       acknowledge(
         ctx,
         shown.filter(({ key }) => key === (input.only ?? key)),

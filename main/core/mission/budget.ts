@@ -64,7 +64,7 @@ function askForCount(
   const writtenAt = latest(...members.flatMap(({ facts }) => facts.files ?? []).map(({ modifiedAt }) => modifiedAt));
   if (writtenAt === spending.writtenAt || !mode.mayRemedy || mode.isFollowUp) return;
   // A loop's session may be over, and forgotten, before the next count is due.
-  if (mode.isResident && !hasNewFiles && now < (spending.askedAt ?? 0) + COUNT_EVERY) return;
+  if (mode.keepsRunning && !hasNewFiles && now < (spending.askedAt ?? 0) + COUNT_EVERY) return;
   spending.askedAt = now;
   ctx.effects.push({
     type: 'count-spending',

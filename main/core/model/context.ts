@@ -105,7 +105,7 @@ export interface Mode {
   mayRemedy: boolean;
   canSave: boolean;
   /** The process keeps running, and is no scheduled check. */
-  isResident: boolean;
+  keepsRunning: boolean;
   /** A later pass of a scheduled check, which only sees through what the first began. */
   isFollowUp: boolean;
 }

@@ -138,7 +138,9 @@ function isReady({ paging, mode, now }: DeliveryContext, pager: PagerTraits, del
   if (isAfter(delivery.notBefore, now)) return false;
   if (paging.pages.some(({ deliveries }) => deliveries[pager.name]?.status === 'sending')) return false;
   // A scheduled check retries at its first pass without waiting, as its schedule is the back-off.
-  return delivery.dueAt <= now || (delivery.status === 'retry' && !mode.isResident && !mode.isFollowUp && mode.canSave);
+  return (
+    delivery.dueAt <= now || (delivery.status === 'retry' && !mode.keepsRunning && !mode.isFollowUp && mode.canSave)
+  );
 }
 
 /** Whether a shock may go now. If so, it is booked. */

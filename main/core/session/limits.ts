@@ -15,7 +15,7 @@ export interface LimitReading {
 }
 
 /** Where a window stands now. */
-export interface LimitOutlook {
+export interface LimitForecast {
   minutes: number;
   usedPercent: number;
   /** Null if it has reset since its last reading. */
@@ -43,7 +43,7 @@ export function withReading(readings: LimitReading[], reading: LimitReading): Li
 }
 
 /** The windows of one account's newest reading, the shortest first. The readings may be of several sessions. */
-export function limitOutlooks(readings: LimitReading[], now: number): LimitOutlook[] {
+export function limitForecasts(readings: LimitReading[], now: number): LimitForecast[] {
   const ordered = readings.toSorted((a, b) => a.at - b.at);
   const samples = ordered.flatMap(({ at, windows }) => windows.map((window) => ({ at, ...window })));
   const byLength = groupBy(samples, ({ minutes }) => minutes);
@@ -51,12 +51,12 @@ export function limitOutlooks(readings: LimitReading[], now: number): LimitOutlo
   if (!newest) return [];
   return newest.windows
     .toSorted((a, b) => a.minutes - b.minutes)
-    .map((window) => outlookOf({ at: newest.at, ...window }, byLength.get(window.minutes) ?? [], now));
+    .map((window) => forecastOf({ at: newest.at, ...window }, byLength.get(window.minutes) ?? [], now));
 }
 
 /** Whether work may stop at this limit before `nightEndsAt`. A pace can rise, so one that is nearly used up counts. */
 export function endangersNight(
-  { usedPercent, resetAt, runsOutAt }: LimitOutlook,
+  { usedPercent, resetAt, runsOutAt }: LimitForecast,
   now: number,
   nightEndsAt: number,
 ): boolean {
@@ -64,7 +64,7 @@ export function endangersNight(
   return isNearlyUsedUp || (runsOutAt ?? Infinity) < nightEndsAt;
 }
 
-function outlookOf(last: Sample, samples: Sample[], now: number): LimitOutlook {
+function forecastOf(last: Sample, samples: Sample[], now: number): LimitForecast {
   const { minutes, resetAt, at } = last;
   if (resetAt <= now) return { minutes, usedPercent: 0, resetAt: null, runsOutAt: null };
   const usedPercent = Math.min(Math.max(last.usedPercent, 0), 100);

@@ -26,7 +26,7 @@ async function lateNight(settings = {}) {
     await night.submit({ type: 'answer', choice, ...usual, ...fields });
     return night.events.findLast(({ event }) => event === 'answer').text;
   };
-  night.given = () => night.chores.filter(({ type }) => type === 'answer');
+  night.given = () => night.remedyEffects.filter(({ type }) => type === 'answer');
   return night;
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { answerChores, choreTimes, JUDGE } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes, JUDGE } from '../../support/remedy-effects.ts';
 import { workedUntil } from '../../support/timeline.ts';
 
 const T = at('01:50');
@@ -10,7 +10,7 @@ const STUCK = { state: 'stuck', confidence: 0.9 };
 /** A call begins at 01:50. It is given these assessments in turn, and then the last one again and again. */
 async function calledAt0150(stuckTools, assessments, { judge = JUDGE, call = record.call(T, 'a') } = {}) {
   const night = await workedUntil('01:50', { ...judge, stuckTools: { enabled: true, ...stuckTools } });
-  answerChores(night, { assessment: () => (assessments.length > 1 ? assessments.shift() : assessments[0]) });
+  answerEffects(night, { assessment: () => (assessments.length > 1 ? assessments.shift() : assessments[0]) });
   night.write('shop', call);
   return night;
 }
@@ -19,8 +19,8 @@ describe('a running command', () => {
   it('is killed once two checks running agree, and only once', async () => {
     const night = await calledAt0150({}, [STUCK, { state: 'progressing', confidence: 1 }, STUCK]);
     await night.until('02:09');
-    expect(choreTimes(night, 'item')).toEqual(['01:52', '01:57', '02:02', '02:07']);
-    expect(choreTimes(night, 'stop-item')).toEqual(['02:07']);
+    expect(effectTimes(night, 'item')).toEqual(['01:52', '01:57', '02:02', '02:07']);
+    expect(effectTimes(night, 'stop-item')).toEqual(['02:07']);
     expect(night.notices).toEqual(['02:07 A Bash call, running for 17 min, was stopped · shop']);
   });
 
@@ -34,7 +34,7 @@ describe('a running command', () => {
   ])('that %s', async (_, settings, assessment, kills, notices) => {
     const night = await calledAt0150(settings, [assessment]);
     await night.until('02:09');
-    expect([choreTimes(night, 'stop-item').length, night.notices.length]).toEqual([kills, notices]);
+    expect([effectTimes(night, 'stop-item').length, night.notices.length]).toEqual([kills, notices]);
   });
 
   it('is still killed by a judge that was down when the rules warned, and no secret in it is logged', async () => {
@@ -42,7 +42,7 @@ describe('a running command', () => {
     const call = record.call(T, 'a', { command: 'PGPASSWORD=hunter2 psql' });
     const night = await calledAt0150({ intervalMinutes: 4 }, [byRules, byRules, STUCK], { call });
     await night.until('02:09');
-    expect([night.notices.length, choreTimes(night, 'stop-item')]).toEqual([2, ['02:04']]);
+    expect([night.notices.length, effectTimes(night, 'stop-item')]).toEqual([2, ['02:04']]);
     expect(JSON.stringify(night.log)).not.toContain('hunter2');
   });
 
@@ -58,7 +58,7 @@ describe('a running command', () => {
   it('is never killed by rules alone', async () => {
     const night = await calledAt0150({}, [STUCK], { judge: {} });
     await night.until('02:09');
-    expect([choreTimes(night, 'stop-item'), night.notices]).toEqual([[], [expect.stringContaining('looks stuck')]]);
+    expect([effectTimes(night, 'stop-item'), night.notices]).toEqual([[], [expect.stringContaining('looks stuck')]]);
   });
 
   it.each([
@@ -70,7 +70,7 @@ describe('a running command', () => {
   ])('of %s, with otherTools %s', async (tool, otherTools, ways, isWatched) => {
     const night = await calledAt0150({ otherTools }, [STUCK], { call: record.call(T, 'a', {}, tool) });
     await night.until('02:09');
-    expect(night.chores.flatMap(({ how }) => how ?? [])).toEqual(ways);
-    expect(choreTimes(night, 'item').length > 0).toBe(isWatched);
+    expect(night.remedyEffects.flatMap(({ how }) => how ?? [])).toEqual(ways);
+    expect(effectTimes(night, 'item').length > 0).toBe(isWatched);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { choreTimes, JUDGE, nightWithRemedies } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { effectTimes, JUDGE, nightWithRemedies } from '../../support/remedy-effects.ts';
 
 describe('triage of a clean stop', () => {
   it.each([
@@ -15,7 +15,7 @@ describe('triage of a clean stop', () => {
     night.addPager('hook', { hears: ['verdict'] });
     night.finish('shop');
     await night.until('05:00');
-    expect(choreTimes(night, 'stop')).toEqual(['01:51']);
+    expect(effectTimes(night, 'stop')).toEqual(['01:51']);
     expect(night.pages()).toEqual(pages);
     expect(night.snapshot.mission.quiet).toBe(verdict === 'DONE');
     const told = night.sent.filter(({ kind }) => kind === 'verdict').map((sent) => sent.verdict);
@@ -30,15 +30,15 @@ describe('triage of a clean stop', () => {
     const night = await nightWithRemedies(JUDGE, { verdict: 'DONE' });
     night.stop('shop', ending(night.now));
     await night.until('02:30');
-    expect(night.chores).toEqual([]);
+    expect(night.remedyEffects).toEqual([]);
   });
 
   it('ignores a verdict on a stop that is already over', async () => {
     const night = await nightWithRemedies(JUDGE, { verdict: 'DONE' });
     const { remedyJobs } = night;
-    night.remedyJobs = (chore) => {
+    night.remedyJobs = (effect) => {
       night.write('shop', record.prompt(night.now));
-      return remedyJobs(chore);
+      return remedyJobs(effect);
     };
     night.finish('shop');
     await night.until('01:55');
@@ -52,7 +52,7 @@ describe('triage of a clean stop', () => {
     night.client('shop', { status: 'background' });
     night.arm();
     await night.until('02:10');
-    expect([night.chores, night.snapshot.armed]).toEqual([[], true]);
+    expect([night.remedyEffects, night.snapshot.armed]).toEqual([[], true]);
   });
 
   it('wakes nobody after DONE with a server left running, but watches again if that wakes the session', async () => {
@@ -88,7 +88,7 @@ describe('triage of a clean stop', () => {
       night.resume('shop');
       night.finish('shop');
     }
-    expect(choreTimes(night, 'stop')).toHaveLength(2);
+    expect(effectTimes(night, 'stop')).toHaveLength(2);
     expect(night.snapshot.problems).toEqual(['The judge has reached maxCallsPerNight. The rules are in charge.']);
   });
 });

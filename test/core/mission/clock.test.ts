@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../../main/base/time.ts';
 import { emptyDigest } from '../../../main/sources/files/digest.ts';
-import { answerChores } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects } from '../../support/remedy-effects.ts';
 import { armedAt0100, wait } from '../../support/short-night.ts';
 import { failedAt0150, workedUntil } from '../../support/timeline.ts';
 
@@ -72,7 +72,7 @@ describe('the clock', () => {
 
   it("set back, does not repeat the count of nudges in an acknowledged fault's words", async () => {
     const night = await failedAt0150({ nudge: { enabled: true } });
-    answerChores(night);
+    answerEffects(night);
     await night.until('02:10');
     await night.acknowledge();
     night.jumpTo('01:30');

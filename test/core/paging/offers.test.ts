@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { answerChores } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects } from '../../support/remedy-effects.ts';
 import { armedNight } from '../../support/timeline.ts';
 
 const NTFY = { detailsRoom: 450, choices: ['continue', 'deny'] };
@@ -36,7 +36,7 @@ async function pageFor(traits, command, settings) {
 
 it('a looping run is stopped from the phone, whose confirmation offers to continue it', async () => {
   const night = await withPhone(TELEGRAM, { stallMinutes: 5 });
-  answerChores(night);
+  answerEffects(night);
   while (night.messages('page').length === 0) {
     night.write('shop', record.step(night.now, undefined, 'Refused', { isError: true }));
     await night.until(night.now + 60_000);
@@ -47,7 +47,7 @@ it('a looping run is stopped from the phone, whose confirmation offers to contin
     { reason: 'shop was told to stop from bedside.', offer: { choices: ['continue'] } },
   ]);
   await night.say('continue');
-  expect(night.chores.map(({ type }) => type)).toEqual(['stop-run', 'release-run']);
+  expect(night.remedyEffects.map(({ type }) => type)).toEqual(['stop-run', 'release-run']);
 });
 
 describe('a page', () => {
@@ -85,7 +85,7 @@ describe('a page', () => {
     expect(night.messages('page')).toMatchObject([{ offer: { choices: ['deny'] } }]);
     expect(night.messages('page')[0].details).not.toContain('~');
     await night.say('allow');
-    expect([night.chores, night.events.at(-1)]).toMatchObject([[], { event: 'answer', status: 'refused' }]);
+    expect([night.remedyEffects, night.events.at(-1)]).toMatchObject([[], { event: 'answer', status: 'refused' }]);
   });
 
   it('shows a character that would hide or reorder part of the command', async () => {
@@ -127,7 +127,7 @@ describe('what a page offers', () => {
     expect(offer.options).toEqual(['SQLite', 'Use TOKEN=[masked]']);
     await night.say('reply', { option: 2 });
     await night.say('reply', { option: 1 });
-    expect(night.chores).toMatchObject([{ answer: { choice: 'reply', text: 'Use TOKEN=abc' } }]);
+    expect(night.remedyEffects).toMatchObject([{ answer: { choice: 'reply', text: 'Use TOKEN=abc' } }]);
     expect(JSON.stringify([night.disk.state, night.log])).not.toContain('SQLite');
   });
 
@@ -196,7 +196,7 @@ describe("a phone's answer", () => {
       await night.say('allow');
       night.leaveDialog('shop');
       await night.restart().workUntil('01:54');
-      expect(night.chores).toMatchObject([{ answer: { choice: 'allow' } }]);
+      expect(night.remedyEffects).toMatchObject([{ answer: { choice: 'allow' } }]);
       expect(night.messages('answer')).toMatchObject([
         { reason: expect.stringMatching(/^shop was allowed from bedside/) },
       ]);
@@ -208,7 +208,7 @@ describe("a phone's answer", () => {
     night.leaveDialog('shop');
     night.ask('shop', 'rm -r ~');
     await night.say('allow');
-    expect([night.chores, night.messages('answer')]).toMatchObject([
+    expect([night.remedyEffects, night.messages('answer')]).toMatchObject([
       [],
       [{ reason: expect.stringContaining('too late') }],
     ]);
@@ -221,13 +221,13 @@ describe("a phone's answer", () => {
     const night = await pageFor(TELEGRAM, 'rm -r build');
     await night.say('deny', fields);
     const logged = night.events.filter(({ event }) => event === 'answer');
-    expect([night.chores, night.messages('answer'), logged]).toMatchObject([[], [], [{ status: 'refused' }]]);
+    expect([night.remedyEffects, night.messages('answer'), logged]).toMatchObject([[], [], [{ status: 'refused' }]]);
   });
 
   it("cannot spend the pager's quota by being pressed again and again", async () => {
     const night = await pageFor(NTFY, 'rm -r build');
     for (let press = 0; press < 8; press++) await night.say('deny', { from: 'recipient' });
-    expect([night.chores.length, night.messages('answer').length]).toEqual([1, 5]);
+    expect([night.remedyEffects.length, night.messages('answer').length]).toEqual([1, 5]);
   });
 
   it("is confirmed with the next run's request", async () => {
@@ -238,7 +238,7 @@ describe("a phone's answer", () => {
     await night.say('deny');
     await night.say('allow');
     const shown = [night.messages('page')[0], night.messages('answer')[0]].map(({ details }) => details.slice(0, 4));
-    expect(night.chores.map(({ sessionId, answer }) => [sessionId, answer.choice])).toEqual([
+    expect(night.remedyEffects.map(({ sessionId, answer }) => [sessionId, answer.choice])).toEqual([
       [shown[0], 'deny'],
       [shown[1], 'allow'],
     ]);

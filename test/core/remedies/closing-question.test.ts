@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { answerChores, choreTimes, JUDGE, saying, stoppingNight } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes, JUDGE, saying, stoppingNight } from '../../support/remedy-effects.ts';
 import { wait } from '../../support/short-night.ts';
 import { workedUntil } from '../../support/timeline.ts';
 
@@ -16,7 +16,7 @@ describe('the closing question', () => {
   it('finishes the run when the answer is done', async () => {
     const night = await unclearAt0100({ reply: saying('All is in place.\nWATCHDOG: DONE') });
     await wait(night, '01:03');
-    expect([choreTimes(night, 'nudge'), night.snapshot.mission.quiet]).toEqual([['01:01'], true]);
+    expect([effectTimes(night, 'nudge'), night.snapshot.mission.quiet]).toEqual([['01:01'], true]);
     expect(night.events).toContainEqual(
       expect.objectContaining({ text: 'shop: asked the closing question through tmux' }),
     );
@@ -25,18 +25,18 @@ describe('the closing question', () => {
   it('pages after the grace when the answer is that it needs you', async () => {
     const night = await unclearAt0100({ reply: saying('WATCHDOG: NEEDS YOU to log in') });
     await wait(night, '01:10');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:06']]);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:06']]);
   });
 
   it('is asked once, and an answer that is as unclear does not put off the silence rule', async () => {
     const night = await unclearAt0100({ reply: saying(UNCLEAR) });
     await wait(night, '01:27');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:25']]);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:25']]);
   });
 
   it('pages for an answer that is as unclear, also while another run works', async () => {
     const night = await workedUntil('01:00', { nudge: { enabled: true }, maxPagesPerIncident: 1 }, ['shop', 'blog']);
-    answerChores(night, { reply: saying(UNCLEAR) });
+    answerEffects(night, { reply: saying(UNCLEAR) });
     night.finish('shop', UNCLEAR);
     await night.workUntil('04:00');
     expect([night.pages(), night.snapshot.faults.map(({ reason }) => reason)]).toEqual([
@@ -48,9 +48,9 @@ describe('the closing question', () => {
   it('is asked again after a tool call', async () => {
     const night = await unclearAt0100({ reply: ({ now }) => [record.step(now), record.finish(now, UNCLEAR)] });
     await wait(night, '01:02');
-    answerChores(night, { reply: saying(UNCLEAR) });
+    answerEffects(night, { reply: saying(UNCLEAR) });
     await wait(night, '01:10');
-    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:02', '01:03']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:01', '01:02', '01:03']);
   });
 
   it.each([
@@ -61,14 +61,14 @@ describe('the closing question', () => {
     await wait(night, '01:03');
     night.jumpTo('00:50');
     await wait(night, '01:10');
-    expect(choreTimes(night, 'nudge')).toEqual(['01:01']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:01']);
   });
 
   it('is asked of a pause that may wake nobody', async () => {
     const night = await stoppingNight({ nudge: { enabled: true }, whenIdle: 'notify' }, { reply: saying(UNCLEAR) });
     night.finish('shop', 'Step 1 is done. Shall I continue with step 2?');
     await wait(night, '01:30');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], []]);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], []]);
   });
 
   it('is not asked after a chat, so the mission still stands when the work begins', async () => {
@@ -77,13 +77,13 @@ describe('the closing question', () => {
     night.prompt('shop', 'Where does the total come from?');
     night.finish('shop', UNCLEAR);
     await wait(night, '01:10');
-    expect([choreTimes(night, 'nudge'), night.snapshot.armed]).toEqual([[], true]);
+    expect([effectTimes(night, 'nudge'), night.snapshot.armed]).toEqual([[], true]);
   });
 
   it('is tried three times while there is no way', async () => {
     const night = await unclearAt0100({ way: null });
     await wait(night, '01:20');
-    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07']);
   });
 
   it.each([
@@ -97,6 +97,6 @@ describe('the closing question', () => {
     const night = await unclearAt0100({ verdict: 'ESCALATE' }, settings);
     happen(night);
     await wait(night, '01:03');
-    expect(choreTimes(night, 'nudge')).toEqual([]);
+    expect(effectTimes(night, 'nudge')).toEqual([]);
   });
 });

@@ -1,8 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE, SECOND } from '../../../main/base/time.ts';
-import { answerChores, choreTimes, JUDGE, nightWithRemedies, saying, stoppingNight } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import {
+  answerEffects,
+  effectTimes,
+  JUDGE,
+  nightWithRemedies,
+  saying,
+  stoppingNight,
+} from '../../support/remedy-effects.ts';
 import { wait } from '../../support/short-night.ts';
 
 const NUDGING = { nudge: { enabled: true } };
@@ -13,7 +20,7 @@ describe('nudging', () => {
     const night = await nightWithRemedies(NUDGING);
     night.fail('shop');
     await night.until('03:00');
-    expect(choreTimes(night, 'nudge')).toEqual(['01:51', '01:53', '01:57']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:51', '01:53', '01:57']);
     expect(night.pages()).toEqual(['01:59']);
     expect(night.reasons[0]).toBe('shop: API overloaded since 01:50 (nudged 3 times)');
   });
@@ -31,9 +38,9 @@ describe('nudging', () => {
     const night = await nightWithRemedies(NUDGING, { reply: () => null });
     night.fail('shop');
     await night.until('01:51');
-    night.prompt('shop', night.chores[0].message);
+    night.prompt('shop', night.remedyEffects[0].message);
     await night.until('03:00');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:51'], ['02:10']]);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:51'], ['02:10']]);
   });
 
   it('does not hold the page when there is no way to nudge', async () => {
@@ -58,7 +65,7 @@ describe('nudging', () => {
     night.stop('shop', failure);
     night.client('shop', client);
     await night.until('03:00');
-    expect([night.chores, night.pages()]).toEqual([[], ['01:55']]);
+    expect([night.remedyEffects, night.pages()]).toEqual([[], ['01:55']]);
   });
 
   it.each([
@@ -68,7 +75,7 @@ describe('nudging', () => {
     const night = await nightWithRemedies({ ...NUDGING, whenLimited });
     night.hitLimit('shop', '04:00');
     await night.until(time);
-    expect(choreTimes(night, 'nudge')).toEqual([time]);
+    expect(effectTimes(night, 'nudge')).toEqual([time]);
   });
 
   it('is not used up by nudges that each bought a good spell of work', async () => {
@@ -80,7 +87,7 @@ describe('nudging', () => {
       await night.workUntil(night.now + 24 * MINUTE);
       night.fail('shop');
     }
-    expect([choreTimes(night, 'nudge').length, night.sent]).toEqual([5, []]);
+    expect([effectTimes(night, 'nudge').length, night.sent]).toEqual([5, []]);
   });
 
   it('is tried anew when a run that its owner has seen to fails again', async () => {
@@ -92,24 +99,24 @@ describe('nudging', () => {
     await night.workUntil('02:05');
     night.fail('shop');
     await night.until('02:13');
-    expect([choreTimes(night, 'nudge').slice(3), night.pages()]).toEqual([['02:06', '02:08', '02:12'], ['01:59']]);
+    expect([effectTimes(night, 'nudge').slice(3), night.pages()]).toEqual([['02:06', '02:08', '02:12'], ['01:59']]);
   });
 
   it('is off unless the config or the mission says so', async () => {
     const night = await nightWithRemedies({});
     night.fail('shop');
     await night.until('01:53');
-    expect(night.chores).toEqual([]);
+    expect(night.remedyEffects).toEqual([]);
     night.marker.nudge = true;
     await night.pass();
-    expect(night.chores).toHaveLength(1);
+    expect(night.remedyEffects).toHaveLength(1);
   });
 
   it('pages for a session that answers each nudge by giving up again', async () => {
     const night = await nightWithRemedies({ ...JUDGE, ...NUDGING }, { verdict: 'NEEDS_NUDGE', reply: saying('Hm.') });
     night.finish('shop');
     await night.until('02:30');
-    expect([choreTimes(night, 'nudge').length, night.pages().length]).toEqual([3, 1]);
+    expect([effectTimes(night, 'nudge').length, night.pages().length]).toEqual([3, 1]);
   });
 
   it('does not undo an acknowledgement with its own prompt', async () => {
@@ -118,7 +125,7 @@ describe('nudging', () => {
     await night.until('01:52');
     await night.acknowledge();
     await night.until('03:00');
-    expect([choreTimes(night, 'nudge').length, night.pages()]).toEqual([3, []]);
+    expect([effectTimes(night, 'nudge').length, night.pages()]).toEqual([3, []]);
   });
 });
 
@@ -134,7 +141,7 @@ describe('an outage', () => {
     await wait(night, '01:21');
     await night.acknowledge();
     await wait(night, '01:40');
-    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07', '01:17', '01:27', '01:37']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07', '01:17', '01:27', '01:37']);
     expect([night.pages(), night.reasons[0]]).toEqual([['01:20'], 'shop: API overloaded since 01:00 (nudged 4 times)']);
   });
 
@@ -149,7 +156,7 @@ describe('an outage', () => {
   it('pages the patient too once maxPerIncident is spent', async () => {
     const night = await outageAt0100({ patienceMinutes: 60, maxPerIncident: 4 });
     await wait(night, '01:30');
-    expect([choreTimes(night, 'nudge').length, night.pages()]).toEqual([4, ['01:19']]);
+    expect([effectTimes(night, 'nudge').length, night.pages()]).toEqual([4, ['01:19']]);
   });
 
   it('pages the patient too when the nudges do not show in the transcript', async () => {
@@ -162,14 +169,14 @@ describe('an outage', () => {
   it('sends no nudge on top of one that the client has yet to write down, however quick the pace', async () => {
     const night = await outageAt0100({ retryEveryMinutes: 0.1, patienceMinutes: 60 });
     await wait(night, '01:06');
-    answerChores(night, { reply: () => null });
+    answerEffects(night, { reply: () => null });
     await night.until('01:07:20', { step: 10 * SECOND });
-    expect(choreTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07']);
+    expect(effectTimes(night, 'nudge')).toEqual(['01:01', '01:03', '01:07']);
 
-    night.stop('shop', record.prompt(night.now, night.chores.at(-1).message), record.apiError(night.now));
+    night.stop('shop', record.prompt(night.now, night.remedyEffects.at(-1).message), record.apiError(night.now));
     await night.pass();
     const told = night.events.filter(({ event }) => event === 'nudge').map(({ text }) => text);
-    expect([told, night.chores.length]).toEqual([Array(3).fill('shop: nudged through tmux'), 4]);
+    expect([told, night.remedyEffects.length]).toEqual([Array(3).fill('shop: nudged through tmux'), 4]);
   });
 
   it('spreads the tries of a hook that is the only way, and says when none is left', async () => {
@@ -180,7 +187,7 @@ describe('an outage', () => {
     const night = await outageAt0100({ retryEveryMinutes: 2, patienceMinutes: 600 }, { reply, way: 'the hook' });
     night.session('shop').nudgesLeft = 8;
     await wait(night, '01:45');
-    expect(choreTimes(night, 'nudge').join(' ')).toBe('01:01 01:03 01:07 01:09 01:11 01:15 01:23 01:39');
+    expect(effectTimes(night, 'nudge').join(' ')).toBe('01:01 01:03 01:07 01:09 01:11 01:15 01:23 01:39');
     expect(night.pages()).toEqual(['01:39']);
     expect(night.reasons[0]).toContain('nudged 8 times, could not nudge again: its client obeys the hook no more');
   });
@@ -199,7 +206,7 @@ describe('an outage', () => {
     const reply = (night) => script.shift()?.(night) ?? record.step(night.now);
     const night = await outageAt0100({ patienceMinutes: 60 }, { reply });
     await wait(night, '01:35');
-    expect([choreTimes(night, 'nudge').slice(4), night.pages()]).toEqual([['01:27', '01:28'], []]);
+    expect([effectTimes(night, 'nudge').slice(4), night.pages()]).toEqual([['01:27', '01:28'], []]);
   });
 
   it('that began long before arming gets its tries before the page', async () => {
@@ -213,7 +220,7 @@ describe('an outage', () => {
   it('is not over because the agent says something, and is asked how things stand', async () => {
     const night = await outageAt0100({}, { reply: saying('Noted.') });
     await wait(night, '01:10');
-    expect(night.chores.map(({ message }) => message.includes('WATCHDOG: DONE'))).toEqual([false, true]);
+    expect(night.remedyEffects.map(({ message }) => message.includes('WATCHDOG: DONE'))).toEqual([false, true]);
     expect(night.reasons).toEqual(['shop: stopped again at 01:02, without doing any work (nudged 1 time)']);
   });
 });
@@ -230,8 +237,8 @@ describe('a run that pauses', () => {
   it('gets the quick tries only, each of which approves nothing, and its talk is no progress', async () => {
     const night = await pausedAt0100(saying(PAUSE));
     await wait(night, '01:30');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01', '01:03', '01:07'], ['01:12']]);
-    expect(night.chores[0].message).toMatch(/automatic.*approves nothing\. Go\.$/);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:01', '01:03', '01:07'], ['01:12']]);
+    expect(night.remedyEffects[0].message).toMatch(/automatic.*approves nothing\. Go\.$/);
     expect(night.events.filter(({ event }) => event === 'recovered')).toEqual([]);
   });
 
@@ -247,7 +254,7 @@ describe('a run that pauses', () => {
   it('pages when the patience ends, though the nudged turn hangs', async () => {
     const night = await pausedAt0100(() => null);
     await wait(night, '01:04');
-    night.prompt('shop', night.chores[0].message);
+    night.prompt('shop', night.remedyEffects[0].message);
     await wait(night, '01:30');
     expect(night.pages()).toEqual(['01:20']);
   });
@@ -270,10 +277,10 @@ describe('a run that pauses', () => {
     const night = await pausedAt0100(() => null);
     await wait(night, '01:02');
     night.jumpTo('01:02:30');
-    night.stop('shop', record.prompt(night.now, night.chores[0].message));
+    night.stop('shop', record.prompt(night.now, night.remedyEffects[0].message));
     night.finish('shop', 'Shall I push this to production?');
     await night.until('01:09');
-    expect([choreTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:07']]);
+    expect([effectTimes(night, 'nudge'), night.pages()]).toEqual([['01:01'], ['01:07']]);
   });
 });
 
@@ -282,7 +289,7 @@ it('patience does not hold the page for a client that hangs in the nudged turn',
   const night = await stoppingNight({ nudge }, { reply: () => null });
   night.fail('shop');
   await wait(night, '01:01');
-  night.prompt('shop', night.chores[0].message);
+  night.prompt('shop', night.remedyEffects[0].message);
   await wait(night, '01:30');
   expect(night.pages()).toEqual(['01:21']);
 });

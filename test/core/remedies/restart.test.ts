@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { choreTimes, stoppingNight } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { effectTimes, stoppingNight } from '../../support/remedy-effects.ts';
 import { wait } from '../../support/short-night.ts';
 
 const RESTARTING = { restart: { enabled: true } };
@@ -16,7 +16,7 @@ async function seenAt0100(settings = RESTARTING, answers = {}, launch = LAUNCH) 
 
 async function comeBack(night, pid) {
   night.client('shop', { pid, liveness: 'alive', startedAt: night.now, launch: LAUNCH });
-  night.start('shop', night.chores.at(-1).prompt);
+  night.start('shop', night.remedyEffects.at(-1).prompt);
   await night.pass();
 }
 
@@ -27,10 +27,10 @@ describe('a client that is killed in mid-turn', () => {
     await wait(night, '01:02');
     await comeBack(night, 500);
     await night.workUntil('01:10');
-    expect(night.chores).toMatchObject([
+    expect(night.remedyEffects).toMatchObject([
       { type: 'restart', launch: LAUNCH, prompt: expect.stringMatching(/approves nothing/) },
     ]);
-    expect([choreTimes(night, 'restart'), night.pages()]).toEqual([['01:01'], []]);
+    expect([effectTimes(night, 'restart'), night.pages()]).toEqual([['01:01'], []]);
   });
 
   it.each([
@@ -40,7 +40,7 @@ describe('a client that is killed in mid-turn', () => {
     const night = await seenAt0100(RESTARTING, { obstacle });
     kill(night);
     await wait(night, '01:12');
-    expect([night.chores.length, night.pages()]).toEqual([1, [time]]);
+    expect([night.remedyEffects.length, night.pages()]).toEqual([1, [time]]);
     expect(night.reasons[0]).toBe(`shop: Claude died mid-turn after 01:00 ${words}`);
   });
 
@@ -56,7 +56,7 @@ describe('a client that is killed in mid-turn', () => {
     }
     kill(night);
     await wait(night, '01:10');
-    expect([night.chores.length, night.pages()]).toEqual([2, ['01:09']]);
+    expect([night.remedyEffects.length, night.pages()]).toEqual([2, ['01:09']]);
     expect(night.reasons[0]).toContain('not restarted: it has had 2 restarts');
   });
 
@@ -65,7 +65,7 @@ describe('a client that is killed in mid-turn', () => {
     night.marker.restart = true;
     kill(await night.pass());
     await wait(night, '01:01');
-    expect(choreTimes(night, 'restart')).toEqual(['01:01']);
+    expect(effectTimes(night, 'restart')).toEqual(['01:01']);
   });
 
   it.each([
@@ -78,7 +78,7 @@ describe('a client that is killed in mid-turn', () => {
     const night = await seenAt0100(settings, {}, launch);
     happen(kill(night));
     await wait(night, '01:06');
-    expect([night.chores, night.pages()]).toEqual([[], ['01:05']]);
+    expect([night.remedyEffects, night.pages()]).toEqual([[], ['01:05']]);
   });
 
   it.each([
@@ -93,7 +93,7 @@ describe('a client that is killed in mid-turn', () => {
     await ask(night);
     kill(night).client('shop', afterwards);
     await wait(night, '01:08');
-    expect([night.chores, night.reasons]).toEqual([[], [expect.stringContaining('it had a dialog open')]]);
+    expect([night.remedyEffects, night.reasons]).toEqual([[], [expect.stringContaining('it had a dialog open')]]);
   });
 
   it('is restarted if its dialog had been answered', async () => {
@@ -101,7 +101,7 @@ describe('a client that is killed in mid-turn', () => {
     await night.client('shop', { status: 'waiting', waitingFor: 'permission' }).pass();
     kill(night.client('shop', { status: 'busy' }));
     await wait(night, '01:02');
-    expect(choreTimes(night, 'restart')).toHaveLength(1);
+    expect(effectTimes(night, 'restart')).toHaveLength(1);
   });
 
   it('is left to a loop that takes up the same session in each round', async () => {
@@ -112,7 +112,7 @@ describe('a client that is killed in mid-turn', () => {
     night.write('shop', ...round());
     kill(await night.client('shop', { isHeadless: true, status: 'busy' }).pass());
     await wait(night, '01:08');
-    expect([night.chores, night.reasons]).toEqual([[], [expect.stringContaining('a loop starts its sessions')]]);
+    expect([night.remedyEffects, night.reasons]).toEqual([[], [expect.stringContaining('a loop starts its sessions')]]);
   });
 
   it('is left to the loop that started it', async () => {
@@ -126,7 +126,7 @@ describe('a client that is killed in mid-turn', () => {
     await night.client('next', headless).pass();
     night.die('next');
     await wait(night, '01:07');
-    expect([night.chores, night.reasons]).toEqual([[], [expect.stringContaining('a loop starts its sessions')]]);
+    expect([night.remedyEffects, night.reasons]).toEqual([[], [expect.stringContaining('a loop starts its sessions')]]);
   });
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { requestOf } from '../../../main/core/answers/requests.ts';
-import { answerChores, choreTimes } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait, working } from '../../support/short-night.ts';
 
 const STOPPING = { whenRunaway: 'stop', nudge: { enabled: true } };
@@ -26,7 +26,7 @@ function letGoOn(night) {
 /** `shop` has had no result since 01:00, and was told to stop at 01:20. */
 async function runaway(options) {
   const night = armedAt0100(STOPPING);
-  answerChores(night, options);
+  answerEffects(night, options);
   await every(night, 1, '01:20', (now) => night.write('shop', refused(now)));
   return night;
 }
@@ -36,7 +36,7 @@ describe('a looping run, with whenRunaway "stop"', () => {
     const night = await runaway();
     night.stop('shop', record.interrupt(night.now));
     await wait(night, '05:00');
-    expect([night.chores.map(({ type }) => type), night.pages(), night.runOf('shop').role]).toEqual([
+    expect([night.remedyEffects.map(({ type }) => type), night.pages(), night.runOf('shop').role]).toEqual([
       ['stop-run'],
       [],
       'stopped',
@@ -57,26 +57,26 @@ describe('a looping run, with whenRunaway "stop"', () => {
     await letGoOn(night);
     night.prompt('shop', 'go on', 'sdk');
     await every(night, 1, '01:55', (now) => night.write('shop', refused(now)));
-    expect(night.chores.map(({ type }) => type)).toEqual(['stop-run', 'release-run', 'answer', 'stop-run']);
-    expect(choreTimes(night, 'stop-run')).toEqual(['01:20', '01:50']);
+    expect(night.remedyEffects.map(({ type }) => type)).toEqual(['stop-run', 'release-run', 'answer', 'stop-run']);
+    expect(effectTimes(night, 'stop-run')).toEqual(['01:20', '01:50']);
   });
 
   it("is released at the mission's end", async () => {
     const night = await runaway();
     await night.disarm();
-    expect(choreTimes(night, 'release-run')).toEqual(['01:20']);
+    expect(effectTimes(night, 'release-run')).toEqual(['01:20']);
   });
 });
 
 it('a spent budget stops every run that is at work, and wakes nobody', async () => {
   const night = armedAt0100({ ...STOPPING, budgetUsd: 5 }, ['shop', 'blog']);
-  answerChores(night);
+  answerEffects(night);
   night.finish('blog', 'WATCHDOG: DONE');
   night.spent.usd = 6;
   await wait(night, '01:01');
   night.stop('shop', record.interrupt(night.now));
   await wait(night, '04:00');
-  expect([night.chores.map(({ key }) => key), night.pages()]).toEqual([['shop'], []]);
+  expect([night.remedyEffects.map(({ key }) => key), night.pages()]).toEqual([['shop'], []]);
 });
 
 describe('a loop', () => {
@@ -89,7 +89,7 @@ describe('a loop', () => {
 
   async function looping(settings) {
     const night = armedAt0100(settings, []);
-    answerChores(night);
+    answerEffects(night);
     await every(night, 2, '01:06', () => night.headless('shop', working('Ticket closed.')));
     return night;
   }
@@ -101,7 +101,7 @@ describe('a loop', () => {
     await wait(night, '01:08');
     heldRound(night);
     await wait(night, '04:00');
-    expect([night.chores, night.pages()]).toMatchObject([
+    expect([night.remedyEffects, night.pages()]).toMatchObject([
       [{ type: 'stop-run', loop: { repository: '/work/shop' } }],
       [],
     ]);
@@ -116,7 +116,7 @@ describe('a loop', () => {
     await night.disarm();
     await wait(night, '01:40');
     await letGoOn(night);
-    expect([choreTimes(night, 'release-run'), night.pages()]).toEqual([['01:40'], []]);
+    expect([effectTimes(night, 'release-run'), night.pages()]).toEqual([['01:40'], []]);
   });
 
   it('pages if its rounds keep coming', async () => {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../../main/base/time.ts';
-import { answerChores, JUDGE } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, JUDGE } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait, working } from '../../support/short-night.ts';
 
 function wrap(night, fields = {}) {
@@ -124,7 +124,7 @@ describe('a script that goes on after its agent has finished', () => {
     ['prints', {}, true, []],
   ])('and %s pages accordingly', async (_, settings, prints, pages) => {
     const night = armedAt0100({ whenIdle: 'page-unless-finished', inactivityThresholdMinutes: 30, ...settings }, []);
-    answerChores(night, { verdict: 'DONE' });
+    answerEffects(night, { verdict: 'DONE' });
     const command = wrap(night);
     night.headless('shop', working('The fix is complete, and all 14 tests pass.'));
     await night.until('01:35', { step: 5 * MINUTE, each: (now) => (command.outputAt = prints ? now : null) });
@@ -223,5 +223,5 @@ it.each([
   end(night);
   await night.pass();
   await night.submit({ type: 'stop', sessionId: night.snapshot.runs[0].sessionId, by: 'test' });
-  expect(night.chores.filter(({ type }) => type === 'stop-run')).toMatchObject([{ loop: { script } }]);
+  expect(night.remedyEffects.filter(({ type }) => type === 'stop-run')).toMatchObject([{ loop: { script } }]);
 });

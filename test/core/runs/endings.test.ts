@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../../main/base/time.ts';
-import { answerChores, JUDGE } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, JUDGE } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait } from '../../support/short-night.ts';
 
 const QUESTION = 'Should the orders go in Postgres or SQLite?';
@@ -107,7 +107,7 @@ describe('an ending', () => {
     ['FINE', QUESTION, ['01:06']],
   ])('judged %s after "%s" pages at %j', async (verdict, words, pages) => {
     const night = await endedWith(words, JUDGE);
-    answerChores(night, { verdict });
+    answerEffects(night, { verdict });
     await wait(night, '01:10');
     expect(night.pages()).toEqual(pages);
   });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { fold } from '../../../main/core/session/fold.ts';
-import { answerChores, choreTimes, JUDGE } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes, JUDGE } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait } from '../../support/short-night.ts';
 
 const FINISHED = 'The fix is complete, and all 14 tests pass.';
@@ -58,10 +58,10 @@ describe('the plan', () => {
 
   it('is counted in the nudge', async () => {
     const night = planned(1, 4, { nudge: { enabled: true } });
-    answerChores(night);
+    answerEffects(night);
     night.finish('shop', FINISHED);
     await wait(night, '01:02');
-    expect(night.chores[0].message).toMatch(/The plan still has 3 open boxes\.$/);
+    expect(night.remedyEffects[0].message).toMatch(/The plan still has 3 open boxes\.$/);
   });
 
   it('that is all ticked says nothing of a later prompt', async () => {
@@ -151,12 +151,12 @@ describe('the records outrank a reply that reads as finished', () => {
     const asked = [];
     for (const enabled of [true, false]) {
       const night = armedAt0100({ ...SETTINGS, ...JUDGE, nudge: { enabled } });
-      answerChores(night, { verdict: 'DONE', reply: () => record.finish(night.now, 'WATCHDOG: DONE') });
+      answerEffects(night, { verdict: 'DONE', reply: () => record.finish(night.now, 'WATCHDOG: DONE') });
       note(night, 'shop', { type: 'task-list', open: 2 });
       night.finish('shop', FINISHED);
       await wait(night, '02:00');
       asked.push([
-        night.chores.map(({ type, inquiry }) => inquiry?.looseEnd ?? type),
+        night.remedyEffects.map(({ type, inquiry }) => inquiry?.looseEnd ?? type),
         night.pages(),
         night.snapshot.mission.quiet,
       ]);
@@ -191,13 +191,13 @@ describe('a run that rests beside its background work', () => {
 
 it('with nudging on, an interactive session is briefed once, and again after compaction', async () => {
   const night = armedAt0100({ nudge: { enabled: true } });
-  answerChores(night);
+  answerEffects(night);
   night.headless('api', record.step);
   await night.workUntil('01:10');
   night.jumpTo('01:11');
   note(night, 'shop', { type: 'compacted' });
   await night.workUntil('01:20');
-  expect(choreTimes({ chores: night.briefings }, 'brief')).toEqual(['01:00', '01:11']);
+  expect(effectTimes({ remedyEffects: night.briefings }, 'brief')).toEqual(['01:00', '01:11']);
   expect(night.briefings[0]).toMatchObject({
     sessionId: 'shop',
     text: expect.stringMatching(/withdraws nothing.* until 13:00.*WATCHDOG: DONE/),

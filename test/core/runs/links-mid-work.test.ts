@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { answerChores, choreTimes } from '../../support/chores.ts';
 import { clock } from '../../support/night.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait, working } from '../../support/short-night.ts';
 
 function link(night, state, until) {
@@ -105,7 +105,7 @@ describe('a host that is back after its loss was acknowledged', () => {
 
 describe('a stop on another host', () => {
   async function stopped(night) {
-    answerChores(night);
+    answerEffects(night);
     await night.submit({ type: 'stop', sessionId: night.snapshot.runs[0].sessionId });
     return wait(night, '01:11');
   }
@@ -144,18 +144,18 @@ describe('a stop on another host', () => {
     await night.disarm();
     await link(night, 'lost', '01:20');
     await link(night, 'up', '01:30');
-    expect(choreTimes(night, 'release-run')).toEqual(['01:20']);
+    expect(effectTimes(night, 'release-run')).toEqual(['01:20']);
   });
 });
 
 describe('a remedy that cannot get there', () => {
   /** As the engine does, it fails whatever is meant for a session that is out of sight. */
   function failWhileAway(night) {
-    answerChores(night);
+    answerEffects(night);
     const { remedyJobs } = night;
     const failures = { way: null, obstacle: 'it is out of sight' };
-    night.remedyJobs = (chore) =>
-      remedyJobs(chore).map((one) => (night.isLinked(chore.sessionId) ? one : { ...one, ...failures }));
+    night.remedyJobs = (effect) =>
+      remedyJobs(effect).map((one) => (night.isLinked(effect.sessionId) ? one : { ...one, ...failures }));
     return night;
   }
 
@@ -177,7 +177,7 @@ describe('a remedy that cannot get there', () => {
     night.start('blog');
     await night.workUntil('01:13', 'blog');
     await link(night, 'up', '01:14');
-    const stops = night.chores.filter(({ type, sessionId }) => type === 'stop-run' && sessionId === 'box:shop');
-    expect(stops.map((chore) => clock(chore.at))).toEqual(['01:13']);
+    const stops = night.remedyEffects.filter(({ type, sessionId }) => type === 'stop-run' && sessionId === 'box:shop');
+    expect(stops.map((effect) => clock(effect.at))).toEqual(['01:13']);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { splitHost } from '../../../main/core/session/host.ts';
-import { answerChores, choreTimes } from '../../support/chores.ts';
 import { at } from '../../support/night.ts';
+import { answerEffects, effectTimes } from '../../support/remedy-effects.ts';
 import { wait } from '../../support/short-night.ts';
 import { unarmedNight } from '../../support/timeline.ts';
 
@@ -60,13 +60,13 @@ describe.each(['tray', 'check'])('a lost link, for the %s,', (role) => {
 
   it('restarts those clients once, where that is allowed', async () => {
     const night = await atWork(role, { restart: { enabled: true } }, ['box:shop']);
-    answerChores(night);
+    answerEffects(night);
     await night.client('box:shop', { launch: { flags: [] } }).pass();
     await link(night, 'lost', '01:40');
     await night.acknowledge();
     night.client('box:shop', { liveness: 'dead', launch: undefined });
     await link(night, 'up', '02:00');
-    expect([choreTimes(night, 'restart').length, night.pages()]).toEqual([1, ['01:15']]);
+    expect([effectTimes(night, 'restart').length, night.pages()]).toEqual([1, ['01:15']]);
   });
 
   it('pages anew for a dialog that is found once it is back', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../../main/base/time.ts';
-import { answerChores, choreTimes, JUDGE } from '../../support/chores.ts';
 import * as record from '../../support/records.ts';
+import { answerEffects, effectTimes, JUDGE } from '../../support/remedy-effects.ts';
 import { armedAt0100, every, wait, working } from '../../support/short-night.ts';
 
 const FINISHED = 'The fix is complete, and all 14 tests pass.';
@@ -136,11 +136,11 @@ describe('a loop', () => {
 
   it('is finished by the judge only when no further round has come', async () => {
     const night = armedAt0100(JUDGE, []);
-    answerChores(night, { verdict: 'DONE' });
+    answerEffects(night, { verdict: 'DONE' });
     await every(night, 5, '01:15', () => night.headless('shop', working('Nichts mehr zu tun.')));
-    night.chores = [];
+    night.remedyEffects = [];
     await wait(night, '04:00');
-    expect([choreTimes(night, 'stop'), night.chores[0].inquiry.isLastRound, night.pages()]).toEqual([
+    expect([effectTimes(night, 'stop'), night.remedyEffects[0].inquiry.isLastRound, night.pages()]).toEqual([
       ['01:35'],
       true,
       [],

@@ -1,17 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../../main/base/time.ts';
-import { endangersNight, limitOutlooks, withReading } from '../../../main/core/session/limits.ts';
+import { endangersNight, limitForecasts, withReading } from '../../../main/core/session/limits.ts';
 
 const NOW = Date.UTC(2026, 5, 10, 22);
 const [FIVE_HOURS, WEEK] = [300, 10_080];
 
 /** `used` is the percent that each reading names, by how many minutes ago it was taken. */
-function outlook(minutes, resetsInHours, used) {
+function forecast(minutes, resetsInHours, used) {
   const readings = Object.entries(used).map(([ago, usedPercent]) => ({
     at: NOW - ago * MINUTE,
     windows: [{ minutes, usedPercent, resetAt: NOW + resetsInHours * HOUR }],
   }));
-  return limitOutlooks(readings, NOW)[0];
+  return limitForecasts(readings, NOW)[0];
 }
 
 describe('a limit', () => {
@@ -24,11 +24,11 @@ describe('a limit', () => {
     ['never, by one tick in a few minutes', WEEK, 72, { 2: 20, 0: 21 }, null],
     ['never, if nothing has used it for an hour', FIVE_HOURS, 2, { 120: 20, 61: 80 }, null],
   ])('runs out %s', (_, minutes, resetsInHours, used, hours) => {
-    expect(outlook(minutes, resetsInHours, used).runsOutAt).toBe(hours === null ? null : NOW + hours * HOUR);
+    expect(forecast(minutes, resetsInHours, used).runsOutAt).toBe(hours === null ? null : NOW + hours * HOUR);
   });
 
   it('is empty once it has reset', () => {
-    expect(outlook(FIVE_HOURS, -0.1, { 30: 100 })).toMatchObject({ usedPercent: 0, resetAt: null, runsOutAt: null });
+    expect(forecast(FIVE_HOURS, -0.1, { 30: 100 })).toMatchObject({ usedPercent: 0, resetAt: null, runsOutAt: null });
   });
 
   it('takes no pace from before its last reset', () => {
@@ -37,7 +37,7 @@ describe('a limit', () => {
       windows: [{ minutes: FIVE_HOURS, usedPercent, resetAt }],
     });
     const readings = [reading(50, 95, NOW - 30 * MINUTE), reading(0, 25, NOW + 4.5 * HOUR)];
-    expect(limitOutlooks(readings, NOW)[0].runsOutAt).toBe(NOW + 1.5 * HOUR);
+    expect(limitForecasts(readings, NOW)[0].runsOutAt).toBe(NOW + 1.5 * HOUR);
   });
 
   it.each([
@@ -47,7 +47,7 @@ describe('a limit', () => {
     [false, 'is nearly used up, and about to reset', FIVE_HOURS, 0.5, { 60: 90, 0: 92 }],
     [false, 'was used up, and has reset', WEEK, -1, { 300: 100 }],
   ])('endangers the night (%s) if it %s', (endangers, _, minutes, resetsInHours, used) => {
-    expect(endangersNight(outlook(minutes, resetsInHours, used), NOW, NOW + 10 * HOUR)).toBe(endangers);
+    expect(endangersNight(forecast(minutes, resetsInHours, used), NOW, NOW + 10 * HOUR)).toBe(endangers);
   });
 });
 

@@ -5,14 +5,16 @@ import { workedUntil } from './timeline.ts';
 
 export const JUDGE = { judge: { type: 'command', command: 'judge' } };
 
-/** When a chore was asked for: 'nudge', 'stop-item', or an inquiry about 'stop', 'item', 'execution' or 'direction'. */
-export const choreTimes = (night, what) =>
-  night.chores.filter(({ type, inquiry }) => (inquiry?.about ?? type) === what).map((chore) => clock(chore.at));
+/** When an effect was asked for: 'nudge', 'stop-item', or an inquiry about 'stop', 'item', 'execution' or 'direction'. */
+export const effectTimes = (night, what) =>
+  night.remedyEffects
+    .filter(({ type, inquiry }) => (inquiry?.about ?? type) === what)
+    .map((effect) => clock(effect.at));
 
 const failsAgain = (night, id) => (night.session(id).digest.own.failure ? [record.apiError(night.now)] : null);
 
-/** Says what each kind of chore comes to from now on. `reply` gives the records that follow a nudge, or null if it is lost. */
-export function answerChores(
+/** Says what each kind of effect comes to from now on. `reply` gives the records that follow a nudge, or null if it is lost. */
+export function answerEffects(
   night,
   { verdict, assessment, way = 'tmux', reply = failsAgain, findings = [], obstacle = null } = {},
 ) {
@@ -44,17 +46,17 @@ export function answerChores(
   };
 }
 
-/** It is 01:50 in a night that pages once for an incident, and whose chores have these answers. */
+/** It is 01:50 in a night that pages once for an incident, and whose remedies have these answers. */
 export async function nightWithRemedies(settings, answers = {}) {
   const night = await workedUntil('01:50', { maxPagesPerIncident: 1, ...settings });
-  answerChores(night, answers);
+  answerEffects(night, answers);
   return night;
 }
 
 /** The same at 01:00, just after arming. */
 export async function stoppingNight(settings, answers = {}, role = 'tray') {
   const night = Object.assign(armedAt0100(settings), { role }).restart();
-  answerChores(night, answers);
+  answerEffects(night, answers);
   return night.pass();
 }
 
