@@ -19,6 +19,9 @@ const providerSchema = z.union([
 /** What chose a client's provider: a fingerprint of each of its variables. Or why the provider cannot be known. */
 export type Provider = z.infer<typeof providerSchema>;
 
+// The flag is not named, as its value may be a key.
+const CHOSEN_BY_FLAG: Provider = { obstacle: 'it was started with a flag that may choose another provider' };
+
 const folderIn = ({ home }: Places): string => path.join(home, 'clients', 'providers');
 const fileOf = (places: Places, { id }: FoundSession): string => path.join(folderIn(places), `${fingerprint(id)}.json`);
 
@@ -61,8 +64,10 @@ export class ProviderNotes {
 
 /** Null if it has no client to read. */
 async function readProvider(session: FoundSession): Promise<Provider | null> {
+  // This comes first, as a registration outlasts its client, which no pass may have seen alive.
+  if (session.client?.hasProviderFlag) return CHOSEN_BY_FLAG;
   if (session.client?.liveness !== 'alive') return null;
-  const { pid, launch, hasProviderFlag } = session.client;
+  const { pid, launch } = session.client;
   const table = platform.listVariables ? await withVariables(await listProcesses(), (one) => one.pid === pid) : [];
   const listed = table.find((one) => one.pid === pid);
   const told = launch && 'flags' in launch ? launch : undefined;
@@ -71,8 +76,5 @@ async function readProvider(session: FoundSession): Promise<Provider | null> {
   if (!variables) return null;
   if (platform.isConfined(pid)) return { obstacle: 'it runs in a sandbox, within limits, or as another user' };
   const words = platform.quickArguments(pid) ?? listed?.commandLine.split(' ') ?? [];
-  // The flag is not named, as its value may be a key.
-  return hasProviderFlag || words.some((word) => agentOf(session).ownJudge?.providerFlag?.test(word))
-    ? { obstacle: 'it was started with a flag that may choose another provider' }
-    : { variables };
+  return words.some((word) => agentOf(session).ownJudge?.providerFlag?.test(word)) ? CHOSEN_BY_FLAG : { variables };
 }
