@@ -33,8 +33,8 @@ export async function answer(
   };
   // The engine refuses, and logs, an agent's answer and one that names no request.
   if (options.allow && options.request === undefined && request && attempt.sender === 'owner') {
-    const misfit = whyChoiceIsRefused(attempt, request, decision.policy);
-    if (misfit) throw new Error(`Nothing was allowed: ${misfit}.`);
+    const wrongChoice = whyChoiceIsRefused(attempt, request, decision.policy);
+    if (wrongChoice) throw new Error(`Nothing was allowed: ${wrongChoice}.`);
     await confirmAllow(run, request);
   }
   say(await answerAndWait(attempt, engineAccess(places)));

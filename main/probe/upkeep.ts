@@ -9,7 +9,7 @@ import { moveBriefings } from '../storage/control-files.ts';
 import { Lock } from '../storage/lock.ts';
 import type { Places } from '../storage/places.ts';
 import { probeFolder, readWatcherNote, updateWatcherNote } from '../storage/watcher-note.ts';
-import { causeOf, isDiskFull, listOrEmpty, statOrNull } from '../system/files.ts';
+import { causeOf, isDiskFull, pathsIn, statOrNull } from '../system/files.ts';
 
 // Looks after what the probe keeps on its machine: its own copies, the launchers and the hooks.
 
@@ -66,7 +66,7 @@ function tidy(places: Places): void {
     refreshLaunchers(places);
     tryUpdateHooks(places);
   }
-  for (const folder of listOrEmpty(probeFolder(places)).map((name) => path.join(probeFolder(places), name))) {
+  for (const folder of pathsIn(probeFolder(places))) {
     const stats = statOrNull(folder);
     if (stats?.isDirectory() && folder !== __dirname && Date.now() - stats.mtimeMs > OLD_PROBES_KEPT)
       fs.rmSync(folder, { recursive: true });

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { maskSecrets } from '../../base/masking.ts';
 import { cutText, plainLine } from '../../base/text.ts';
 import { adviceFor, headingOf, type OpenRequest, unansweredRequestOf } from '../answers/requests.ts';
@@ -122,7 +122,7 @@ function keepOffer(
     ({ pager, requestId }) => pager === fields.pager && requestId === fields.requestId,
   );
   if (known) return Object.assign(known, fields, { sendIds: [...known.sendIds, sendId] });
-  const code = createHash('sha256').update(`${fields.alarmId} ${fields.requestId}`).digest('hex').slice(0, 8);
+  const code = hash('sha256', `${fields.alarmId} ${fields.requestId}`).slice(0, 8);
   const offer = { ...fields, code, isOpen: true, sendIds: [sendId], receipts: [], confirmations: 0 };
   ctx.paging.offers = [...ctx.paging.offers, offer].slice(-OFFERS_KEPT);
   return offer;

@@ -4,7 +4,7 @@ import { MINUTE } from '../../base/time.ts';
 import type { Activity } from '../../core/session/activity.ts';
 import type { Client } from '../../core/session/facts.ts';
 import { NO_PROGRESS } from '../../core/session/results.ts';
-import { listOrEmpty, statOrNull } from '../../system/files.ts';
+import { pathsIn, statOrNull } from '../../system/files.ts';
 import { changesState, isNewerFormat } from './digest.ts';
 import { Follower, type RecordFollower } from './follower.ts';
 import { firstRecord } from './json-lines.ts';
@@ -161,7 +161,7 @@ export class Transcript {
   private findNested(folder: string, horizon: number, depth: number): void {
     if (depth > MAX_DEPTH || !statOrNull(folder)?.isDirectory()) return;
     this.folders.push(folder);
-    for (const file of listOrEmpty(folder).map((name) => path.join(folder, name))) {
+    for (const file of pathsIn(folder)) {
       if (this.nested.has(file)) continue;
       const identity = identify(file, this.root.agent);
       if (!identity) this.findNested(file, horizon, depth + 1);
